@@ -1,0 +1,1 @@
+codecs_dep = declare_dependency(include_directories: '.', dependencies: gio_dep)

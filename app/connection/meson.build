@@ -1,0 +1,1 @@
+connection_dep = declare_dependency(include_directories: '.', dependencies: gio_dep)

@@ -1,0 +1,1 @@
+jobs_dep = declare_dependency(include_directories: '.', dependencies: gio_dep)

@@ -1,0 +1,1 @@
+monitoring_dep = declare_dependency(include_directories: '.', dependencies: gio_dep)

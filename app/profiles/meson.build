@@ -1,0 +1,1 @@
+profiles_dep = declare_dependency(include_directories: '.', dependencies: gio_dep)

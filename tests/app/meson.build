@@ -1,0 +1,17 @@
+# Each folder adds `'program name': files(...)` to app_tests.
+app_tests = {}
+subdir('support')
+subdir('codecs')
+subdir('profiles')
+subdir('connection')
+subdir('routing')
+subdir('local')
+subdir('keys')
+subdir('values')
+subdir('monitoring')
+
+foreach name, sources : app_tests
+  test(name, executable('test-' + name, sources, dependencies: app_support_dep),
+    suite: 'app', env: test_env, protocol: 'tap', timeout: 300,
+  )
+endforeach

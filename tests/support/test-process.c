@@ -1,0 +1,96 @@
+#include "test-process.h"
+
+#include <glib/gstdio.h>
+
+#ifdef __linux__
+#include <signal.h>
+#include <sys/prctl.h>
+#endif
+
+guint16
+test_free_port (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GSocket) probe = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+  g_autoptr (GSocketAddress) any = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
+  g_autoptr (GSocketAddress) bound = NULL;
+
+  g_socket_bind (probe, any, FALSE, &error);
+  g_assert_no_error (error);
+  bound = g_socket_get_local_address (probe, NULL);
+  return g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound));
+}
+
+#ifdef __linux__
+static void
+die_with_parent (gpointer unused)
+{
+  prctl (PR_SET_PDEATHSIG, SIGKILL);
+}
+#endif
+
+GSubprocess *
+test_process_start (const char *const *argv)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
+  GSubprocess *process;
+
+#ifdef __linux__
+  g_subprocess_launcher_set_child_setup (launcher, die_with_parent, NULL, NULL);
+#endif
+  process = g_subprocess_launcher_spawnv (launcher, argv, &error);
+  g_assert_no_error (error);
+  return process;
+}
+
+gboolean
+test_process_wait_for_port (GSubprocess *process, guint16 port)
+{
+  g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string ("127.0.0.1", port);
+
+  while (g_subprocess_get_identifier (process) != NULL)
+    {
+      g_autoptr (GSocket) probe =
+          g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+
+      if (g_socket_connect (probe, address, NULL, NULL))
+        return TRUE;
+      g_usleep (2 * G_TIME_SPAN_MILLISECOND);
+    }
+  return FALSE;
+}
+
+void
+test_process_end (GSubprocess *process)
+{
+  g_subprocess_force_exit (process);
+  g_subprocess_wait (process, NULL, NULL);
+  g_object_unref (process);
+}
+
+TestFolder *
+test_folder_new (void)
+{
+  g_autoptr (GError) error = NULL;
+  char *path = g_dir_make_tmp ("keyglass-test-XXXXXX", &error);
+
+  g_assert_no_error (error);
+  return path;
+}
+
+void
+test_folder_free (TestFolder *path)
+{
+  GDir *folder = g_file_test (path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open (path, 0, NULL);
+
+  if (folder != NULL)
+    {
+      for (const char *name; (name = g_dir_read_name (folder)) != NULL;)
+        test_folder_free (g_build_filename (path, name, NULL));
+      g_dir_close (folder);
+    }
+  g_remove (path);
+  g_free (path);
+}
