@@ -1,0 +1,37 @@
+/* The page of one key: its badge, name, TTL and size above the editor for its type.
+ *
+ * Signals:
+ *   "key-changed" (GBytes *key)  the page, or an Undo that it offered, wrote, made or removed @key;
+ *                                a list of keys looks that name up again
+ *   "renamed" (GBytes *old_key)  the page now shows the key under another name
+ *   "deleted" ()                 the user deleted the key here; the page should be closed
+ *   "open-key" (GBytes *key)     the user asks for another key, such as a fresh duplicate
+ * Properties (read-only): "title" (a label for the key), "modified" (there are unsaved changes).
+ * Actions: key.refresh, key.save, key.undo, key.rename, key.ttl, key.duplicate, key.delete. */
+
+#pragma once
+
+#include "kg-database.h"
+
+#include <adwaita.h>
+
+#define KG_TYPE_KEY_PAGE (kg_key_page_get_type ())
+G_DECLARE_FINAL_TYPE (KgKeyPage, kg_key_page, KG, KEY_PAGE, AdwBin)
+
+GtkWidget *kg_key_page_new (KgDatabase *database, GBytes *key);
+
+KgDatabase *kg_key_page_get_database (KgKeyPage *self);
+GBytes *kg_key_page_get_key (KgKeyPage *self);
+const char *kg_key_page_get_title (KgKeyPage *self);
+gboolean kg_key_page_get_modified (KgKeyPage *self);
+
+/* Follows a rename made elsewhere, keeping unsaved changes. */
+void kg_key_page_set_key (KgKeyPage *self, GBytes *key);
+
+/* Reads the key again. Unsaved changes stay as they are. */
+void kg_key_page_refresh (KgKeyPage *self);
+
+/* Call before closing the page. With unsaved changes it asks whether to save or discard them; the
+ * result is FALSE when the user cancels or the save fails, and the page must then stay. */
+void kg_key_page_confirm_close_async (KgKeyPage *self, GAsyncReadyCallback callback, gpointer data);
+gboolean kg_key_page_confirm_close_finish (KgKeyPage *self, GAsyncResult *result);
