@@ -45,6 +45,13 @@ if get_option('manager')
   subdir('app')
   subdir('resources')
   subdir('ui')
+
+  keyglass = executable('keyglass', 'ui/main.c',
+    c_args: '-DKEYGLASS_LOCALE_DIR="@0@"'.format(get_option('prefix') / get_option('localedir')),
+    dependencies: ui_dep,
+    win_subsystem: 'windows',
+    install: true,
+  )
 endif
 
 if get_option('tests')

@@ -1,0 +1,12 @@
+subdir('support')
+
+# One program for each part of the window, as `'name': files(...)`.
+ui_tests = {}
+
+ui_tests += {'widgets': files('test-widgets.c')}
+
+foreach name, sources : ui_tests
+  test('ui-' + name, executable('test-ui-' + name, sources, dependencies: ui_support_dep),
+    suite: 'ui', env: test_env, protocol: 'tap', timeout: 600,
+  )
+endforeach

@@ -1,1 +1,7 @@
-ui_sources += files()
+ui_sources += files(
+  'kg-dialogs.c',
+  'kg-format.c',
+  'kg-toast.c',
+  'kg-toolkit.c',
+  'kg-type-badge.c',
+)

@@ -1,0 +1,215 @@
+/* The test's own desktop, and what is done to it from outside the process. */
+
+#include "test-ui.h"
+
+#include "test-process.h"
+#include "widgets/kg-toolkit.h"
+
+#include <gdk/x11/gdkx.h>
+#include <signal.h>
+#include <sys/prctl.h>
+
+static TestFolder *home;
+static GSubprocess *display_server;
+static GSubprocess *bus;
+
+static const char bus_config[] =
+    "<busconfig><type>session</type><listen>unix:dir=%s</listen><policy context='default'>"
+    "<allow send_destination='*'/><allow receive_sender='*'/><allow own='*'/>"
+    "</policy></busconfig>";
+
+const char *__lsan_default_suppressions (void);
+const char *__lsan_default_options (void);
+
+/* Caches that these libraries keep until the process ends, behind pointers that a leak checker
+ * cannot follow. */
+const char *
+__lsan_default_suppressions (void)
+{
+  return "leak:libfontconfig\nleak:librsvg\n";
+}
+
+const char *
+__lsan_default_options (void)
+{
+  return "print_suppressions=0";
+}
+
+static void
+end_with_parent (gpointer unused)
+{
+  prctl (PR_SET_PDEATHSIG, SIGTERM);
+}
+
+/* Starts a server that prints its address once it is ready. */
+static char *
+start_server (GSubprocess **process, const char *const *argv)
+{
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (
+      G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+  g_autoptr (GDataInputStream) output = NULL;
+  g_autoptr (GError) error = NULL;
+  char *address;
+
+  g_subprocess_launcher_set_child_setup (launcher, end_with_parent, NULL, NULL);
+  *process = g_subprocess_launcher_spawnv (launcher, argv, &error);
+  g_assert_no_error (error);
+  output = g_data_input_stream_new (g_subprocess_get_stdout_pipe (*process));
+  address = g_data_input_stream_read_line (output, NULL, NULL, &error);
+  g_assert_no_error (error);
+  g_assert_nonnull (address);
+  return address;
+}
+
+static void
+start_display (void)
+{
+  const char *argv[] = { "Xvfb",        "-displayfd", "1",   "-screen", "0",
+                         "1440x900x24", "-nolisten",  "tcp", NULL };
+  g_autofree char *number = start_server (&display_server, argv);
+  g_autofree char *name = g_strconcat (":", number, NULL);
+
+  g_setenv ("DISPLAY", name, TRUE);
+}
+
+/* The bus starts no services, so the tests never meet the user's keyring or portals. */
+static void
+start_bus (void)
+{
+  g_autofree char *path = g_build_filename (home, "bus.conf", NULL);
+  g_autofree char *config = g_strdup_printf (bus_config, home);
+  const char *argv[] = { "dbus-daemon", "--config-file", path, "--print-address", NULL };
+  g_autofree char *address = NULL;
+
+  g_assert_true (g_file_set_contents (path, config, -1, NULL));
+  address = start_server (&bus, argv);
+  g_setenv ("DBUS_SESSION_BUS_ADDRESS", address, TRUE);
+}
+
+static void
+set_environment (void)
+{
+  static const char *const folders[] = { "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME",
+                                         "XDG_CACHE_HOME" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (folders); i++)
+    {
+      g_autofree char *path = g_build_filename (home, folders[i], NULL);
+
+      g_mkdir_with_parents (path, 0700);
+      g_setenv (folders[i], path, TRUE);
+    }
+  g_setenv ("GDK_BACKEND", "x11", TRUE);
+  g_setenv ("GDK_DEBUG", "gl-disable", TRUE);
+  g_setenv ("GIO_USE_VFS", "local", TRUE);
+  g_setenv ("GSETTINGS_BACKEND", "memory", TRUE);
+  g_setenv ("GSK_RENDERER", "cairo", TRUE);
+  g_setenv ("GTK_A11Y", "test", TRUE);
+  g_setenv ("LC_ALL", "C.UTF-8", TRUE);
+}
+
+void
+test_ui_init (int *argc, char ***argv)
+{
+  home = test_folder_new ();
+  set_environment ();
+  g_test_init (argc, argv, NULL);
+  start_display ();
+  start_bus ();
+  gtk_init ();
+  kg_toolkit_init ();
+  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
+                FALSE, "gtk-font-name", "Cantarell 11", NULL);
+}
+
+/* Both servers end with the process: GTK and GDBus would exit it if they went first. */
+int
+test_ui_run (void)
+{
+  int result = g_test_run ();
+
+  test_ui_close_all ();
+  g_clear_pointer (&home, test_folder_free);
+  return result;
+}
+
+static void G_GNUC_PRINTF (1, 2) run_tool (const char *format, ...)
+{
+  g_autofree char *command = NULL;
+  g_autoptr (GError) error = NULL;
+  va_list arguments;
+  int status;
+
+  va_start (arguments, format);
+  command = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  if (g_spawn_command_line_sync (command, NULL, NULL, &status, &error))
+    g_spawn_check_wait_status (status, &error);
+  g_assert_no_error (error);
+}
+
+static gulong
+window_id (GtkWidget *window)
+{
+  return gdk_x11_surface_get_xid (gtk_native_get_surface (GTK_NATIVE (window)));
+}
+
+void
+test_ui_press (const char *keys)
+{
+  GtkWidget *window = test_ui_find_type (NULL, GTK_TYPE_WINDOW);
+
+  gdk_display_sync (gdk_display_get_default ());
+  run_tool ("xdotool windowfocus --sync %lu key %s", window_id (window), keys);
+  gdk_display_sync (gdk_display_get_default ());
+  while (g_main_context_iteration (NULL, FALSE))
+    ;
+}
+
+static void
+let_frames_draw (void)
+{
+  gint64 end = g_get_monotonic_time () + 700 * G_TIME_SPAN_MILLISECOND;
+
+  test_ui_wait_until (g_get_monotonic_time () > end && !g_main_context_pending (NULL));
+  gdk_display_sync (gdk_display_get_default ());
+}
+
+/* There is no window manager to do it. */
+static void
+centre_dialogs (void)
+{
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (GList *link = windows; link != NULL; link = link->next)
+    {
+      GtkWidget *parent = (GtkWidget *) gtk_window_get_transient_for (link->data);
+
+      if (parent != NULL && gtk_widget_get_mapped (link->data))
+        run_tool ("xdotool windowmove %lu %d %d", window_id (link->data),
+                  MAX (0, gtk_widget_get_width (parent) - gtk_widget_get_width (link->data)) / 2,
+                  MAX (0, gtk_widget_get_height (parent) - gtk_widget_get_height (link->data)) / 2);
+    }
+}
+
+void
+test_ui_screenshot (const char *name)
+{
+  const char *folder = g_getenv ("KEYGLASS_SCREENSHOTS");
+
+  if (folder == NULL)
+    return;
+
+  g_mkdir_with_parents (folder, 0755);
+  let_frames_draw ();
+  centre_dialogs ();
+  for (int dark = 1; dark >= 0; dark--)
+    {
+      adw_style_manager_set_color_scheme (adw_style_manager_get_default (),
+                                          dark ? ADW_COLOR_SCHEME_FORCE_DARK
+                                               : ADW_COLOR_SCHEME_DEFAULT);
+      let_frames_draw ();
+      run_tool ("import -window root -bordercolor black -border 1 -trim +repage '%s/%s-%s.png'",
+                folder, name, dark ? "dark" : "light");
+    }
+}

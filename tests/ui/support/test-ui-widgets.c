@@ -1,0 +1,300 @@
+/* Finding widgets and acting on them. */
+
+#include "test-ui.h"
+
+#define WAIT_LIMIT (60 * G_TIME_SPAN_SECOND)
+
+typedef gboolean (*Match) (GtkWidget *widget, gconstpointer wanted);
+
+static GtkWidget *
+find_below (GtkWidget *widget, Match match, gconstpointer wanted)
+{
+  GtkWidget *found = NULL;
+
+  if (!gtk_widget_get_mapped (widget))
+    return NULL;
+  if (match (widget, wanted))
+    return widget;
+
+  /* Backwards, so that a popover or toast wins over what it covers. */
+  for (GtkWidget *child = gtk_widget_get_last_child (widget); child != NULL && found == NULL;
+       child = gtk_widget_get_prev_sibling (child))
+    found = find_below (child, match, wanted);
+  return found;
+}
+
+static GtkWidget *
+find (gpointer root, Match match, gconstpointer wanted)
+{
+  GListModel *windows = gtk_window_get_toplevels ();
+  GtkWidget *found = NULL;
+
+  if (root != NULL)
+    return find_below (root, match, wanted);
+  for (guint i = g_list_model_get_n_items (windows); i > 0 && found == NULL; i--)
+    {
+      g_autoptr (GtkWidget) window = g_list_model_get_item (windows, i - 1);
+
+      found = find_below (window, match, wanted);
+    }
+  return found;
+}
+
+static gboolean
+print_label (GtkWidget *widget, gconstpointer unused)
+{
+  if (GTK_IS_LABEL (widget))
+    g_printerr (" [%.80s]", gtk_label_get_text (GTK_LABEL (widget)));
+  return FALSE;
+}
+
+static gboolean
+wake_cb (gpointer unused)
+{
+  return G_SOURCE_CONTINUE;
+}
+
+void
+test_ui_wait_step (gint64 start, const char *what, const char *where)
+{
+  guint wake = g_timeout_add (10, wake_cb, NULL);
+
+  g_main_context_iteration (NULL, TRUE);
+  g_source_remove (wake);
+  if (g_get_monotonic_time () - start > WAIT_LIMIT)
+    {
+      g_printerr ("On screen:");
+      find (NULL, print_label, NULL);
+      g_error ("%s: waited in vain for: %s", where, what);
+    }
+}
+
+static gboolean
+text_matches (const char *text, const char *wanted)
+{
+  gsize length = strlen (wanted);
+
+  if (text == NULL)
+    return FALSE;
+  if (length < 2 || wanted[length - 1] != '*')
+    return g_str_equal (text, wanted);
+  if (wanted[0] == '*')
+    return memmem (text, strlen (text), wanted + 1, length - 2) != NULL;
+  return strncmp (text, wanted, length - 1) == 0;
+}
+
+static gboolean
+has_accessible_name (GtkWidget *widget, const char *name)
+{
+  GtkAccessible *accessible = GTK_ACCESSIBLE (widget);
+  g_autofree char *difference = NULL;
+
+  if (!gtk_test_accessible_has_property (accessible, GTK_ACCESSIBLE_PROPERTY_LABEL))
+    return FALSE;
+  difference = gtk_test_accessible_check_property (accessible, GTK_ACCESSIBLE_PROPERTY_LABEL, name);
+  return difference == NULL;
+}
+
+static gboolean
+says (GtkWidget *widget, gconstpointer text)
+{
+  if (GTK_IS_LABEL (widget))
+    return text_matches (gtk_label_get_text (GTK_LABEL (widget)), text);
+  if (GTK_IS_INSCRIPTION (widget))
+    return text_matches (gtk_inscription_get_text (GTK_INSCRIPTION (widget)), text);
+  if (GTK_IS_TEXT (widget)
+      && text_matches (gtk_text_get_placeholder_text (GTK_TEXT (widget)), text))
+    return TRUE;
+  return text_matches (gtk_widget_get_tooltip_text (widget), text)
+         || has_accessible_name (widget, text)
+         || g_strcmp0 (gtk_buildable_get_buildable_id (GTK_BUILDABLE (widget)), text) == 0;
+}
+
+static gboolean
+is_of_type (GtkWidget *widget, gconstpointer type)
+{
+  return G_TYPE_CHECK_INSTANCE_TYPE (widget, *(const GType *) type);
+}
+
+GtkWidget *
+test_ui_find (gpointer root, const char *text)
+{
+  return find (root, says, text);
+}
+
+GtkWidget *
+test_ui_find_type (gpointer root, GType type)
+{
+  return find (root, is_of_type, &type);
+}
+
+static GtkWidget *
+wait_for (gpointer root, Match match, const char *text)
+{
+  gint64 start = g_get_monotonic_time ();
+  GtkWidget *found;
+
+  while ((found = find (root, match, text)) == NULL)
+    test_ui_wait_step (start, text, "finding a widget");
+  return found;
+}
+
+GtkWidget *
+test_ui_wait_for (gpointer root, const char *text)
+{
+  return wait_for (root, says, text);
+}
+
+void
+test_ui_wait_for_none (gpointer root, const char *text)
+{
+  for (gint64 start = g_get_monotonic_time (); test_ui_find (root, text) != NULL;)
+    test_ui_wait_step (start, text, "the end of a widget");
+}
+
+/* Several of GTK's clickable widgets are of private types. */
+static gboolean
+is_named (GtkWidget *widget, const char *type_name)
+{
+  return g_str_equal (G_OBJECT_TYPE_NAME (widget), type_name);
+}
+
+static gboolean
+is_view_row (GtkWidget *widget)
+{
+  GtkWidget *parent = gtk_widget_get_parent (widget);
+
+  return GTK_IS_LIST_VIEW (parent) || GTK_IS_GRID_VIEW (parent);
+}
+
+static GtkWidget *
+clickable_around (GtkWidget *widget)
+{
+  while (widget != NULL && !GTK_IS_BUTTON (widget) && !GTK_IS_MENU_BUTTON (widget)
+         && !GTK_IS_CHECK_BUTTON (widget) && !GTK_IS_SWITCH (widget) && !GTK_IS_DROP_DOWN (widget)
+         && !GTK_IS_LIST_BOX_ROW (widget) && !is_view_row (widget)
+         && !is_named (widget, "GtkModelButton") && !is_named (widget, "AdwTab"))
+    widget = gtk_widget_get_parent (widget);
+  return widget;
+}
+
+static gboolean
+can_click (GtkWidget *widget, gconstpointer text)
+{
+  return says (widget, text) && gtk_widget_is_sensitive (widget)
+         && clickable_around (widget) != NULL;
+}
+
+static void
+select_tab (GtkWidget *tab)
+{
+  g_autoptr (AdwTabView) view = NULL;
+  g_autoptr (AdwTabPage) page = NULL;
+
+  g_object_get (tab, "view", &view, "page", &page, NULL);
+  adw_tab_view_set_selected_page (view, page);
+}
+
+void
+test_ui_click (gpointer root, const char *text)
+{
+  g_autoptr (GtkWidget) widget = g_object_ref (clickable_around (wait_for (root, can_click, text)));
+
+  if (GTK_IS_BUTTON (widget) || is_named (widget, "GtkModelButton"))
+    g_signal_emit_by_name (widget, "clicked");
+  else if (GTK_IS_MENU_BUTTON (widget))
+    gtk_menu_button_popup (GTK_MENU_BUTTON (widget));
+  else if (GTK_IS_SWITCH (widget))
+    gtk_switch_set_active (GTK_SWITCH (widget), !gtk_switch_get_active (GTK_SWITCH (widget)));
+  else if (is_named (widget, "AdwTab"))
+    select_tab (widget);
+  else
+    {
+      if (is_view_row (widget))
+        gtk_widget_activate_action (widget, "listitem.select", "(bb)", FALSE, FALSE);
+      gtk_widget_activate (widget);
+    }
+}
+
+static GtkWidget *
+editor_around (GtkWidget *widget)
+{
+  GtkWidget *row = gtk_widget_get_ancestor (widget, GTK_TYPE_LIST_BOX_ROW);
+
+  for (; widget != NULL; widget = gtk_widget_get_parent (widget))
+    if (GTK_IS_EDITABLE (widget) || GTK_IS_TEXT_VIEW (widget))
+      return widget;
+  return row != NULL ? test_ui_find_type (row, GTK_TYPE_EDITABLE) : NULL;
+}
+
+static gboolean
+can_type (GtkWidget *widget, gconstpointer name)
+{
+  return says (widget, name) && gtk_widget_is_sensitive (widget) && editor_around (widget) != NULL;
+}
+
+GtkWidget *
+test_ui_type (gpointer root, const char *name, const char *text)
+{
+  GtkWidget *editor = editor_around (wait_for (root, can_type, name));
+
+  gtk_widget_grab_focus (editor);
+  if (GTK_IS_TEXT_VIEW (editor))
+    gtk_text_buffer_set_text (gtk_text_view_get_buffer (GTK_TEXT_VIEW (editor)), text, -1);
+  else
+    gtk_editable_set_text (GTK_EDITABLE (editor), text);
+  return editor;
+}
+
+static gboolean
+has_chosen (GtkWidget *dialog, GFile *file)
+{
+  g_autoptr (GFile) chosen = gtk_file_chooser_get_file (GTK_FILE_CHOOSER (dialog));
+
+  return chosen != NULL && g_file_equal (chosen, file);
+}
+
+void
+test_ui_choose_file (const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  GtkWidget *dialog;
+
+  test_ui_wait_until ((dialog = test_ui_find_type (NULL, GTK_TYPE_FILE_CHOOSER_DIALOG)) != NULL);
+  if (gtk_file_chooser_get_action (GTK_FILE_CHOOSER (dialog)) == GTK_FILE_CHOOSER_ACTION_SAVE)
+    gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (dialog), path);
+  else
+    gtk_file_chooser_set_file (GTK_FILE_CHOOSER (dialog), file, NULL);
+  test_ui_wait_until (has_chosen (dialog, file));
+  gtk_dialog_response (GTK_DIALOG (dialog), GTK_RESPONSE_ACCEPT);
+}
+
+GtkWindow *
+test_ui_show (GtkWidget *widget, int width, int height)
+{
+  GtkWidget *window = adw_window_new ();
+  GtkWidget *overlay = adw_toast_overlay_new ();
+
+  adw_toast_overlay_set_child (ADW_TOAST_OVERLAY (overlay), widget);
+  adw_window_set_content (ADW_WINDOW (window), overlay);
+  gtk_window_set_default_size (GTK_WINDOW (window), width, height);
+  gtk_window_present (GTK_WINDOW (window));
+  test_ui_wait_until (gtk_widget_get_width (overlay) > 0);
+  return GTK_WINDOW (window);
+}
+
+void
+test_ui_close_all (void)
+{
+  GListModel *windows = gtk_window_get_toplevels ();
+  guint count;
+
+  while ((count = g_list_model_get_n_items (windows)) > 0)
+    {
+      g_autoptr (GtkWindow) window = g_list_model_get_item (windows, count - 1);
+
+      gtk_window_destroy (window);
+    }
+  while (g_main_context_iteration (NULL, FALSE))
+    ;
+}
