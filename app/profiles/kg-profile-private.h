@@ -28,4 +28,7 @@ extern const KgSetting kg_profile_settings[];
 
 #define KG_SETTING_OF(type, profile, setting) G_STRUCT_MEMBER (type, profile, (setting)->offset)
 
+/* Chooses the way to sign in to SSH from the key or password that is set. */
+void kg_profile_infer_ssh_auth (KgProfile *self);
+
 G_END_DECLS

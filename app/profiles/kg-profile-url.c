@@ -108,23 +108,6 @@ read_query (KgProfile *profile, const char *query, GError **error)
 }
 
 static gboolean
-read_hosts (KgProfile *profile, const char *text, int default_port, GError **error)
-{
-  g_auto (GStrv) hosts = g_strsplit (text, ",", -1);
-
-  if (hosts[0] == NULL)
-    return fail (error, _("The URL names no host"));
-  g_clear_pointer (&profile->host, g_free);
-  for (char **host = hosts; *host != NULL; host++)
-    if (!kg_address_parse (*host, default_port, host == hosts ? &profile->host : NULL,
-                           host == hosts ? &profile->port : NULL, NULL))
-      return fail (error, _("The URL’s address must have the form host:port"));
-  if (hosts[1] != NULL)
-    profile->seeds = g_strdupv (hosts + 1);
-  return TRUE;
-}
-
-static gboolean
 read_url (KgProfile *profile, const Scheme *scheme, char *rest, GError **error)
 {
   char *at = scheme->socket && *rest == '/' ? NULL : strrchr (rest, '@');
@@ -151,9 +134,11 @@ read_url (KgProfile *profile, const Scheme *scheme, char *rest, GError **error)
     }
   if (scheme->sentinel && profile->sentinel_master == NULL)
     return fail (error, _("A Sentinel URL ends with #name, the name of the master"));
-  return read_database (profile, cut (rest, '/'), error)
-         && read_hosts (profile, rest,
-                        scheme->sentinel ? KG_DEFAULT_SENTINEL_PORT : KG_DEFAULT_PORT, error);
+  if (!read_database (profile, cut (rest, '/'), error))
+    return FALSE;
+  return kg_profile_set_addresses (
+             profile, rest, scheme->sentinel ? KG_DEFAULT_SENTINEL_PORT : KG_DEFAULT_PORT, NULL)
+         || fail (error, _("The URL’s address must have the form host:port"));
 }
 
 KgProfile *

@@ -155,10 +155,78 @@ kg_profile_set_secret (KgProfile *self, KgSecret secret, const char *value)
     self->secrets_used &= ~(1u << secret);
 }
 
+static gboolean
+parse_flag (const char *text, gboolean *flag, GError **error)
+{
+  static const char *const yes[] = { "true", "yes", "on", "1", NULL };
+  static const char *const no[] = { "false", "no", "off", "0", NULL };
+  g_autofree char *word = g_ascii_strdown (text, -1);
+
+  *flag = g_strv_contains (yes, word);
+  if (*flag || g_strv_contains (no, word))
+    return TRUE;
+  g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
+               _("“%s” is neither true nor false"), text);
+  return FALSE;
+}
+
+static gboolean
+parse_number (const char *text, int *number, GError **error)
+{
+  guint64 value;
+
+  if (!g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT, &value, NULL))
+    {
+      g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
+                   _("“%s” is not a whole number"), text);
+      return FALSE;
+    }
+  *number = value;
+  return TRUE;
+}
+
+gboolean
+kg_profile_parse_setting (KgProfile *self, const char *name, const char *text, GError **error)
+{
+  g_autofree char *trimmed = NULL;
+  const KgSetting *setting = kg_profile_settings;
+
+  if (text == NULL || *text == '\0')
+    return TRUE;
+  for (KgSecret secret = 0; secret < KG_N_SECRETS; secret++)
+    if (g_str_equal (name, secret_names[secret]))
+      {
+        kg_profile_set_secret (self, secret, text);
+        return TRUE;
+      }
+
+  trimmed = g_strstrip (g_strdup (text));
+  if (*trimmed == '\0')
+    return TRUE;
+  while (!g_str_equal (setting->name, name))
+    setting++;
+  if (setting->kind == KG_SETTING_FLAG)
+    return parse_flag (trimmed, &KG_SETTING_OF (gboolean, self, setting), error);
+  if (setting->kind == KG_SETTING_NUMBER)
+    return parse_number (trimmed, &KG_SETTING_OF (int, self, setting), error);
+  g_assert (setting->kind == KG_SETTING_TEXT);
+  kg_profile_set_text (&KG_SETTING_OF (char *, self, setting), trimmed);
+  return TRUE;
+}
+
 gboolean
 kg_profile_uses_secret (KgProfile *self, KgSecret secret)
 {
   return (self->secrets_used & (1u << secret)) != 0;
+}
+
+void
+kg_profile_infer_ssh_auth (KgProfile *self)
+{
+  if (self->ssh_key_file != NULL || kg_profile_uses_secret (self, KG_SECRET_SSH_KEY))
+    self->ssh_auth = KG_SSH_AUTH_KEY;
+  else if (kg_profile_uses_secret (self, KG_SECRET_SSH_PASSWORD))
+    self->ssh_auth = KG_SSH_AUTH_PASSWORD;
 }
 
 const char *
@@ -313,6 +381,40 @@ kg_address_parse (const char *text, int default_port, char **host, int *port, GE
   if (port != NULL)
     *port = g_network_address_get_port (address);
   return TRUE;
+}
+
+gboolean
+kg_profile_set_addresses (KgProfile *self, const char *text, int default_port, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit_set (text, ", \t\r\n", -1);
+  g_autoptr (GStrvBuilder) seeds = g_strv_builder_new ();
+  guint n_addresses = 0;
+
+  for (char **word = words; *word != NULL; word++)
+    {
+      g_autofree char *host = NULL;
+      g_autofree char *address = NULL;
+      int port;
+
+      if (**word == '\0')
+        continue;
+      if (!kg_address_parse (*word, default_port, &host, &port, error))
+        return FALSE;
+      address = kg_address_format (host, port);
+      if (n_addresses++ > 0)
+        g_strv_builder_add (seeds, address);
+      else
+        {
+          kg_profile_set_text (&self->host, host);
+          self->port = port;
+        }
+    }
+  if (n_addresses == 0)
+    g_set_error_literal (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
+                         _("The host must be a name or an IP address"));
+  g_strfreev (self->seeds);
+  self->seeds = n_addresses > 1 ? g_strv_builder_end (seeds) : NULL;
+  return n_addresses > 0;
 }
 
 char *

@@ -132,6 +132,14 @@ KgProfile *kg_profile_copy (KgProfile *self);
 
 /* Replaces a text setting, such as &profile->host, with a copy of `text`; empty becomes NULL. */
 void kg_profile_set_text (char **setting, const char *text);
+/* Sets the text, number or flag that has this field name, or the secret with this name, from what
+ * a person typed. Spaces around anything but a secret are dropped, and blank text changes nothing.
+ */
+gboolean
+kg_profile_parse_setting (KgProfile *self, const char *name, const char *text, GError **error);
+/* Sets the host, the port and the seeds from addresses with commas or spaces between them. */
+gboolean
+kg_profile_set_addresses (KgProfile *self, const char *text, int default_port, GError **error);
 /* Sets the value and its bit; NULL or empty clears both. */
 void kg_profile_set_secret (KgProfile *self, KgSecret secret, const char *value);
 gboolean kg_profile_uses_secret (KgProfile *self, KgSecret secret);

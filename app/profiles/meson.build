@@ -1,10 +1,18 @@
-profiles_deps = [gio_dep]
-
 profiles_dep = declare_dependency(
   link_with: static_library('keyglass-profiles',
-    'kg-profile.c',
+    'kg-document.c',
+    'kg-keyring.c',
+    'kg-profile-json.c',
+    'kg-profile-options.c',
+    'kg-profile-store.c',
     'kg-profile-url.c',
-    dependencies: profiles_deps,
+    'kg-profile.c',
+    dependencies: [
+      gio_dep,
+      dependency('json-glib-1.0', include_type: 'system'),
+      dependency('libsecret-1', include_type: 'system'),
+      dependency('yaml-0.1', include_type: 'system'),
+    ],
   ),
   include_directories: '.',
   dependencies: gio_dep,
