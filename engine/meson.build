@@ -1,1 +1,36 @@
-engine_dep = declare_dependency(include_directories: 'include', dependencies: glib_dep)
+engine_deps = [
+  glib_dep,
+  math_dep,
+  dependency('threads'),
+  dependency('libuv', include_type: 'system'),
+  dependency('libxxhash', include_type: 'system'),
+]
+
+engine_sources = []
+subdir('base')
+subdir('types')
+subdir('keyspace')
+subdir('protocol')
+subdir('commands')
+subdir('server')
+subdir('net')
+
+engine_includes = include_directories('.', 'include')
+engine_library = static_library('keyglass-engine', engine_sources,
+  include_directories: engine_includes,
+  dependencies: engine_deps,
+  gnu_symbol_visibility: 'hidden',
+)
+
+engine_dep = declare_dependency(
+  link_with: engine_library,
+  include_directories: 'include',
+  dependencies: glib_dep,
+)
+
+# For the engine's own tests and benchmarks.
+engine_private_dep = declare_dependency(
+  link_with: engine_library,
+  include_directories: engine_includes,
+  dependencies: engine_deps,
+)

@@ -1,0 +1,56 @@
+#include "base/buffer.h"
+
+#define SMALLEST_CAPACITY 256
+
+char *
+kge_buffer_grow (KgeBuffer *buffer, gsize room)
+{
+  gsize limit = buffer->limit > 0 ? buffer->limit : G_MAXSSIZE;
+  gsize capacity = MAX (buffer->length + room + 1, MAX (buffer->capacity * 2, SMALLEST_CAPACITY));
+  char *data = NULL;
+
+  if (!buffer->failed && room < limit && buffer->length < limit - room)
+    {
+      capacity = MIN (capacity, limit);
+      data = g_try_realloc (buffer->data, capacity);
+    }
+  if (data == NULL)
+    {
+      /* With no room left, every later write comes here and fails too. */
+      buffer->capacity = buffer->length;
+      buffer->failed = TRUE;
+      return NULL;
+    }
+  buffer->data = data;
+  buffer->capacity = capacity;
+  return data + buffer->length;
+}
+
+void
+kge_buffer_insert (KgeBuffer *buffer, gsize offset, KgeSlice bytes)
+{
+  if (kge_buffer_reserve (buffer, bytes.length) == NULL)
+    return;
+  memmove (buffer->data + offset + bytes.length, buffer->data + offset, buffer->length - offset);
+  kge_copy (buffer->data + offset, bytes.data, bytes.length);
+  buffer->length += bytes.length;
+}
+
+void
+kge_buffer_consume (KgeBuffer *buffer, gsize length)
+{
+  buffer->length -= length;
+  if (length > 0 && buffer->length > 0)
+    memmove (buffer->data, buffer->data + length, buffer->length);
+}
+
+void
+kge_buffer_reset (KgeBuffer *buffer, gsize keep)
+{
+  if (buffer->capacity > keep || buffer->failed)
+    {
+      g_free (buffer->data);
+      *buffer = (KgeBuffer){ .limit = buffer->limit };
+    }
+  buffer->length = 0;
+}

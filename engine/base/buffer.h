@@ -1,0 +1,61 @@
+/* A growing run of bytes that survives a failed allocation: it keeps what it had, sets `failed`
+ * and takes no more, so that writers need no check and the owner checks once. All zeroes is an
+ * empty buffer. */
+
+#pragma once
+
+#include "base/slice.h"
+
+typedef struct
+{
+  char *data;
+  gsize length;
+  gsize capacity;
+  gsize limit; /* Growing past this fails; 0 for no limit. */
+  gboolean failed;
+} KgeBuffer;
+
+char *kge_buffer_grow (KgeBuffer *buffer, gsize room);
+
+/* Returns the end of the bytes, with @room free after it, or NULL. The caller adds to `length`. */
+static inline char *
+kge_buffer_reserve (KgeBuffer *buffer, gsize room)
+{
+  if (G_LIKELY (buffer->capacity - buffer->length > room))
+    return buffer->data + buffer->length;
+  return kge_buffer_grow (buffer, room);
+}
+
+static inline void
+kge_buffer_append (KgeBuffer *buffer, KgeSlice bytes)
+{
+  char *end = kge_buffer_reserve (buffer, bytes.length);
+
+  if (G_LIKELY (end != NULL))
+    {
+      kge_copy (end, bytes.data, bytes.length);
+      buffer->length += bytes.length;
+    }
+}
+
+static inline KgeSlice
+kge_buffer_slice (const KgeBuffer *buffer)
+{
+  return KGE_SLICE (buffer->data, buffer->length);
+}
+
+void kge_buffer_insert (KgeBuffer *buffer, gsize offset, KgeSlice bytes);
+
+/* Drops the first @length bytes. */
+void kge_buffer_consume (KgeBuffer *buffer, gsize length);
+
+/* Empties the buffer and forgets a failure. Its memory is freed if larger than @keep. */
+void kge_buffer_reset (KgeBuffer *buffer, gsize keep);
+
+static inline void
+kge_buffer_clear (KgeBuffer *buffer)
+{
+  kge_buffer_reset (buffer, 0);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KgeBuffer, kge_buffer_clear)

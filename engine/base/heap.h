@@ -1,0 +1,54 @@
+/* One instance's allocator for stored data; for the instance's own thread only.
+ *
+ * Blocks have no header, so the caller gives the size back when it frees one. Small blocks come
+ * from 64 KiB pages of one size class each, in 8-byte steps up to 512 bytes; large ones come from
+ * malloc. Under AddressSanitizer all come from malloc, and the sizes are checked.
+ *
+ * kge_heap_alloc() does not fail: when the system refuses memory the heap spends a reserve and
+ * reports itself exhausted, and the dispatcher refuses commands that add data. The dispatcher also
+ * checks for room before a large command, so a copy of an argument needs no check. A size that
+ * comes from a number in the input must go through the `try` functions. */
+
+#pragma once
+
+#include "base/random.h"
+
+typedef struct KgeHeap KgeHeap;
+
+KgeHeap *kge_heap_new (guint64 seed);
+
+/* Every block must have been freed. */
+void kge_heap_destroy (KgeHeap *heap);
+
+/* Blocks are aligned to 8 bytes, and @size is above 0. */
+void *kge_heap_alloc (KgeHeap *heap, gsize size) G_GNUC_MALLOC;
+void *kge_heap_alloc0 (KgeHeap *heap, gsize size) G_GNUC_MALLOC;
+void *kge_heap_resize (KgeHeap *heap, void *block, gsize old_size, gsize size);
+void kge_heap_free (KgeHeap *heap, void *block, gsize size);
+
+/* These return NULL, leaving @block as it was, if there is no memory. */
+void *kge_heap_try_alloc (KgeHeap *heap, gsize size) G_GNUC_MALLOC;
+void *kge_heap_try_resize (KgeHeap *heap, void *block, gsize old_size, gsize size);
+
+/* The size that a request for @size really takes. Any size between the two names the same block. */
+static inline gsize
+kge_heap_round (gsize size)
+{
+  gsize step = size <= 512 ? 8 : size > 16384 ? 16 : (gsize) 1 << (g_bit_storage (size - 1) - 4);
+
+  return (size + step - 1) & ~(step - 1);
+}
+
+/* Whether @size more bytes can be had now. */
+gboolean kge_heap_has_room (KgeHeap *heap, gsize size);
+
+/* The bytes in live blocks, and the bytes taken from the system. */
+gsize kge_heap_used (const KgeHeap *heap);
+gsize kge_heap_held (const KgeHeap *heap);
+
+/* Gives some empty pages back to the system. Returns whether more are left to give. */
+gboolean kge_heap_trim (KgeHeap *heap);
+gboolean kge_heap_can_trim (const KgeHeap *heap);
+
+/* The instance's generator, which data structures seed themselves and sample with. */
+KgeRandom *kge_heap_random (KgeHeap *heap);

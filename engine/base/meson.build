@@ -1,0 +1,4 @@
+engine_sources += files(
+  'buffer.c',
+  'slice.c',
+)

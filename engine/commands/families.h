@@ -1,0 +1,33 @@
+/* Every family's rows, each list ending with an empty one. */
+
+#pragma once
+
+#include "commands/command.h"
+
+typedef struct
+{
+  const char *group; /* As COMMAND DOCS names it. */
+  const KgeCommand *commands;
+} KgeFamily;
+
+/* Ends with an empty one. */
+extern const KgeFamily kge_families[];
+
+extern const KgeCommand kge_acl_commands[];
+extern const KgeCommand kge_client_commands[];
+extern const KgeCommand kge_cluster_commands[];
+extern const KgeCommand kge_command_commands[];
+extern const KgeCommand kge_config_commands[];
+extern const KgeCommand kge_connection_commands[];
+extern const KgeCommand kge_counter_commands[];
+extern const KgeCommand kge_database_commands[];
+extern const KgeCommand kge_diagnostic_commands[];
+extern const KgeCommand kge_expire_commands[];
+extern const KgeCommand kge_key_commands[];
+extern const KgeCommand kge_lcs_commands[];
+extern const KgeCommand kge_object_commands[];
+extern const KgeCommand kge_pubsub_commands[];
+extern const KgeCommand kge_server_commands[];
+extern const KgeCommand kge_set_string_commands[];
+extern const KgeCommand kge_string_commands[];
+extern const KgeCommand kge_transaction_commands[];

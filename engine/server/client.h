@@ -1,0 +1,126 @@
+/* One conversation with the server: over a socket, or internal (a script, the AOF's replay). */
+
+#pragma once
+
+#include "keyspace/store.h"
+#include "protocol/request.h"
+#include "server/registry.h"
+
+typedef struct KgeBlock KgeBlock;
+typedef struct KgeLink KgeLink;
+typedef struct KgeTracker KgeTracker;
+typedef struct KgeTransaction KgeTransaction;
+typedef struct KgeUser KgeUser;
+
+typedef enum
+{
+  KGE_CLIENT_INTERNAL = 1 << 0, /* Not listed, and never flushed: its owner reads `output`. */
+  KGE_CLIENT_SCRIPT = 1 << 1,
+  KGE_CLIENT_REPLAY = 1 << 2, /* The AOF or a primary: never refused, and no key expires for it. */
+  KGE_CLIENT_PRIMARY = 1 << 3,
+  KGE_CLIENT_REPLICA = 1 << 4,
+  KGE_CLIENT_MONITOR = 1 << 5,
+  KGE_CLIENT_SUBSCRIBED = 1 << 6,
+  KGE_CLIENT_NEEDS_AUTH = 1 << 7,
+  KGE_CLIENT_NO_WAITING = 1 << 8, /* Inside EXEC. */
+  KGE_CLIENT_WATCH_BROKEN = 1 << 9,
+  KGE_CLIENT_MUTE = 1 << 10, /* Replies are dropped; the owner may still append to `output`. */
+  KGE_CLIENT_SKIP_REPLY = 1 << 11,
+  KGE_CLIENT_SKIP_NEXT_REPLY = 1 << 12,
+  KGE_CLIENT_NO_TOUCH = 1 << 13,
+  KGE_CLIENT_NO_EVICT = 1 << 14,
+  KGE_CLIENT_READONLY = 1 << 15,
+  KGE_CLIENT_UNIX = 1 << 16,
+  KGE_CLIENT_BLOCKED = 1 << 17,
+  KGE_CLIENT_PAUSED = 1 << 18,
+  KGE_CLIENT_CLOSE_AFTER_REPLY = 1 << 19,
+  KGE_CLIENT_CLOSED = 1 << 20,
+  KGE_CLIENT_PENDING = 1 << 21, /* In the server's queue of clients to attend to. */
+  KGE_CLIENT_LOCAL = 1 << 22,   /* From loopback or a Unix socket. */
+} KgeClientFlags;
+
+#define KGE_CLIENT_HALTED                                                                          \
+  (KGE_CLIENT_BLOCKED | KGE_CLIENT_PAUSED | KGE_CLIENT_CLOSE_AFTER_REPLY | KGE_CLIENT_CLOSED)
+
+typedef enum
+{
+  KGE_CHANNEL_PLAIN,
+  KGE_CHANNEL_PATTERN,
+  KGE_CHANNEL_SHARD,
+  KGE_CHANNEL_KINDS,
+} KgeChannelKind;
+
+struct KgeClient
+{
+  KgeServer *server;
+  KgeDb *db;
+  guint flags;
+  int protocol;
+  KgeUser *user; /* NULL may do anything. */
+  KgeTransaction *transaction;
+  KgeTracker *tracker;
+  KgeCommandSlot *last_command;
+
+  KgeBuffer output;
+  gsize output_sent;
+  KgeBuffer pushes; /* Pushed during the client's own command; they follow its reply. */
+  KgeBuffer input;  /* What has arrived but not run. */
+  KgeProgress progress;
+  gboolean resume; /* `input` should run although nothing new has arrived. */
+
+  KgeLink *link; /* NULL without a socket. */
+  KgeBlock *block;
+  GPtrArray *watches;
+  GHashTable *channels[KGE_CHANNEL_KINDS];
+
+  guint64 id;
+  char *name;
+  char *library_name;
+  char *library_version;
+  char *address; /* Such as "127.0.0.1:50000". */
+  char *local_address;
+  gint64 created_at;
+  gint64 active_at;
+  gint64 over_soft_limit_at;
+  GList node; /* In the server's list of clients. */
+
+  /* For replication, all optional. */
+  void (*applied) (KgeClient *client, KgeSlice raw); /* After each command from `input`. */
+  void (*drained) (KgeClient *client);               /* All of `output` has been sent. */
+  void (*closed) (KgeClient *client);
+  void *peer;
+};
+
+KgeClient *kge_client_new (KgeServer *server, KgeClientFlags flags);
+
+/* Frees an internal client at once. */
+void kge_client_free (KgeClient *client);
+
+/* Drops a listed client with whatever it has not been sent. It is freed before the loop next
+ * sleeps, so this is safe anywhere; its own running command still gets its reply. */
+void kge_client_close (KgeClient *client);
+
+/* Takes bytes as from the socket, runs the commands that are complete and keeps the rest. */
+void kge_client_receive (KgeClient *client, KgeSlice bytes);
+
+/* Has `output` sent before the loop next sleeps. */
+void kge_client_schedule (KgeClient *client);
+
+/* Has the input that waited behind a block or pause run before the loop next sleeps. */
+void kge_client_resume (KgeClient *client);
+
+/* Where to write an unrequested message for @client. It schedules the sending. */
+KgeBuffer *kge_client_push_buffer (KgeClient *client);
+
+/* Back to the state of a new connection, as RESET does. */
+void kge_client_reset (KgeClient *client);
+
+/* Runs input that waited, sends output and frees closed clients. */
+void kge_clients_attend (KgeServer *server);
+gint64 kge_clients_tick (KgeServer *server);
+KgeClient *kge_clients_find (KgeServer *server, guint64 id);
+
+gsize kge_client_memory (const KgeClient *client);
+
+/* Appends the line of CLIENT LIST, without its line break. */
+void kge_client_describe (KgeClient *client, GString *text);

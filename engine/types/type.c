@@ -1,0 +1,19 @@
+#include "types/type.h"
+
+const KgeTypeInfo *
+kge_type_info (KgeType type)
+{
+  static const KgeTypeInfo *const infos[KGE_TYPE_ANY] = {
+    [KGE_TYPE_STRING] = NULL,
+  };
+
+  return infos[type];
+}
+
+const char *
+kge_type_name (KgeType type)
+{
+  static const char *const names[] = { "string", "list", "set", "zset", "hash", "stream" };
+
+  return names[type];
+}
