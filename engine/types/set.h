@@ -1,0 +1,33 @@
+/* Distinct strings.
+ *
+ * A small set of integers is a sorted array; another small set is a pack, in the order its members
+ * came; a large one is a table.
+ *
+ * Functions that take the set's address may move it. */
+
+#pragma once
+
+#include "types/pack.h"
+#include "types/type.h"
+
+typedef struct KgeSet KgeSet;
+
+/* @member is good during the call only. */
+typedef void (*KgeMemberFunc) (KgeSlice member, void *user_data);
+
+extern const KgeTypeInfo kge_set_info;
+
+KgeSet *kge_set_new (KgeHeap *heap);
+gsize kge_set_length (const KgeSet *set);
+gboolean kge_set_contains (const KgeSet *set, KgeSlice member);
+
+/* Both return whether the set changed. */
+gboolean kge_set_add (KgeHeap *heap, KgeSet **set, KgePackLimits limits, KgeSlice member);
+gboolean kge_set_remove (KgeHeap *heap, KgeSet **set, KgeSlice member);
+
+/* As kge_table_scan(). A small set is visited whole. */
+guint64
+kge_set_scan (const KgeSet *set, guint64 cursor, gsize count, KgeMemberFunc visit, void *user_data);
+
+/* The set must not be empty. The result lies in the set, or in @room, of KGE_NUMBER_SIZE bytes. */
+KgeSlice kge_set_random (const KgeSet *set, KgeRandom *random, char *room);
