@@ -4,6 +4,7 @@
 
 #include "server/config.h"
 #include "types/pack.h"
+#include "types/stream.h"
 
 static inline KgePackLimits
 kge_pack_limits (gint64 rows, gint64 length, gint64 integers)
@@ -29,4 +30,10 @@ static inline KgePackLimits
 kge_zset_limits (const KgeConfig *config)
 {
   return kge_pack_limits (config->zset_max_listpack_entries, config->zset_max_listpack_value, 0);
+}
+
+static inline KgeStreamLimits
+kge_stream_limits (const KgeConfig *config)
+{
+  return (KgeStreamLimits){ config->stream_node_max_entries, config->stream_node_max_bytes };
 }

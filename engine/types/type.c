@@ -1,10 +1,13 @@
 #include "types/type.h"
 
+#include "types/stream.h"
+
 const KgeTypeInfo *
 kge_type_info (KgeType type)
 {
   static const KgeTypeInfo *const infos[KGE_TYPE_ANY] = {
     [KGE_TYPE_STRING] = NULL,
+    [KGE_TYPE_STREAM] = &kge_stream_info,
   };
 
   return infos[type];

@@ -1,0 +1,299 @@
+#include "types/stream-group.h"
+
+/* Groups and consumers both start with their name, whose bytes follow the struct. */
+static KgeSlice
+name_of (const void *item)
+{
+  return *(const KgeSlice *) item;
+}
+
+static gsize
+list_size (gsize count)
+{
+  return count == 0 ? 0 : sizeof (void *) << (count == 1 ? 0 : g_bit_storage (count - 1));
+}
+
+/* Returns the item called @name or NULL, and its place either way. */
+static void *
+search (const KgeNameList *list, KgeSlice name, gsize *place)
+{
+  *place = 0;
+  for (gsize end = list->count; *place < end;)
+    {
+      gsize middle = *place + (end - *place) / 2;
+      int order = kge_slice_compare (name_of (list->items[middle]), name);
+
+      if (order == 0)
+        return list->items[*place = middle];
+      if (order < 0)
+        *place = middle + 1;
+      else
+        end = middle;
+    }
+  return NULL;
+}
+
+static void
+set_count (KgeNameList *list, KgeHeap *heap, gsize count)
+{
+  gsize old_size = list_size (list->count);
+
+  if (count == 0)
+    kge_heap_free (heap, g_steal_pointer (&list->items), old_size);
+  else if (old_size == 0)
+    list->items = kge_heap_alloc (heap, list_size (count));
+  else if (old_size != list_size (count))
+    list->items = kge_heap_resize (heap, list->items, old_size, list_size (count));
+  list->count = count;
+}
+
+/* Returns a zeroed item of @size bytes, or NULL if the name is taken. */
+static void *
+add_named (KgeNameList *list, KgeHeap *heap, KgeSlice name, gsize size)
+{
+  gsize place;
+  char *item;
+
+  if (search (list, name, &place) != NULL)
+    return NULL;
+  item = kge_heap_alloc0 (heap, size + name.length);
+  kge_copy (item + size, name.data, name.length);
+  *(KgeSlice *) item = KGE_SLICE (item + size, name.length);
+  set_count (list, heap, list->count + 1);
+  memmove (list->items + place + 1, list->items + place,
+           (list->count - 1 - place) * sizeof (void *));
+  return list->items[place] = item;
+}
+
+static void
+remove_named (KgeNameList *list, KgeHeap *heap, void *item, gsize size)
+{
+  gsize place;
+
+  search (list, name_of (item), &place);
+  memmove (list->items + place, list->items + place + 1,
+           (list->count - 1 - place) * sizeof (void *));
+  set_count (list, heap, list->count - 1);
+  kge_heap_free (heap, item, size + name_of (item).length);
+}
+
+KgeStreamGroup *
+kge_stream_find_group (const KgeStream *stream, KgeSlice name)
+{
+  gsize place;
+
+  return search (&stream->groups, name, &place);
+}
+
+KgeStreamConsumer *
+kge_stream_find_consumer (const KgeStreamGroup *group, KgeSlice name)
+{
+  gsize place;
+
+  return search (&group->consumers, name, &place);
+}
+
+KgeStreamGroup *
+kge_stream_add_group (KgeStream *stream,
+                      KgeHeap *heap,
+                      KgeSlice name,
+                      KgeStreamId last_id,
+                      gint64 entries_read)
+{
+  KgeStreamGroup *group = add_named (&stream->groups, heap, name, sizeof (KgeStreamGroup));
+
+  if (group != NULL)
+    {
+      group->last_id = last_id;
+      group->entries_read = entries_read;
+    }
+  return group;
+}
+
+KgeStreamConsumer *
+kge_stream_add_consumer (KgeStreamGroup *group, KgeHeap *heap, KgeSlice name, gint64 seen_at)
+{
+  KgeStreamConsumer *consumer =
+      add_named (&group->consumers, heap, name, sizeof (KgeStreamConsumer));
+
+  if (consumer != NULL)
+    {
+      consumer->seen_at = seen_at;
+      consumer->active_at = -1;
+    }
+  return consumer;
+}
+
+void
+kge_stream_remove_consumer (KgeStreamGroup *group, KgeHeap *heap, KgeStreamConsumer *consumer)
+{
+  while (consumer->pending.count > 0)
+    kge_stream_acknowledge (group, heap, kge_id_index_last (&consumer->pending)->id);
+  remove_named (&group->consumers, heap, consumer, sizeof (KgeStreamConsumer));
+}
+
+/* Frees one pending entry, or else one consumer, or else the group, and then returns TRUE. */
+static gboolean
+dismantle_group (KgeStream *stream, KgeHeap *heap, KgeStreamGroup *group)
+{
+  if (group->pending.count > 0)
+    kge_stream_acknowledge (group, heap, kge_id_index_last (&group->pending)->id);
+  else if (group->consumers.count > 0)
+    kge_stream_remove_consumer (group, heap, group->consumers.items[group->consumers.count - 1]);
+  else
+    {
+      remove_named (&stream->groups, heap, group, sizeof (KgeStreamGroup));
+      return TRUE;
+    }
+  return FALSE;
+}
+
+void
+kge_stream_remove_group (KgeStream *stream, KgeHeap *heap, KgeStreamGroup *group)
+{
+  while (!dismantle_group (stream, heap, group))
+    ;
+}
+
+gboolean
+kge_stream_destroy_groups (KgeStream *stream, KgeHeap *heap, gsize budget)
+{
+  for (; stream->groups.count > 0 && budget > 0; budget--)
+    dismantle_group (stream, heap, stream->groups.items[stream->groups.count - 1]);
+  return stream->groups.count == 0;
+}
+
+KgeStreamPending *
+kge_stream_assign (KgeStreamGroup *group,
+                   KgeHeap *heap,
+                   KgeStreamId id,
+                   KgeStreamConsumer *consumer)
+{
+  KgeStreamPending *pending = kge_id_index_find (&group->pending, id);
+
+  if (pending == NULL)
+    {
+      pending = kge_heap_alloc (heap, sizeof (KgeStreamPending));
+      *pending = (KgeStreamPending){ .deliveries = 1 };
+      kge_id_index_insert (&group->pending, heap, id, pending);
+    }
+  else if (pending->consumer == consumer)
+    return pending;
+  else
+    kge_id_index_remove (&pending->consumer->pending, heap, id);
+  pending->consumer = consumer;
+  kge_id_index_insert (&consumer->pending, heap, id, pending);
+  return pending;
+}
+
+gboolean
+kge_stream_acknowledge (KgeStreamGroup *group, KgeHeap *heap, KgeStreamId id)
+{
+  KgeStreamPending *pending = kge_id_index_remove (&group->pending, heap, id);
+
+  if (pending == NULL)
+    return FALSE;
+  kge_id_index_remove (&pending->consumer->pending, heap, id);
+  kge_heap_free (heap, pending, sizeof (KgeStreamPending));
+  return TRUE;
+}
+
+/* Whether XDEL may have left a hole at or after @id, among the entries that remain. */
+static gboolean
+has_hole_from (const KgeStream *stream, KgeStreamId id)
+{
+  return stream->length > 0 && !kge_stream_id_equal (stream->max_deleted_id, KGE_STREAM_ID_MIN)
+         && !kge_stream_id_before (stream->max_deleted_id, id)
+         && !kge_stream_id_before (stream->max_deleted_id, kge_stream_first_id (stream));
+}
+
+gint64
+kge_stream_entries_up_to (const KgeStream *stream, KgeStreamId id)
+{
+  KgeStreamId first = kge_stream_first_id (stream);
+
+  if (stream->entries_added == 0)
+    return 0;
+  if (kge_stream_id_before (stream->last_id, id))
+    return KGE_STREAM_UNKNOWN;
+  if (stream->length == 0 || kge_stream_id_equal (id, stream->last_id))
+    return stream->entries_added;
+  if (has_hole_from (stream, first) || kge_stream_id_before (first, id))
+    return KGE_STREAM_UNKNOWN;
+  return stream->entries_added - stream->length + kge_stream_id_equal (id, first);
+}
+
+void
+kge_stream_advance_group (const KgeStream *stream, KgeStreamGroup *group, KgeStreamId id)
+{
+  if (group->entries_read != KGE_STREAM_UNKNOWN && !has_hole_from (stream, id))
+    group->entries_read += group->entries_read < G_MAXINT64;
+  else
+    group->entries_read = kge_stream_entries_up_to (stream, id);
+  group->last_id = id;
+}
+
+gint64
+kge_stream_lag (const KgeStream *stream, const KgeStreamGroup *group)
+{
+  gint64 read = group->entries_read;
+
+  if (stream->entries_added == 0)
+    return 0;
+  if (read == KGE_STREAM_UNKNOWN || has_hole_from (stream, group->last_id))
+    read = kge_stream_entries_up_to (stream, group->last_id);
+  return read == KGE_STREAM_UNKNOWN ? read : (gint64) (stream->entries_added - read);
+}
+
+static void
+copy_consumer (KgeStreamGroup *group, KgeHeap *heap, const KgeStreamConsumer *consumer)
+{
+  kge_stream_add_consumer (group, heap, consumer->name, consumer->seen_at)->active_at =
+      consumer->active_at;
+}
+
+void
+kge_stream_copy_groups (KgeStream *copy, KgeHeap *heap, const KgeStream *stream)
+{
+  for (gsize i = 0; i < stream->groups.count; i++)
+    {
+      const KgeStreamGroup *from = stream->groups.items[i];
+      KgeStreamGroup *to =
+          kge_stream_add_group (copy, heap, from->name, from->last_id, from->entries_read);
+      KgeIdPosition position = KGE_ID_START;
+      const KgeIdSlot *slot;
+
+      for (gsize j = 0; j < from->consumers.count; j++)
+        copy_consumer (to, heap, from->consumers.items[j]);
+      while ((slot = kge_id_index_next (&from->pending, &position)) != NULL)
+        {
+          KgeStreamPending pending = *(KgeStreamPending *) slot->item;
+
+          pending.consumer = kge_stream_find_consumer (to, pending.consumer->name);
+          *kge_stream_assign (to, heap, slot->id, pending.consumer) = pending;
+        }
+    }
+}
+
+gsize
+kge_stream_groups_memory (const KgeStream *stream)
+{
+  gsize bytes = list_size (stream->groups.count);
+
+  for (gsize i = 0; i < stream->groups.count; i++)
+    {
+      const KgeStreamGroup *group = stream->groups.items[i];
+
+      bytes += kge_heap_round (sizeof *group + group->name.length)
+               + list_size (group->consumers.count) + kge_id_index_memory (&group->pending)
+               + group->pending.count * sizeof (KgeStreamPending);
+      for (gsize j = 0; j < group->consumers.count; j++)
+        {
+          const KgeStreamConsumer *consumer = group->consumers.items[j];
+
+          bytes += kge_heap_round (sizeof *consumer + consumer->name.length)
+                   + kge_id_index_memory (&consumer->pending);
+        }
+    }
+  return bytes;
+}
