@@ -14,6 +14,7 @@ subdir('protocol')
 subdir('commands')
 subdir('server')
 subdir('net')
+subdir('persist')
 
 engine_includes = include_directories('.', 'include')
 engine_library = static_library('keyglass-engine', engine_sources,

@@ -1,0 +1,295 @@
+/* The layouts, with numbers in little-endian order unless noted:
+ *
+ *   listpack  size (4), count (2), elements, 0xFF; an element ends with its own size, in 7-bit
+ * steps ziplist   size (4), offset of the last (4), count (2), elements, 0xFF; an element starts
+ * with the size of the one before it, and its text's length is big-endian intset    width (4),
+ * count (4), members zipmap    count (1), fields and values, 0xFF; a value has a byte that counts
+ * padding after it */
+
+#include "persist/packed.h"
+
+#define END_MARK 0xFF
+#define LONG_SIZE_MARK 0xFE
+#define LISTPACK_HEADER_SIZE 6
+#define ZIPLIST_HEADER_SIZE 10
+
+static gboolean
+damage (KgePackedReader *reader)
+{
+  reader->damaged = TRUE;
+  reader->at = reader->end;
+  return FALSE;
+}
+
+static inline const guint8 *
+take (KgePackedReader *reader, guint64 size)
+{
+  const guint8 *start = reader->at;
+
+  if (G_UNLIKELY (size > (gsize) (reader->end - start)))
+    {
+      damage (reader);
+      return NULL;
+    }
+  reader->at += size;
+  return start;
+}
+
+static inline guint64
+take_unsigned (KgePackedReader *reader, gsize size)
+{
+  const guint8 *bytes = take (reader, size);
+
+  return bytes != NULL ? kge_little_endian (bytes, size) : 0;
+}
+
+static inline gint64
+take_signed (KgePackedReader *reader, gsize size)
+{
+  return kge_extend_sign (take_unsigned (reader, size), 8 * size);
+}
+
+static inline KgeSlice
+take_text (KgePackedReader *reader, guint64 length)
+{
+  return KGE_SLICE (take (reader, length), length);
+}
+
+static void
+open_list (KgePackedReader *reader, gsize header_size, gsize size)
+{
+  if (take_unsigned (reader, 4) != size)
+    damage (reader);
+  take (reader, header_size - 6);
+  reader->expected = take_unsigned (reader, 2);
+  if (reader->expected == G_MAXUINT16)
+    reader->expected = -1;
+}
+
+void
+kge_packed_open (KgePackedReader *reader, KgePackedKind kind, KgeSlice bytes)
+{
+  const guint8 *start = (const guint8 *) (bytes.length > 0 ? bytes.data : "");
+
+  *reader = (KgePackedReader){ kind, start, start + bytes.length, .expected = -1 };
+  if (kind == KGE_PACKED_INTSET)
+    {
+      reader->width = take_unsigned (reader, 4);
+      reader->expected = take_unsigned (reader, 4);
+      if (reader->width != 2 && reader->width != 4 && reader->width != 8)
+        damage (reader);
+      return;
+    }
+
+  if (bytes.length == 0 || reader->end[-1] != END_MARK)
+    damage (reader);
+  else
+    reader->end--;
+  if (kind == KGE_PACKED_ZIPMAP)
+    take (reader, 1);
+  else
+    open_list (reader, kind == KGE_PACKED_ZIPLIST ? ZIPLIST_HEADER_SIZE : LISTPACK_HEADER_SIZE,
+               bytes.length);
+}
+
+/* The format moves to each longer size one value early: 16,383 already takes three bytes. */
+static inline gsize
+trailer_size (guint64 size)
+{
+  return size < 128 ? 1 : size < 16383 ? 2 : size < 2097151 ? 3 : size < 268435455 ? 4 : 5;
+}
+
+static void
+read_listpack_element (KgePackedReader *reader, KgePackedElement *element)
+{
+  static const guint8 widths[] = { 2, 3, 4, 8 };
+  const guint8 *start = reader->at;
+  guint first = *reader->at++;
+
+  if (first < 0x80)
+    element->number = first;
+  else if (first < 0xC0)
+    element->text = take_text (reader, first & 0x3F);
+  else if (first < 0xE0)
+    element->number = kge_extend_sign ((first & 0x1F) << 8 | take_unsigned (reader, 1), 13);
+  else if (first < 0xF0)
+    element->text = take_text (reader, (first & 0x0F) << 8 | take_unsigned (reader, 1));
+  else if (first == 0xF0)
+    element->text = take_text (reader, take_unsigned (reader, 4));
+  else if (first <= 0xF4)
+    element->number = take_signed (reader, widths[first - 0xF1]);
+  else
+    damage (reader);
+  take (reader, trailer_size (reader->at - start));
+}
+
+static guint64
+take_short_or_long_size (KgePackedReader *reader)
+{
+  guint64 size = take_unsigned (reader, 1);
+
+  if (size == END_MARK)
+    damage (reader);
+  return size == LONG_SIZE_MARK ? take_unsigned (reader, 4) : size;
+}
+
+static void
+read_ziplist_element (KgePackedReader *reader, KgePackedElement *element)
+{
+  static const guint8 widths[] = { 2, 4, 8, 3 };
+  guint first;
+
+  take_short_or_long_size (reader);
+  first = take_unsigned (reader, 1);
+  if (first < 0x40)
+    element->text = take_text (reader, first);
+  else if (first < 0x80)
+    element->text = take_text (reader, (first & 0x3F) << 8 | take_unsigned (reader, 1));
+  else if (first < 0xC0)
+    {
+      guint32 length = take_unsigned (reader, 4);
+
+      element->text = take_text (reader, GUINT32_SWAP_LE_BE (length));
+    }
+  else if ((first & 0x0F) == 0)
+    element->number = take_signed (reader, widths[(first >> 4) - 0x0C]);
+  else if (first == 0xFE)
+    element->number = take_signed (reader, 1);
+  else if (first > 0xF0 && first < 0xFE)
+    element->number = first - 0xF1;
+  else
+    damage (reader);
+}
+
+static void
+read_zipmap_element (KgePackedReader *reader, KgePackedElement *element)
+{
+  guint64 length = take_short_or_long_size (reader);
+  guint64 padding = reader->count % 2 == 1 ? take_unsigned (reader, 1) : 0;
+
+  element->text = take_text (reader, length);
+  take (reader, padding);
+}
+
+gboolean
+kge_packed_next (KgePackedReader *reader, KgePackedElement *element)
+{
+  if (reader->at == reader->end)
+    return reader->expected >= 0 && reader->expected != reader->count ? damage (reader) : FALSE;
+
+  element->text.data = NULL;
+  if (reader->kind == KGE_PACKED_LISTPACK)
+    read_listpack_element (reader, element);
+  else if (reader->kind == KGE_PACKED_ZIPLIST)
+    read_ziplist_element (reader, element);
+  else if (reader->kind == KGE_PACKED_ZIPMAP)
+    read_zipmap_element (reader, element);
+  else
+    element->number = take_signed (reader, reader->width);
+  reader->count++;
+  return !reader->damaged;
+}
+
+KgeSlice
+kge_packed_next_text (KgePackedReader *reader, KgePackedElement *element)
+{
+  if (kge_packed_next (reader, element))
+    return kge_packed_text (element);
+  damage (reader);
+  return KGE_LITERAL ("");
+}
+
+gint64
+kge_packed_next_number (KgePackedReader *reader)
+{
+  KgePackedElement element;
+
+  if (kge_packed_next (reader, &element)
+      && (element.text.data == NULL || kge_parse_integer (element.text, &element.number)))
+    return element.number;
+  damage (reader);
+  return 0;
+}
+
+static inline void
+put_little_endian (KgeListpack *pack, guint64 value, gsize size)
+{
+  guint64 word = GUINT64_TO_LE (value);
+  char *to = kge_buffer_reserve (&pack->bytes, sizeof word);
+
+  if (to == NULL)
+    return;
+  memcpy (to, &word, sizeof word);
+  pack->bytes.length += size;
+}
+
+void
+kge_listpack_begin (KgeListpack *pack)
+{
+  kge_buffer_reset (&pack->bytes, 64 * 1024);
+  put_little_endian (pack, 0, LISTPACK_HEADER_SIZE);
+  pack->count = 0;
+}
+
+static void
+end_element (KgeListpack *pack, gsize start)
+{
+  gsize size = pack->bytes.length - start;
+  gsize steps = trailer_size (size);
+
+  put_little_endian (pack, size >> (7 * (steps - 1)), 1);
+  while (--steps > 0)
+    put_little_endian (pack, (size >> (7 * (steps - 1))) | 0x80, 1);
+  pack->count++;
+}
+
+void
+kge_listpack_add_number (KgeListpack *pack, gint64 number)
+{
+  gsize start = pack->bytes.length;
+  guint64 bits = number;
+
+  if (number >= 0 && number < 128)
+    put_little_endian (pack, bits, 1);
+  else if (number == kge_extend_sign (bits, 13))
+    put_little_endian (pack, 0xC0 | ((bits >> 8) & 0x1F) | bits << 8, 2);
+  else if (number == kge_extend_sign (bits, 16))
+    put_little_endian (pack, 0xF1 | bits << 8, 3);
+  else if (number == kge_extend_sign (bits, 24))
+    put_little_endian (pack, 0xF2 | bits << 8, 4);
+  else if (number == kge_extend_sign (bits, 32))
+    put_little_endian (pack, 0xF3 | bits << 8, 5);
+  else
+    {
+      put_little_endian (pack, 0xF4, 1);
+      put_little_endian (pack, bits, 8);
+    }
+  end_element (pack, start);
+}
+
+void
+kge_listpack_add_text (KgeListpack *pack, KgeSlice text)
+{
+  gsize start = pack->bytes.length;
+
+  if (text.length < 64)
+    put_little_endian (pack, 0x80 | text.length, 1);
+  else if (text.length < 4096)
+    put_little_endian (pack, 0xE0 | text.length >> 8 | text.length << 8, 2);
+  else
+    put_little_endian (pack, 0xF0 | (guint64) text.length << 8, 5);
+  kge_buffer_append (&pack->bytes, text);
+  end_element (pack, start);
+}
+
+KgeSlice
+kge_listpack_end (KgeListpack *pack)
+{
+  guint64 header;
+
+  put_little_endian (pack, END_MARK, 1);
+  header = GUINT64_TO_LE (pack->bytes.length | (guint64) MIN (pack->count, G_MAXUINT16) << 32);
+  if (!pack->bytes.failed)
+    memcpy (pack->bytes.data, &header, LISTPACK_HEADER_SIZE);
+  return kge_buffer_slice (&pack->bytes);
+}

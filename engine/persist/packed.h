@@ -1,0 +1,77 @@
+/* The four packed layouts in which RDB files carry small collections. The input is untrusted. */
+
+#pragma once
+
+#include "base/buffer.h"
+#include "base/number.h"
+
+typedef enum
+{
+  KGE_PACKED_LISTPACK,
+  KGE_PACKED_ZIPLIST,
+  KGE_PACKED_INTSET,
+  KGE_PACKED_ZIPMAP,
+} KgePackedKind;
+
+typedef struct
+{
+  KgePackedKind kind;
+  const guint8 *at;
+  const guint8 *end;
+  gssize expected; /* The number of elements that the header gives, or -1. */
+  gssize count;
+  guint width; /* Of an intset's members. */
+  gboolean damaged;
+} KgePackedReader;
+
+typedef struct
+{
+  KgeSlice text; /* Its data is NULL for a number. */
+  gint64 number;
+  char digits[KGE_NUMBER_SIZE];
+} KgePackedElement;
+
+void kge_packed_open (KgePackedReader *reader, KgePackedKind kind, KgeSlice bytes);
+
+/* Returns FALSE at the end, and also once the reader is `damaged`. */
+gboolean kge_packed_next (KgePackedReader *reader, KgePackedElement *element);
+
+/* For an element that must be there; its absence damages the reader, which then gives "" and 0. */
+KgeSlice kge_packed_next_text (KgePackedReader *reader, KgePackedElement *element);
+gint64 kge_packed_next_number (KgePackedReader *reader);
+
+static inline KgeSlice
+kge_packed_text (KgePackedElement *element)
+{
+  return element->text.data != NULL ? element->text
+                                    : kge_format_integer (element->digits, element->number);
+}
+
+/* Reads @size bytes, least significant first. */
+static inline guint64
+kge_little_endian (const void *from, gsize size)
+{
+  guint64 word = 0;
+
+  memcpy (&word, from, size);
+  return GUINT64_FROM_LE (word);
+}
+
+/* The low @bits of @value, as a signed number. */
+static inline gint64
+kge_extend_sign (guint64 value, guint bits)
+{
+  return (gint64) (value << (64 - bits)) >> (64 - bits);
+}
+
+/* Builds a listpack, the only one of the layouts that is ever written. */
+typedef struct
+{
+  KgeBuffer bytes;
+  gsize count;
+} KgeListpack;
+
+void kge_listpack_begin (KgeListpack *pack);
+void kge_listpack_add_number (KgeListpack *pack, gint64 number);
+void kge_listpack_add_text (KgeListpack *pack, KgeSlice text);
+KgeSlice kge_listpack_end (KgeListpack *pack);

@@ -1,0 +1,298 @@
+#include "persist/rdb-read.h"
+
+#include "keyspace/limits.h"
+#include "persist/packed.h"
+#include "server/server.h"
+#include "types/hash.h"
+#include "types/list.h"
+#include "types/set.h"
+#include "types/zset.h"
+
+#include <math.h>
+
+#define PLAIN_LIST_NODE 1
+#define PACKED_LIST_NODE 2
+
+typedef struct Encoding Encoding;
+
+struct Encoding
+{
+  KgeType type;
+  void (*read) (KgeRdbReader *reader, const Encoding *encoding);
+  KgePackedKind packing;
+  gboolean has_text_scores;
+  gboolean has_deadlines;
+  gboolean has_earliest; /* The earliest deadline comes first, and plain rows count from it. */
+};
+
+void
+kge_rdb_reader_clear (KgeRdbReader *reader)
+{
+  kge_rdb_drop_value (reader);
+  kge_rdb_input_clear (&reader->input);
+  kge_buffer_clear (&reader->name);
+}
+
+void
+kge_rdb_drop_value (KgeRdbReader *reader)
+{
+  if (reader->collection != NULL)
+    kge_type_info (reader->type)->destroy (reader->server->heap, reader->collection, G_MAXSIZE);
+  reader->collection = NULL;
+}
+
+void
+kge_rdb_store_value (KgeRdbReader *reader, KgeKey *key, gint64 deadline)
+{
+  if (reader->type == KGE_TYPE_STRING)
+    kge_key_set_string (key, reader->string, deadline);
+  else
+    kge_key_set_value (key, reader->type, g_steal_pointer (&reader->collection), deadline);
+}
+
+gboolean
+kge_rdb_check_room (KgeRdbReader *reader, gsize size)
+{
+  if (G_UNLIKELY (!kge_heap_has_room (reader->server->heap, size)))
+    kge_rdb_fail (&reader->input, KGE_ERROR_IO, "there is not enough memory");
+  return reader->input.error == NULL;
+}
+
+static void
+add_element (KgeRdbReader *reader, KgeSlice element)
+{
+  KgeServer *server = reader->server;
+
+  if (!kge_rdb_check_room (reader, element.length))
+    return;
+  if (reader->type == KGE_TYPE_LIST)
+    kge_list_push (server->heap, reader->collection, KGE_LIST_TAIL, element);
+  else if (!kge_set_add (server->heap, (KgeSet **) &reader->collection,
+                         kge_set_limits (server->config), element))
+    kge_rdb_damaged (&reader->input, "a set has the same member twice");
+}
+
+static void
+add_scored (KgeRdbReader *reader, KgeSlice member, double score)
+{
+  KgeServer *server = reader->server;
+
+  if (isnan (score))
+    kge_rdb_damaged (&reader->input, "a sorted set has a score that is not a number");
+  if (kge_rdb_check_room (reader, member.length)
+      && !kge_zset_add (server->heap, (KgeZset **) &reader->collection,
+                        kge_zset_limits (server->config), (KgeScored){ member, score }))
+    kge_rdb_damaged (&reader->input, "a sorted set has the same member twice");
+}
+
+static void
+add_field (KgeRdbReader *reader, const KgeField *field)
+{
+  KgeServer *server = reader->server;
+
+  if (field->deadline < 0)
+    kge_rdb_damaged (&reader->input, "a hash field has an impossible deadline");
+  if (kge_rdb_check_room (reader, field->name.length + field->value.length)
+      && !kge_hash_set (server->heap, (KgeHash **) &reader->collection,
+                        kge_hash_limits (server->config), field))
+    kge_rdb_damaged (&reader->input, "a hash has the same field twice");
+}
+
+static double
+parse_score (KgeSlice text)
+{
+  double score;
+
+  return kge_parse_double (text, &score) ? score : NAN;
+}
+
+static double
+read_score (KgeRdbInput *input, const Encoding *encoding)
+{
+  static const double specials[] = { NAN, INFINITY, -INFINITY };
+  guint64 bits;
+  double score;
+
+  if (encoding->has_text_scores)
+    {
+      guint length = kge_rdb_read_byte (input);
+
+      return length >= 253 ? specials[length - 253]
+                           : parse_score (kge_rdb_read_bytes (input, length));
+    }
+  bits = kge_rdb_read_fixed (input, 8);
+  memcpy (&score, &bits, sizeof score);
+  return score;
+}
+
+static void
+read_plain_field (KgeRdbReader *reader, const Encoding *encoding, guint64 earliest)
+{
+  KgeRdbInput *input = &reader->input;
+  gboolean is_valkey = encoding->has_deadlines && input->version == KGE_RDB_VALKEY_VERSION;
+  guint64 time = encoding->has_deadlines && !is_valkey ? kge_rdb_read_length (input) : 0;
+  KgeField field = { .deadline = time == 0 ? KGE_NEVER : (gint64) (time + earliest - 1) };
+
+  field.name = kge_rdb_keep_string (input, &reader->name);
+  field.value = kge_rdb_read_string (input);
+  add_field (reader, &field);
+  if (!is_valkey)
+    return;
+
+  field.deadline = kge_rdb_read_fixed (input, 8);
+  if (field.deadline < -1)
+    kge_rdb_damaged (input, "a hash field has an impossible deadline");
+  if (input->error == NULL && field.deadline != -1)
+    kge_hash_set_deadline (reader->server->heap, (KgeHash **) &reader->collection, field.name,
+                           field.deadline);
+}
+
+static void
+read_plain (KgeRdbReader *reader, const Encoding *encoding)
+{
+  KgeRdbInput *input = &reader->input;
+  guint64 earliest = encoding->has_earliest ? kge_rdb_read_fixed (input, 8) : 1;
+
+  for (guint64 left = kge_rdb_read_length (input); kge_rdb_has_more (input, &left);)
+    if (encoding->type == KGE_TYPE_HASH)
+      read_plain_field (reader, encoding, earliest);
+    else if (encoding->type == KGE_TYPE_ZSET)
+      {
+        KgeSlice member = kge_rdb_keep_string (input, &reader->name);
+
+        add_scored (reader, member, read_score (input, encoding));
+      }
+    else
+      add_element (reader, kge_rdb_read_string (input));
+}
+
+static void
+read_packed_row (KgeRdbReader *reader,
+                 const Encoding *encoding,
+                 KgePackedReader *packed,
+                 KgeSlice first)
+{
+  KgePackedElement second;
+  KgeField field = { .name = first };
+
+  if (encoding->type != KGE_TYPE_HASH && encoding->type != KGE_TYPE_ZSET)
+    add_element (reader, first);
+  else if (!kge_packed_next (packed, &second))
+    packed->damaged = TRUE;
+  else if (encoding->type == KGE_TYPE_ZSET)
+    add_scored (reader, first,
+                second.text.data == NULL ? second.number : parse_score (second.text));
+  else
+    {
+      field.value = kge_packed_text (&second);
+      field.deadline = encoding->has_deadlines ? kge_packed_next_number (packed) : 0;
+      if (field.deadline == 0)
+        field.deadline = KGE_NEVER;
+      add_field (reader, &field);
+    }
+}
+
+static void
+read_packed (KgeRdbReader *reader, const Encoding *encoding)
+{
+  KgeRdbInput *input = &reader->input;
+  KgePackedReader packed;
+  KgePackedElement first;
+
+  if (encoding->has_earliest)
+    kge_rdb_read_fixed (input, 8);
+  kge_packed_open (&packed, encoding->packing, kge_rdb_read_string (input));
+  while (input->error == NULL && kge_packed_next (&packed, &first))
+    read_packed_row (reader, encoding, &packed, kge_packed_text (&first));
+  if (packed.damaged)
+    kge_rdb_damaged (input, "the packed elements of a %s are malformed",
+                     kge_type_name (encoding->type));
+}
+
+static void
+read_list_nodes (KgeRdbReader *reader, const Encoding *encoding)
+{
+  KgeRdbInput *input = &reader->input;
+
+  for (guint64 left = kge_rdb_read_length (input); kge_rdb_has_more (input, &left);)
+    {
+      guint64 kind =
+          encoding->packing == KGE_PACKED_ZIPLIST ? PACKED_LIST_NODE : kge_rdb_read_length (input);
+
+      if (kind == PACKED_LIST_NODE)
+        read_packed (reader, encoding);
+      else if (kind == PLAIN_LIST_NODE)
+        add_element (reader, kge_rdb_read_string (input));
+      else
+        kge_rdb_damaged (input, "a list has a node of an unknown kind");
+    }
+}
+
+static const Encoding encodings[] = {
+  [KGE_RDB_LIST] = { KGE_TYPE_LIST, read_plain },
+  [KGE_RDB_LIST_ZIPLIST] = { KGE_TYPE_LIST, read_packed, KGE_PACKED_ZIPLIST },
+  [KGE_RDB_LIST_OF_ZIPLISTS] = { KGE_TYPE_LIST, read_list_nodes, KGE_PACKED_ZIPLIST },
+  [KGE_RDB_LIST_OF_LISTPACKS] = { KGE_TYPE_LIST, read_list_nodes, KGE_PACKED_LISTPACK },
+  [KGE_RDB_SET] = { KGE_TYPE_SET, read_plain },
+  [KGE_RDB_SET_INTSET] = { KGE_TYPE_SET, read_packed, KGE_PACKED_INTSET },
+  [KGE_RDB_SET_LISTPACK] = { KGE_TYPE_SET, read_packed, KGE_PACKED_LISTPACK },
+  [KGE_RDB_ZSET] = { KGE_TYPE_ZSET, read_plain },
+  [KGE_RDB_ZSET_TEXT_SCORES] = { KGE_TYPE_ZSET, read_plain, .has_text_scores = TRUE },
+  [KGE_RDB_ZSET_ZIPLIST] = { KGE_TYPE_ZSET, read_packed, KGE_PACKED_ZIPLIST },
+  [KGE_RDB_ZSET_LISTPACK] = { KGE_TYPE_ZSET, read_packed, KGE_PACKED_LISTPACK },
+  [KGE_RDB_HASH] = { KGE_TYPE_HASH, read_plain },
+  [KGE_RDB_HASH_ZIPMAP] = { KGE_TYPE_HASH, read_packed, KGE_PACKED_ZIPMAP },
+  [KGE_RDB_HASH_ZIPLIST] = { KGE_TYPE_HASH, read_packed, KGE_PACKED_ZIPLIST },
+  [KGE_RDB_HASH_LISTPACK] = { KGE_TYPE_HASH, read_packed, KGE_PACKED_LISTPACK },
+  [KGE_RDB_EARLY_TIMED_HASH] = { KGE_TYPE_HASH, read_plain, .has_deadlines = TRUE },
+  [KGE_RDB_EARLY_TIMED_HASH_LISTPACK] = { KGE_TYPE_HASH, read_packed, .has_deadlines = TRUE },
+  [KGE_RDB_TIMED_HASH] = { KGE_TYPE_HASH, read_plain, .has_deadlines = TRUE, .has_earliest = TRUE },
+  [KGE_RDB_TIMED_HASH_LISTPACK] = { KGE_TYPE_HASH, read_packed, .has_deadlines = TRUE,
+                                    .has_earliest = TRUE },
+  [KGE_RDB_STREAM] = { KGE_TYPE_STREAM },
+  [KGE_RDB_STREAM_WITH_COUNTS] = { KGE_TYPE_STREAM },
+  [KGE_RDB_STREAM_WITH_ACTIVITY] = { KGE_TYPE_STREAM },
+  [KGE_RDB_STREAM_WITH_PRODUCERS] = { KGE_TYPE_STREAM },
+  [KGE_RDB_STREAM_WITH_RETURNS] = { KGE_TYPE_STREAM },
+};
+
+static void *
+new_collection (KgeHeap *heap, KgeType type)
+{
+  if (type == KGE_TYPE_LIST)
+    return kge_list_new (heap);
+  if (type == KGE_TYPE_SET)
+    return kge_set_new (heap);
+  return type == KGE_TYPE_ZSET ? (void *) kge_zset_new (heap) : kge_hash_new (heap);
+}
+
+gboolean
+kge_rdb_read_value (KgeRdbReader *reader, guint type)
+{
+  KgeRdbInput *input = &reader->input;
+  guint known = input->version == KGE_RDB_VALKEY_VERSION ? KGE_RDB_VALKEY_TIMED_HASH + 1
+                                                         : G_N_ELEMENTS (encodings);
+
+  reader->type = type < known ? encodings[type].type : KGE_TYPE_STRING;
+  if (type == KGE_RDB_STRING)
+    {
+      reader->string = kge_rdb_read_string (input);
+      return kge_rdb_check_room (reader, reader->string.length);
+    }
+
+  if (reader->type == KGE_TYPE_STRING)
+    kge_rdb_damaged (input, "a value has the unknown type %u", type);
+  else if (reader->type == KGE_TYPE_STREAM)
+    kge_rdb_read_stream (reader, type);
+  else
+    {
+      reader->collection = new_collection (reader->server->heap, reader->type);
+      encodings[type].read (reader, &encodings[type]);
+    }
+
+  if (input->error != NULL
+      || (reader->type != KGE_TYPE_STREAM
+          && kge_type_info (reader->type)->length (reader->collection) == 0))
+    kge_rdb_drop_value (reader);
+  return reader->collection != NULL;
+}

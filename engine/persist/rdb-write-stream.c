@@ -1,0 +1,197 @@
+/* Each of a stream's chunks becomes one node, and one part of the writing. */
+
+#include "persist/rdb-stream.h"
+#include "persist/rdb-write.h"
+#include "types/stream-group.h"
+
+typedef struct KgeStreamWriter KgeStreamWriter;
+
+struct KgeStreamWriter
+{
+  KgeStreamCursor cursor;
+  KgeListpack pack;
+};
+
+void
+kge_stream_writer_free (KgeStreamWriter *stream)
+{
+  kge_buffer_clear (&stream->pack.bytes);
+  g_free (stream);
+}
+
+static void
+put_raw_id (KgeBuffer *output, KgeStreamId id)
+{
+  guint64 words[] = { GUINT64_TO_BE (id.time), GUINT64_TO_BE (id.sequence) };
+
+  kge_buffer_append (output, KGE_SLICE (words, KGE_RDB_ID_SIZE));
+}
+
+static void
+put_id (KgeBuffer *output, KgeStreamId id)
+{
+  kge_rdb_put_length (output, id.time);
+  kge_rdb_put_length (output, id.sequence);
+}
+
+static gboolean
+have_same_names (KgeStreamEntry a, KgeStreamEntry b)
+{
+  KgeSlice names[2];
+  KgeSlice value;
+
+  if (a.pairs != b.pairs || (a.names != NULL && a.names == b.names))
+    return a.pairs == b.pairs;
+  for (gsize left = a.pairs; left > 0; left--)
+    {
+      kge_stream_entry_read (&a, &names[0], &value);
+      kge_stream_entry_read (&b, &names[1], &value);
+      if (!kge_slice_equal (names[0], names[1]))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+pack_pairs (KgeListpack *pack, KgeStreamEntry entry, gboolean names, gboolean values)
+{
+  KgeSlice name;
+  KgeSlice value;
+
+  if (names)
+    kge_listpack_add_number (pack, entry.pairs);
+  for (gsize left = entry.pairs; left > 0; left--)
+    {
+      kge_stream_entry_read (&entry, &name, &value);
+      if (names)
+        kge_listpack_add_text (pack, name);
+      if (values)
+        kge_listpack_add_text (pack, value);
+    }
+}
+
+static void
+pack_entry (KgeListpack *pack, KgeStreamEntry entry, KgeStreamEntry first)
+{
+  gboolean shares_names = have_same_names (entry, first);
+  gsize start = pack->count;
+
+  kge_listpack_add_number (pack, shares_names ? KGE_RDB_ENTRY_SHARES_NAMES : 0);
+  kge_listpack_add_number (pack, entry.id.time - first.id.time);
+  kge_listpack_add_number (pack, entry.id.sequence - first.id.sequence);
+  pack_pairs (pack, entry, !shares_names, TRUE);
+  kge_listpack_add_number (pack, pack->count - start);
+}
+
+/* The number of entries in the chunk that follows @cursor, and the first of them. */
+static gsize
+measure_chunk (KgeStreamCursor cursor, KgeStreamEntry *first)
+{
+  const KgeStreamChunk *chunk;
+  KgeStreamEntry entry;
+  gsize count = 1;
+
+  kge_stream_next (&cursor, first);
+  chunk = cursor.chunk;
+  while (kge_stream_next (&cursor, &entry) && cursor.chunk == chunk)
+    count++;
+  return count;
+}
+
+static void
+write_node (KgeRdbWriter *writer)
+{
+  KgeListpack *pack = &writer->stream->pack;
+  KgeStreamEntry first;
+  KgeStreamEntry entry;
+  gsize count = measure_chunk (writer->stream->cursor, &first);
+
+  kge_listpack_begin (pack);
+  kge_listpack_add_number (pack, count);
+  kge_listpack_add_number (pack, 0);
+  pack_pairs (pack, first, TRUE, FALSE);
+  kge_listpack_add_number (pack, 0);
+  while (count-- > 0 && kge_stream_next (&writer->stream->cursor, &entry))
+    pack_entry (pack, entry, first);
+
+  kge_rdb_put_length (writer->output, KGE_RDB_ID_SIZE);
+  put_raw_id (writer->output, first.id);
+  kge_rdb_write_string (writer, kge_listpack_end (pack));
+  writer->output->failed |= pack->bytes.failed;
+}
+
+static void
+write_pending (KgeBuffer *output, const KgeIdIndex *index, gboolean with_deliveries)
+{
+  KgeIdPosition position = KGE_ID_START;
+
+  kge_rdb_put_length (output, index->count);
+  for (const KgeIdSlot *slot; (slot = kge_id_index_next (index, &position)) != NULL;)
+    {
+      const KgeStreamPending *pending = slot->item;
+
+      put_raw_id (output, slot->id);
+      if (with_deliveries)
+        {
+          kge_rdb_put_fixed (output, pending->delivered_at, 8);
+          kge_rdb_put_length (output, pending->deliveries);
+        }
+    }
+}
+
+static void
+write_group (KgeRdbWriter *writer, const KgeStreamGroup *group)
+{
+  KgeBuffer *output = writer->output;
+
+  kge_rdb_put_string (output, group->name);
+  put_id (output, group->last_id);
+  kge_rdb_put_length (output, group->entries_read);
+  write_pending (output, &group->pending, TRUE);
+  kge_rdb_put_length (output, group->consumers.count);
+  for (gsize i = 0; i < group->consumers.count; i++)
+    {
+      const KgeStreamConsumer *consumer = group->consumers.items[i];
+
+      kge_rdb_put_string (output, consumer->name);
+      kge_rdb_put_fixed (output, consumer->seen_at, 8);
+      if (writer->type == KGE_RDB_STREAM_WITH_ACTIVITY)
+        kge_rdb_put_fixed (output, consumer->active_at, 8);
+      write_pending (output, &consumer->pending, FALSE);
+    }
+}
+
+static void
+write_counters (KgeBuffer *output, const KgeStream *stream)
+{
+  kge_rdb_put_length (output, stream->length);
+  put_id (output, stream->last_id);
+  put_id (output, kge_stream_first_id (stream));
+  put_id (output, stream->max_deleted_id);
+  kge_rdb_put_length (output, stream->entries_added);
+  kge_rdb_put_length (output, stream->groups.count);
+}
+
+gboolean
+kge_rdb_write_stream (KgeRdbWriter *writer)
+{
+  const KgeStream *stream = kge_entry_value (writer->entry);
+  gsize nodes = stream->chunks.count;
+  gsize part = writer->position++;
+
+  if (writer->stream == NULL)
+    writer->stream = g_new0 (KgeStreamWriter, 1);
+  if (part == 0)
+    {
+      writer->stream->cursor = kge_stream_seek (stream, KGE_STREAM_ID_MIN);
+      kge_rdb_put_length (writer->output, nodes);
+    }
+
+  if (part < nodes)
+    write_node (writer);
+  else if (part == nodes)
+    write_counters (writer->output, stream);
+  else
+    write_group (writer, stream->groups.items[part - nodes - 1]);
+  return part == nodes + stream->groups.count;
+}
