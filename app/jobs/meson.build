@@ -1,1 +1,9 @@
-jobs_dep = declare_dependency(include_directories: '.', dependencies: gio_dep)
+jobs_dep = declare_dependency(
+  link_with: static_library('keyglass-jobs',
+    'kg-deletion.c',
+    'kg-job.c',
+    dependencies: keys_dep,
+  ),
+  include_directories: '.',
+  dependencies: keys_dep,
+)

@@ -1,0 +1,152 @@
+#include "kg-key-name.h"
+
+#include "kg-label.h"
+
+#include <string.h>
+
+static inline gboolean
+is_digit_at (const KgKeyName *name, gsize offset)
+{
+  return offset < name->length && (guchar) (name->text[offset] - '0') < 10;
+}
+
+/* The usual separator comes first, so that the folder "user" precedes "user-log" and "user2". */
+static inline int
+rank_at (const KgKeyName *name, gsize offset)
+{
+  guchar byte;
+
+  if (offset >= name->length)
+    return 0;
+  byte = name->text[offset];
+  if (byte == ':')
+    return 1;
+  if (byte >= 0x80)
+    return 0x400 + byte;
+  if ((guchar) ((byte | 0x20) - 'a') < 26)
+    return 0x200 + (byte | 0x20) * 2 + (byte < 'a');
+  return is_digit_at (name, offset) ? 0x100 : 2 + byte;
+}
+
+static inline gsize
+common_length (const KgKeyName *a, const KgKeyName *b)
+{
+  gsize limit = MIN (a->length, b->length);
+  gsize at = 0;
+
+  while (at + 8 <= limit && memcmp (a->text + at, b->text + at, 8) == 0)
+    at += 8;
+  while (at < limit && a->text[at] == b->text[at])
+    at++;
+  return at;
+}
+
+static inline gsize
+skip_digits (const KgKeyName *name, gsize offset)
+{
+  while (is_digit_at (name, offset))
+    offset++;
+  return offset;
+}
+
+static inline gsize
+skip_zeros (const KgKeyName *name, gsize offset, gsize end)
+{
+  while (offset < end && name->text[offset] == '0')
+    offset++;
+  return offset;
+}
+
+/* Both names have a number that starts at @start, and they first differ at @at, inside it. */
+static int
+compare_numbers (const KgKeyName *a, const KgKeyName *b, gsize start, gsize at)
+{
+  gsize a_end = skip_digits (a, at);
+  gsize b_end = skip_digits (b, at);
+  gsize a_start, b_start;
+  int order;
+
+  if (a_end == b_end)
+    return a->text[at] - b->text[at];
+
+  a_start = skip_zeros (a, start, a_end);
+  b_start = skip_zeros (b, start, b_end);
+  if (a_end - a_start != b_end - b_start)
+    return a_end - a_start < b_end - b_start ? -1 : 1;
+  order = memcmp (a->text + a_start, b->text + b_start, a_end - a_start);
+  if (order != 0)
+    return order;
+  return a_end < b_end ? -1 : 1;
+}
+
+int
+kg_key_name_compare (const KgKeyName *a, const KgKeyName *b)
+{
+  gsize at = common_length (a, b);
+  int n_digits = is_digit_at (a, at) + is_digit_at (b, at);
+  int order;
+
+  if (n_digits > 0)
+    {
+      gsize start = at;
+
+      while (start > 0 && is_digit_at (a, start - 1))
+        start--;
+      if (n_digits == 2 || start < at)
+        return compare_numbers (a, b, start, at);
+    }
+  order = rank_at (a, at) - rank_at (b, at);
+  return order != 0 ? order : (int) a->serialised - (int) b->serialised;
+}
+
+/* A number is never cut in two, since its halves would not sort together. */
+static inline gboolean
+is_inside_number (const KgKeyName *name, gsize offset)
+{
+  return is_digit_at (name, offset - 1) && is_digit_at (name, offset);
+}
+
+gboolean
+kg_key_name_shares_folder (const KgKeyName *self, const KgKeyName *member, gsize length)
+{
+  return self->length >= length && memcmp (self->text, member->text, length) == 0
+         && !is_inside_number (self, length);
+}
+
+gboolean
+kg_key_name_has_separator (const KgKeyName *self, gsize offset, const GString *separator)
+{
+  return offset + separator->len <= self->length && self->text[offset] == separator->str[0]
+         && (separator->len == 1
+             || memcmp (self->text + offset, separator->str, separator->len) == 0)
+         && !is_inside_number (self, offset + separator->len);
+}
+
+gsize
+kg_key_name_find_separator (const KgKeyName *self, gsize start, const GString *separator)
+{
+  gsize at = start;
+
+  if (separator->len == 0)
+    return 0;
+  while (kg_key_name_has_separator (self, at, separator))
+    at += separator->len;
+
+  for (; at < self->length; at++)
+    {
+      if (self->text[at] == separator->str[0] && kg_key_name_has_separator (self, at, separator))
+        return at;
+      if (self->text[at] == '{')
+        while (at < self->length && self->text[at] != '}')
+          at++;
+    }
+  return 0;
+}
+
+GBytes *
+kg_key_name_dup_bytes (const KgKeyName *self)
+{
+  if (self->serialised)
+    return kg_java_name_encode (self->text, self->length);
+  return g_bytes_new (self->text, self->length);
+}

@@ -1,0 +1,31 @@
+/* A key's name as the index packs it: a four-byte header and the text that people read, which for
+ * a JDK-serialised key is its plain name. */
+
+#pragma once
+
+#include <glib.h>
+
+typedef struct
+{
+  guint32 length : 31;
+  guint32 serialised : 1;
+  char text[];
+} KgKeyName;
+
+/* The key's own bytes. */
+GBytes *kg_key_name_dup_bytes (const KgKeyName *self);
+
+/* Natural order: runs of digits compare as numbers, and each letter stands beside its capital. Only
+ * equal keys compare equal. No tie is put off until later in the text, so the names under any
+ * folder are neighbours, whatever the separator. */
+int kg_key_name_compare (const KgKeyName *a, const KgKeyName *b);
+
+/* Whether @self lies in the folder that the first @length bytes of @member spell. */
+gboolean kg_key_name_shares_folder (const KgKeyName *self, const KgKeyName *member, gsize length);
+
+/* Where the separator that ends the folder name starting at @start lies, or 0 if the rest is the
+ * name of a key. No folder name is empty, and none ends inside {braces}. */
+gsize kg_key_name_find_separator (const KgKeyName *self, gsize start, const GString *separator);
+
+/* Whether @separator stands at @offset. */
+gboolean kg_key_name_has_separator (const KgKeyName *self, gsize offset, const GString *separator);
