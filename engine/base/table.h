@@ -25,6 +25,7 @@ typedef struct
   gsize count;
   KgeKeyOf key_of;
   guint depth;
+  guint deepest_count; /* The segments of that depth; the directory halves when there are none. */
 } KgeTable;
 
 typedef struct

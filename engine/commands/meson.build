@@ -1,2 +1,5 @@
 engine_sources += files(
+  'arguments.c',
+  'command.c',
+  'scan.c',
 )

@@ -1,2 +1,4 @@
 engine_sources += files(
+  'reply.c',
+  'request.c',
 )

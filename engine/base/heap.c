@@ -1,0 +1,216 @@
+#include "base/heap.h"
+
+#include "base/pages.h"
+#include "base/slabs.h"
+
+#include <string.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#define CHECKED_BLOCKS TRUE
+#else
+#define CHECKED_BLOCKS g_macro__has_feature (address_sanitizer)
+#endif
+
+/* Address space that is never touched; it lets the running command finish when memory runs out. */
+#define RESERVE_SIZE ((gsize) 16 << 20)
+
+#define SPARE_PAGES 16
+#define PAGES_PER_TRIM 16
+
+struct KgeHeap
+{
+  gsize used;
+  gsize large_used;
+  void *reserve;
+  KgeRandom random;
+  KgeSlabs slabs;
+};
+
+KgeHeap *
+kge_heap_new (guint64 seed)
+{
+  KgeHeap *heap = g_new0 (KgeHeap, 1);
+
+  heap->random.state = seed;
+  heap->reserve = kge_pages_map (RESERVE_SIZE, FALSE);
+  return heap;
+}
+
+static gboolean
+spend_reserve (KgeHeap *heap)
+{
+  if (heap->reserve == NULL)
+    return FALSE;
+  kge_pages_unmap (g_steal_pointer (&heap->reserve), RESERVE_SIZE);
+  return TRUE;
+}
+
+void
+kge_heap_destroy (KgeHeap *heap)
+{
+  g_warn_if_fail (heap->used == 0);
+  kge_slabs_trim (&heap->slabs, G_MAXSIZE);
+  spend_reserve (heap);
+  g_free (heap);
+}
+
+static gboolean
+is_large (gsize size)
+{
+  return CHECKED_BLOCKS || size > KGE_LARGEST_SLAB_BLOCK;
+}
+
+/* A large block starts with its size, so that a wrong size given back is caught. */
+static gsize *
+large_header (void *block, gsize size)
+{
+  gsize *header = (gsize *) block - 1;
+
+  g_assert (*header == size);
+  return header;
+}
+
+static void *
+resize_large (KgeHeap *heap, void *block, gsize old_size, gsize size)
+{
+  gsize *header =
+      g_try_realloc (block != NULL ? large_header (block, old_size) : NULL, size + sizeof size);
+
+  if (header == NULL)
+    return NULL;
+  *header = size;
+  heap->used += size - old_size;
+  heap->large_used += size - old_size;
+  return header + 1;
+}
+
+void *
+kge_heap_try_alloc (KgeHeap *heap, gsize size)
+{
+  void *block;
+
+  if (G_UNLIKELY (size > G_MAXSSIZE))
+    return NULL;
+  size = kge_heap_round (size);
+  if (G_UNLIKELY (is_large (size)))
+    return resize_large (heap, NULL, 0, size);
+  block = kge_slabs_alloc (&heap->slabs, size);
+  if (G_LIKELY (block != NULL))
+    heap->used += size;
+  return block;
+}
+
+void *
+kge_heap_alloc (KgeHeap *heap, gsize size)
+{
+  void *block = kge_heap_try_alloc (heap, size);
+
+  return G_LIKELY (block != NULL) ? block : kge_heap_resize (heap, NULL, 0, size);
+}
+
+void *
+kge_heap_alloc0 (KgeHeap *heap, gsize size)
+{
+  return memset (kge_heap_alloc (heap, size), 0, size);
+}
+
+void
+kge_heap_free (KgeHeap *heap, void *block, gsize size)
+{
+  if (block == NULL)
+    return;
+  size = kge_heap_round (size);
+  heap->used -= size;
+  if (G_UNLIKELY (is_large (size)))
+    {
+      heap->large_used -= size;
+      g_free (large_header (block, size));
+    }
+  else
+    kge_slabs_free (&heap->slabs, block);
+}
+
+void *
+kge_heap_try_resize (KgeHeap *heap, void *block, gsize old_size, gsize size)
+{
+  void *moved;
+
+  if (block == NULL || size > G_MAXSSIZE)
+    return kge_heap_try_alloc (heap, size);
+  old_size = kge_heap_round (old_size);
+  size = kge_heap_round (size);
+  if (size == old_size)
+    return block;
+  if (is_large (size) && is_large (old_size))
+    return resize_large (heap, block, old_size, size);
+  moved = kge_heap_try_alloc (heap, size);
+  if (moved != NULL)
+    {
+      memcpy (moved, block, MIN (size, old_size));
+      kge_heap_free (heap, block, old_size);
+    }
+  return moved;
+}
+
+void *
+kge_heap_resize (KgeHeap *heap, void *block, gsize old_size, gsize size)
+{
+  void *moved;
+
+  while ((moved = kge_heap_try_resize (heap, block, old_size, size)) == NULL)
+    if (!spend_reserve (heap))
+      g_error ("The system has no memory for %" G_GSIZE_FORMAT " more bytes", size);
+  return moved;
+}
+
+gboolean
+kge_heap_has_room (KgeHeap *heap, gsize size)
+{
+  gsize probe_size;
+  void *probe;
+
+  if (G_UNLIKELY (heap->reserve == NULL)
+      && (heap->reserve = kge_pages_map (RESERVE_SIZE, FALSE)) == NULL)
+    return FALSE;
+  if (G_LIKELY (size < RESERVE_SIZE / 4))
+    return TRUE;
+
+  /* Aligning a mapping asks for twice its size. */
+  probe_size = (gsize) 1 << (g_bit_storage (size) - 1);
+  probe = size < G_MAXSSIZE ? kge_pages_map (probe_size, FALSE) : NULL;
+  if (probe != NULL)
+    kge_pages_unmap (probe, probe_size);
+  return probe != NULL;
+}
+
+gsize
+kge_heap_used (const KgeHeap *heap)
+{
+  return heap->used;
+}
+
+gsize
+kge_heap_held (const KgeHeap *heap)
+{
+  return heap->large_used + kge_slabs_held (&heap->slabs);
+}
+
+gboolean
+kge_heap_can_trim (const KgeHeap *heap)
+{
+  return heap->slabs.empty_count > SPARE_PAGES;
+}
+
+gboolean
+kge_heap_trim (KgeHeap *heap)
+{
+  if (kge_heap_can_trim (heap))
+    kge_slabs_trim (&heap->slabs, MIN (PAGES_PER_TRIM, heap->slabs.empty_count - SPARE_PAGES));
+  return kge_heap_can_trim (heap);
+}
+
+KgeRandom *
+kge_heap_random (KgeHeap *heap)
+{
+  return &heap->random;
+}

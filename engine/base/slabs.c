@@ -1,0 +1,180 @@
+#include "base/slabs.h"
+
+#include "base/pages.h"
+
+#define CHUNK_SIZE ((gsize) 2 << 20)
+#define PAGE_BYTES ((gsize) 64 << 10)
+#define PAGES_PER_CHUNK (CHUNK_SIZE / PAGE_BYTES)
+
+/* A small instance should not pay for a whole large page. */
+#define CHUNKS_BEFORE_HUGE_PAGES 2
+
+struct KgePage
+{
+  KgePage *next;
+  KgePage *previous;
+  void *free_blocks;
+  guint32 untouched; /* The offset in the chunk from which no block has been handed out yet. */
+  guint16 block_size;
+  guint16 used;
+  guint16 capacity;
+  guint8 size_class;
+};
+
+/* It takes the start of its chunk's first page. */
+typedef struct
+{
+  KgePage pages[PAGES_PER_CHUNK];
+  gsize unbacked_count;
+} __attribute__ ((aligned (64))) Chunk;
+
+static Chunk *
+chunk_of (const void *address)
+{
+  return (Chunk *) ((guintptr) address & ~(CHUNK_SIZE - 1));
+}
+
+static guint
+size_class_of (gsize size)
+{
+  guint bits;
+
+  if (size <= 512)
+    return size / 8 - 1;
+  bits = g_bit_storage (size - 1);
+  return 64 + (bits - 10) * 8 + (((size - 1) >> (bits - 4)) & 7);
+}
+
+static void
+push_page (KgePage **list, KgePage *page)
+{
+  page->previous = NULL;
+  page->next = *list;
+  if (*list != NULL)
+    (*list)->previous = page;
+  *list = page;
+}
+
+static KgePage *
+unlink_page (KgePage **list, KgePage *page)
+{
+  *(page->previous != NULL ? &page->previous->next : list) = page->next;
+  if (page->next != NULL)
+    page->next->previous = page->previous;
+  return page;
+}
+
+static gboolean
+add_chunk (KgeSlabs *slabs)
+{
+  Chunk *chunk = kge_pages_map (CHUNK_SIZE, slabs->chunk_count >= CHUNKS_BEFORE_HUGE_PAGES);
+
+  if (chunk == NULL)
+    return FALSE;
+  for (gsize i = PAGES_PER_CHUNK; i-- > 0;)
+    push_page (&slabs->unbacked, &chunk->pages[i]);
+  chunk->unbacked_count = PAGES_PER_CHUNK;
+  slabs->chunk_count++;
+  return TRUE;
+}
+
+G_GNUC_NO_INLINE static KgePage *
+open_page (KgeSlabs *slabs, gsize size)
+{
+  KgePage *page;
+  gsize offset;
+
+  if (slabs->empty != NULL)
+    {
+      page = unlink_page (&slabs->empty, slabs->empty);
+      slabs->empty_count--;
+    }
+  else if (slabs->unbacked != NULL || add_chunk (slabs))
+    {
+      page = unlink_page (&slabs->unbacked, slabs->unbacked);
+      chunk_of (page)->unbacked_count--;
+      slabs->backed_count++;
+    }
+  else
+    return NULL;
+
+  offset = (page - chunk_of (page)->pages) * PAGE_BYTES;
+  *page = (KgePage){ .untouched = MAX (offset, sizeof (Chunk)),
+                     .block_size = size,
+                     .size_class = size_class_of (size) };
+  page->capacity = (offset + PAGE_BYTES - page->untouched) / size;
+  push_page (&slabs->open[page->size_class], page);
+  return page;
+}
+
+void *
+kge_slabs_alloc (KgeSlabs *slabs, gsize size)
+{
+  KgePage *page = slabs->open[size_class_of (size)];
+  void *block;
+
+  if (G_UNLIKELY (page == NULL) && (page = open_page (slabs, size)) == NULL)
+    return NULL;
+  block = page->free_blocks;
+  if (block != NULL)
+    {
+      page->free_blocks = *(void **) block;
+      __builtin_prefetch (page->free_blocks);
+    }
+  else
+    {
+      block = (char *) chunk_of (page) + page->untouched;
+      page->untouched += size;
+    }
+  if (++page->used == page->capacity)
+    unlink_page (&slabs->open[page->size_class], page);
+  return block;
+}
+
+void
+kge_slabs_free (KgeSlabs *slabs, void *block)
+{
+  Chunk *chunk = chunk_of (block);
+  KgePage *page = &chunk->pages[((char *) block - (char *) chunk) / PAGE_BYTES];
+
+  *(void **) block = page->free_blocks;
+  page->free_blocks = block;
+  if (page->used-- == page->capacity)
+    push_page (&slabs->open[page->size_class], page);
+  if (page->used == 0)
+    {
+      push_page (&slabs->empty, unlink_page (&slabs->open[page->size_class], page));
+      slabs->empty_count++;
+    }
+}
+
+static void
+give_back_page (KgeSlabs *slabs, KgePage *page)
+{
+  Chunk *chunk = chunk_of (page);
+
+  push_page (&slabs->unbacked, page);
+  slabs->backed_count--;
+  if (++chunk->unbacked_count == PAGES_PER_CHUNK)
+    {
+      for (gsize i = 0; i < PAGES_PER_CHUNK; i++)
+        unlink_page (&slabs->unbacked, &chunk->pages[i]);
+      kge_pages_unmap (chunk, CHUNK_SIZE);
+      slabs->chunk_count--;
+    }
+  else if (page != chunk->pages)
+    kge_pages_discard ((char *) chunk + (page - chunk->pages) * PAGE_BYTES, PAGE_BYTES);
+}
+
+void
+kge_slabs_trim (KgeSlabs *slabs, gsize most)
+{
+  for (; most > 0 && slabs->empty != NULL; most--, slabs->empty_count--)
+    give_back_page (slabs, unlink_page (&slabs->empty, slabs->empty));
+}
+
+gsize
+kge_slabs_held (const KgeSlabs *slabs)
+{
+  return slabs->backed_count * PAGE_BYTES;
+}
