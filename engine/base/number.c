@@ -155,7 +155,7 @@ shortest_digits (double value, int *exponent)
 
   for (int decimals = 1; decimals < 10 && value * powers_of_ten[decimals] < 1e15; decimals++)
     {
-      digits = value * powers_of_ten[decimals] + 0.5;
+      digits = llrint (value * powers_of_ten[decimals]);
       *exponent = -decimals;
       if (digits / powers_of_ten[decimals] == value)
         return digits;

@@ -146,6 +146,10 @@ struct KgeCommand
   /* Optional: the argument that names a member of the first key; see KgeTypeInfo.members. */
   int member;
 
+  /* Optional: the flags that admission should judge this call by, where they depend on its
+   * arguments (a script's shebang) or on the client (EXEC). */
+  guint (*refine_flags) (KgeCall *call);
+
   /* For a container such as CONFIG. HELP is made from the rows and needs none. */
   const KgeCommand *subcommands;
 
