@@ -1,0 +1,431 @@
+#include "types/zset.h"
+
+#include "types/large.h"
+#include "types/rank-tree.h"
+
+typedef struct
+{
+  KgeLarge large;
+  KgeRankTree tree;
+} LargeZset;
+
+/* A packed score is a little-endian double without its leading zero bytes, which leaves two or
+ * three for a small whole number. */
+static inline KgeSlice
+pack_score (guint64 *room, double score)
+{
+  guint64 bits;
+  gsize zeroes;
+
+  memcpy (&bits, &score, sizeof bits);
+  zeroes = bits != 0 ? __builtin_ctzll (bits) / 8 : 8;
+  *room = GUINT64_TO_LE (bits);
+  return KGE_SLICE ((char *) room + zeroes, sizeof bits - zeroes);
+}
+
+/* The eight bytes that end with the score are all in the pack, thanks to its header. */
+static inline double
+unpack_score (KgeSlice bytes)
+{
+  guint64 bits = GUINT64_FROM_LE (kge_load_64 (bytes.data + bytes.length - sizeof bits));
+  double score;
+
+  bits &= ~(G_MAXUINT64 >> (bytes.length * 4) >> (bytes.length * 4));
+  memcpy (&score, &bits, sizeof score);
+  return score;
+}
+
+static inline KgeScored
+next_row (KgePackCursor *cursor)
+{
+  KgeSlice member = kge_pack_next (cursor);
+
+  return (KgeScored){ member, unpack_score (kge_pack_next (cursor)) };
+}
+
+static inline KgeScored
+previous_row (KgePackCursor *cursor)
+{
+  double score = unpack_score (kge_pack_previous (cursor));
+
+  return (KgeScored){ kge_pack_previous (cursor), score };
+}
+
+static inline gboolean
+comes_before (KgeScored a, KgeScored b)
+{
+  return a.score < b.score || (a.score == b.score && kge_slice_compare (a.member, b.member) < 0);
+}
+
+/* Moves from @cursor to where @scored belongs. Scores mostly change a little or come in order, so
+ * the way is short from the member's old place, or from the end. */
+static KgePackCursor
+find_packed_place (const KgePack *pack, KgePackCursor cursor, KgeScored scored)
+{
+  KgePackCursor ahead = cursor;
+
+  while (kge_pack_index (pack, ahead) > 0 && !comes_before (previous_row (&ahead), scored))
+    cursor = ahead;
+  ahead = cursor;
+  while (kge_pack_index (pack, ahead) < pack->count && comes_before (next_row (&ahead), scored))
+    cursor = ahead;
+  return cursor;
+}
+
+static KgePack *
+put_packed (KgeHeap *heap, KgePack *pack, const KgeZsetPlace *place, KgeScored scored)
+{
+  guint64 room;
+  /* As in Redis, a small set keeps no negative zero. */
+  KgeSlice row[] = { scored.member, pack_score (&room, scored.score + 0.0) };
+  KgePackCursor cursor = find_packed_place (pack, place->cursor, scored);
+  gsize index = kge_pack_index (pack, cursor);
+  gsize old_index = kge_pack_index (pack, place->cursor);
+
+  if (!place->found)
+    return kge_pack_splice (heap, pack, cursor, 0, row, 2);
+  if (index == old_index || index == old_index + 2)
+    return kge_pack_splice (heap, pack, place->cursor, 2, row, 2);
+  pack = kge_pack_splice (heap, pack, place->cursor, 2, NULL, 0);
+  return kge_pack_splice (heap, pack, kge_pack_seek (pack, index > old_index ? index - 2 : index),
+                          0, row, 2);
+}
+
+static gsize
+item_size (const void *item)
+{
+  return sizeof (KgeRanked) + kge_prefixed_size (kge_ranked_member (item).length);
+}
+
+static inline KgeScored
+item_scored (const KgeRanked *item)
+{
+  return (KgeScored){ kge_ranked_member (item), item->score };
+}
+
+static void
+insert_large (KgeHeap *heap, LargeZset *zset, guint64 hash, KgeScored scored)
+{
+  KgeRanked *item = kge_heap_alloc (heap, sizeof *item + kge_prefixed_size (scored.member.length));
+
+  item->score = scored.score;
+  kge_prefixed_write (item->member, scored.member);
+  kge_table_insert (&zset->large.table, heap, hash, item);
+  kge_rank_tree_insert (&zset->tree, heap, item);
+}
+
+typedef struct
+{
+  KgeHeap *heap;
+  LargeZset *zset;
+} Changing;
+
+static void
+insert_new (KgeScored scored, void *user_data)
+{
+  const Changing *changing = user_data;
+
+  insert_large (changing->heap, changing->zset,
+                kge_table_hash (&changing->zset->large.table, scored.member), scored);
+}
+
+static LargeZset *
+copy_as_large (KgeHeap *heap, const KgeZset *zset)
+{
+  Changing changing = { heap, kge_large_new (heap, sizeof (LargeZset), kge_ranked_member) };
+
+  kge_zset_range (zset, 0, kge_zset_length (zset), FALSE, insert_new, &changing);
+  return changing.zset;
+}
+
+KgeZset *
+kge_zset_new (KgeHeap *heap)
+{
+  return (KgeZset *) kge_pack_new (heap);
+}
+
+gsize
+kge_zset_length (const KgeZset *zset)
+{
+  return kge_is_large (zset) ? ((const KgeLarge *) zset)->table.count
+                             : ((const KgePack *) zset)->count / 2u;
+}
+
+gboolean
+kge_zset_find (const KgeZset *zset, KgeSlice member, KgeZsetPlace *place)
+{
+  if (kge_is_large (zset))
+    {
+      const KgeTable *table = &((const KgeLarge *) zset)->table;
+
+      place->hash = kge_table_hash (table, member);
+      place->item = kge_table_find (table, place->hash, member, kge_ranked_member);
+      place->found = place->item != NULL;
+      place->score = place->found ? ((const KgeRanked *) place->item)->score : 0;
+    }
+  else
+    {
+      KgePackCursor cursor;
+
+      place->found = kge_pack_find ((const KgePack *) zset, 2, member, &cursor);
+      place->cursor = cursor;
+      place->score = place->found ? next_row (&cursor).score : 0;
+    }
+  return place->found;
+}
+
+gsize
+kge_zset_rank (const KgeZset *zset, const KgeZsetPlace *place)
+{
+  return kge_is_large (zset) ? kge_rank_tree_rank (&((const LargeZset *) zset)->tree, place->item)
+                             : kge_pack_index ((const KgePack *) zset, place->cursor) / 2;
+}
+
+void
+kge_zset_put (KgeHeap *heap,
+              KgeZset **zset,
+              KgePackLimits limits,
+              const KgeZsetPlace *place,
+              KgeScored scored)
+{
+  LargeZset *large = (LargeZset *) *zset;
+
+  if (kge_is_large (*zset) && place->found)
+    {
+      KgeRanked *item = place->item;
+
+      kge_rank_tree_remove (&large->tree, heap, item);
+      item->score = scored.score;
+      kge_rank_tree_insert (&large->tree, heap, item);
+    }
+  else if (kge_is_large (*zset))
+    insert_large (heap, large, place->hash, scored);
+  else if (place->found
+           || (kge_zset_length (*zset) < limits.rows && scored.member.length <= limits.length))
+    *zset = (KgeZset *) put_packed (heap, (KgePack *) *zset, place, scored);
+  else
+    {
+      large = copy_as_large (heap, *zset);
+      insert_new (scored, &(Changing){ heap, large });
+      kge_pack_free (heap, (KgePack *) *zset);
+      *zset = (KgeZset *) large;
+    }
+}
+
+gboolean
+kge_zset_add (KgeHeap *heap, KgeZset **zset, KgePackLimits limits, KgeScored scored)
+{
+  KgeZsetPlace place;
+
+  kge_zset_find (*zset, scored.member, &place);
+  kge_zset_put (heap, zset, limits, &place, scored);
+  return !place.found;
+}
+
+static void
+forget_item (KgeHeap *heap, LargeZset *zset, guint64 hash, KgeRanked *item)
+{
+  kge_table_remove (&zset->large.table, heap, hash, item);
+  kge_heap_free (heap, item, item_size (item));
+}
+
+gboolean
+kge_zset_remove (KgeHeap *heap, KgeZset **zset, KgeSlice member)
+{
+  LargeZset *large = (LargeZset *) *zset;
+  KgeZsetPlace place = { 0 };
+
+  if (!kge_zset_find (*zset, member, &place))
+    return FALSE;
+  if (place.item != NULL)
+    {
+      kge_rank_tree_remove (&large->tree, heap, place.item);
+      forget_item (heap, large, place.hash, place.item);
+    }
+  else
+    *zset = (KgeZset *) kge_pack_splice (heap, (KgePack *) *zset, place.cursor, 2, NULL, 0);
+  return TRUE;
+}
+
+static void
+forget_removed (void *item, void *user_data)
+{
+  const Changing *changing = user_data;
+
+  forget_item (changing->heap, changing->zset,
+               kge_table_hash (&changing->zset->large.table, kge_ranked_member (item)), item);
+}
+
+void
+kge_zset_remove_range (KgeHeap *heap, KgeZset **zset, gsize first, gsize count)
+{
+  LargeZset *large = (LargeZset *) *zset;
+  KgePack *pack = (KgePack *) *zset;
+
+  if (kge_is_large (*zset))
+    kge_rank_tree_remove_range (&large->tree, heap, first, count, forget_removed,
+                                &(Changing){ heap, large });
+  else
+    *zset = (KgeZset *) kge_pack_splice (heap, pack, kge_pack_seek (pack, first * 2), count * 2,
+                                         NULL, 0);
+}
+
+gsize
+kge_zset_count_below_score (const KgeZset *zset, double score, gboolean or_equal)
+{
+  KgePackCursor cursor;
+  gsize count = 0;
+
+  if (kge_is_large (zset))
+    return kge_rank_tree_count_below_score (&((const LargeZset *) zset)->tree, score, or_equal);
+
+  cursor = kge_pack_start ((const KgePack *) zset);
+  for (gsize length = kge_zset_length (zset); count < length; count++)
+    {
+      double found = next_row (&cursor).score;
+
+      if (found >= score && (found > score || !or_equal))
+        break;
+    }
+  return count;
+}
+
+gsize
+kge_zset_count_below_member (const KgeZset *zset, KgeSlice member, gboolean or_equal)
+{
+  gsize high = kge_zset_length (zset);
+  gsize low = 0;
+
+  if (kge_is_large (zset))
+    return kge_rank_tree_count_below_member (&((const LargeZset *) zset)->tree, member, or_equal);
+
+  while (low < high)
+    {
+      gsize middle = (low + high) / 2;
+      KgePackCursor cursor = kge_pack_seek ((const KgePack *) zset, middle * 2);
+
+      if (kge_slice_compare (kge_pack_next (&cursor), member) < (or_equal != 0))
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low;
+}
+
+typedef struct
+{
+  KgeScoredFunc visit;
+  void *user_data;
+} Visit;
+
+static void
+visit_item (void *item, void *user_data)
+{
+  const Visit *visit = user_data;
+
+  visit->visit (item_scored (item), visit->user_data);
+}
+
+void
+kge_zset_range (const KgeZset *zset,
+                gsize first,
+                gsize count,
+                gboolean reverse,
+                KgeScoredFunc visit,
+                void *user_data)
+{
+  KgePackCursor cursor;
+
+  if (kge_is_large (zset))
+    {
+      kge_rank_tree_range (&((const LargeZset *) zset)->tree, first, count, reverse, visit_item,
+                           &(Visit){ visit, user_data });
+      return;
+    }
+  cursor = kge_pack_seek ((const KgePack *) zset, 2 * (reverse ? first + count : first));
+  for (; count > 0; count--)
+    visit (reverse ? previous_row (&cursor) : next_row (&cursor), user_data);
+}
+
+guint64
+kge_zset_scan (const KgeZset *zset,
+               guint64 cursor,
+               gsize count,
+               KgeScoredFunc visit,
+               void *user_data)
+{
+  if (kge_is_large (zset))
+    return kge_table_scan (kge_large_members (zset), cursor, count, visit_item,
+                           &(Visit){ visit, user_data });
+  kge_zset_range (zset, 0, kge_zset_length (zset), FALSE, visit, user_data);
+  return 0;
+}
+
+static void
+keep_scored (KgeScored scored, void *user_data)
+{
+  *(KgeScored *) user_data = scored;
+}
+
+KgeScored
+kge_zset_random (const KgeZset *zset, KgeRandom *random)
+{
+  KgeScored scored = { 0 };
+
+  kge_zset_range (zset, kge_random_below (random, kge_zset_length (zset)), 1, FALSE, keep_scored,
+                  &scored);
+  return scored;
+}
+
+static gsize
+zset_length (const void *value)
+{
+  return kge_zset_length (value);
+}
+
+static gboolean
+zset_destroy (KgeHeap *heap, void *value, gsize budget)
+{
+  LargeZset *zset = value;
+
+  if (!kge_is_large (value))
+    kge_pack_free (heap, value);
+  else if (kge_rank_tree_destroy (&zset->tree, heap, budget)
+           && kge_large_free_items (heap, &zset->large, budget, item_size))
+    kge_heap_free (heap, zset, sizeof *zset);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+static void *
+zset_copy (KgeHeap *heap, const void *value)
+{
+  return kge_is_large (value) ? (void *) copy_as_large (heap, value) : kge_pack_copy (heap, value);
+}
+
+static gsize
+zset_memory (const void *value, gsize samples)
+{
+  const LargeZset *zset = value;
+
+  if (!kge_is_large (value))
+    return kge_heap_round (((const KgePack *) value)->size);
+  return sizeof *zset + zset->tree.memory + kge_large_memory (&zset->large, samples, item_size);
+}
+
+static const char *
+zset_encoding (const void *value)
+{
+  return kge_is_large (value) ? "skiplist" : "listpack";
+}
+
+const KgeTypeInfo kge_zset_info = {
+  .length = zset_length,
+  .destroy = zset_destroy,
+  .copy = zset_copy,
+  .memory = zset_memory,
+  .encoding = zset_encoding,
+  .members = kge_large_members,
+  .hot_size = kge_large_hot_size,
+};
