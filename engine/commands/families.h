@@ -31,3 +31,14 @@ extern const KgeCommand kge_server_commands[];
 extern const KgeCommand kge_set_string_commands[];
 extern const KgeCommand kge_string_commands[];
 extern const KgeCommand kge_transaction_commands[];
+
+extern const KgeCommand kge_hash_commands[];
+extern const KgeCommand kge_list_commands[];
+extern const KgeCommand kge_list_end_commands[];
+extern const KgeCommand kge_set_algebra_commands[];
+extern const KgeCommand kge_set_commands[];
+extern const KgeCommand kge_sort_commands[];
+extern const KgeCommand kge_zset_algebra_commands[];
+extern const KgeCommand kge_zset_commands[];
+extern const KgeCommand kge_zset_pop_commands[];
+extern const KgeCommand kge_zset_range_commands[];

@@ -1,5 +1,18 @@
 engine_sources += files(
+  'algebra.c',
   'arguments.c',
   'command.c',
+  'hash.c',
+  'list-ends.c',
+  'list.c',
+  'members.c',
+  'pop.c',
   'scan.c',
+  'set-algebra.c',
+  'set.c',
+  'sort.c',
+  'zset-algebra.c',
+  'zset-pop.c',
+  'zset-range.c',
+  'zset.c',
 )

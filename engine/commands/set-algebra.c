@@ -1,0 +1,201 @@
+#include "commands/algebra.h"
+#include "commands/families.h"
+#include "keyspace/limits.h"
+#include "server/server.h"
+#include "types/set.h"
+
+typedef struct
+{
+  KgeCall *call;
+  KgeSet *set;
+} Collecting;
+
+static void
+reply_member (const KgeMember *member, void *call)
+{
+  kge_reply_bulk (call, member->name);
+}
+
+static void
+collect_member (const KgeMember *member, void *user_data)
+{
+  Collecting *collecting = user_data;
+
+  kge_set_add (collecting->call->heap, &collecting->set,
+               kge_set_limits (collecting->call->server->config), member->name);
+}
+
+static KgeSet *
+collect (KgeCall *call, KgeAlgebra *algebra)
+{
+  Collecting collecting = { call, kge_set_new (call->heap) };
+
+  kge_algebra_run (algebra, call->heap, collect_member, &collecting);
+  return collecting.set;
+}
+
+static gboolean
+has_only_integers (const KgeAlgebra *algebra)
+{
+  for (int i = 0; i < algebra->count; i++)
+    if (algebra->operands[i].members.value != NULL
+        && kge_layout_of (algebra->operands[i].members.value) != KGE_LAYOUT_INTEGERS)
+      return FALSE;
+  return TRUE;
+}
+
+static void
+reply_result (KgeCall *call, KgeOperation operation)
+{
+  g_auto (KgeAlgebra) algebra = { operation };
+  gsize mark = kge_reply_mark (call);
+  KgeSet *sorted;
+
+  if (!kge_algebra_open (&algebra, call, 1, call->argc - 1, KGE_TYPE_SET))
+    return;
+  if (operation != KGE_UNION || !has_only_integers (&algebra))
+    {
+      kge_reply_set_at (call, mark, kge_algebra_run (&algebra, call->heap, reply_member, call));
+      return;
+    }
+
+  /* Programs have come to expect a small union of integers in order. */
+  sorted = collect (call, &algebra);
+  kge_reply_set (call, kge_set_length (sorted));
+  kge_members_scan ((KgeMembers){ KGE_TYPE_SET, sorted }, 0, G_MAXSIZE, reply_member, call);
+  kge_set_info.destroy (call->heap, sorted, G_MAXSIZE);
+}
+
+static void
+store_result (KgeCall *call, KgeOperation operation)
+{
+  g_auto (KgeAlgebra) algebra = { operation };
+
+  if (kge_algebra_open (&algebra, call, 2, call->argc - 2, KGE_TYPE_SET))
+    kge_store_result (call, call->argv[1], KGE_TYPE_SET, collect (call, &algebra),
+                      call->command->name);
+}
+
+static void
+cmd_sunion (KgeCall *call)
+{
+  reply_result (call, KGE_UNION);
+}
+
+static void
+cmd_sinter (KgeCall *call)
+{
+  reply_result (call, KGE_INTERSECTION);
+}
+
+static void
+cmd_sdiff (KgeCall *call)
+{
+  reply_result (call, KGE_DIFFERENCE);
+}
+
+static void
+cmd_sunionstore (KgeCall *call)
+{
+  store_result (call, KGE_UNION);
+}
+
+static void
+cmd_sinterstore (KgeCall *call)
+{
+  store_result (call, KGE_INTERSECTION);
+}
+
+static void
+cmd_sdiffstore (KgeCall *call)
+{
+  store_result (call, KGE_DIFFERENCE);
+}
+
+static gboolean
+parse_cardinality (KgeCall *call, gint64 *count, gint64 *limit)
+{
+  if (!kge_argument_range (call, 1, 1, G_MAXINT64, "ERR numkeys should be greater than 0", count))
+    return FALSE;
+  if (*count > call->argc - 2)
+    return kge_reply_error (call, "ERR Number of keys can't be greater than number of args");
+  for (int i = 2 + *count; i < call->argc; i += 2)
+    {
+      if (i + 1 == call->argc || !kge_argument_is (call, i, "limit"))
+        return kge_reply_syntax_error (call);
+      if (!kge_argument_range (call, i + 1, 0, G_MAXINT64, "ERR LIMIT can't be negative", limit))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+cmd_sintercard (KgeCall *call)
+{
+  g_auto (KgeAlgebra) algebra = { KGE_INTERSECTION };
+  gint64 count;
+
+  if (parse_cardinality (call, &count, &algebra.limit)
+      && kge_algebra_open (&algebra, call, 2, count, KGE_TYPE_SET))
+    kge_reply_integer (call, kge_algebra_run (&algebra, call->heap, NULL, NULL));
+}
+
+const KgeCommand kge_set_algebra_commands[] = {
+  { "sdiff",
+    cmd_sdiff,
+    -2,
+    KGE_CMD_READONLY,
+    KGE_ACL_SET,
+    { KGE_KEYS (1, -1, 1, KGE_READS) },
+    .syntax = "key [key ...]",
+    .summary = "Lists the members of the first set that none of the others has." },
+  { "sdiffstore",
+    cmd_sdiffstore,
+    -3,
+    KGE_CMD_GROW,
+    KGE_ACL_SET,
+    { KGE_KEY (1, KGE_OVERWRITES), KGE_KEYS (2, -1, 1, KGE_READS) },
+    .syntax = "destination key [key ...]",
+    .summary = "Stores what SDIFF would list." },
+  { "sinter",
+    cmd_sinter,
+    -2,
+    KGE_CMD_READONLY,
+    KGE_ACL_SET,
+    { KGE_KEYS (1, -1, 1, KGE_READS) },
+    .syntax = "key [key ...]",
+    .summary = "Lists the members that all of the sets have." },
+  { "sintercard",
+    cmd_sintercard,
+    -3,
+    KGE_CMD_READONLY,
+    KGE_ACL_SET,
+    { KGE_COUNTED_KEYS (1, KGE_READS) },
+    .syntax = "numkeys key [key ...] [LIMIT limit]",
+    .summary = "Counts the members that all of the sets have." },
+  { "sinterstore",
+    cmd_sinterstore,
+    -3,
+    KGE_CMD_GROW,
+    KGE_ACL_SET,
+    { KGE_KEY (1, KGE_UPDATES), KGE_KEYS (2, -1, 1, KGE_READS) },
+    .syntax = "destination key [key ...]",
+    .summary = "Stores what SINTER would list." },
+  { "sunion",
+    cmd_sunion,
+    -2,
+    KGE_CMD_READONLY,
+    KGE_ACL_SET,
+    { KGE_KEYS (1, -1, 1, KGE_READS) },
+    .syntax = "key [key ...]",
+    .summary = "Lists the members that any of the sets has." },
+  { "sunionstore",
+    cmd_sunionstore,
+    -3,
+    KGE_CMD_GROW,
+    KGE_ACL_SET,
+    { KGE_KEY (1, KGE_OVERWRITES), KGE_KEYS (2, -1, 1, KGE_READS) },
+    .syntax = "destination key [key ...]",
+    .summary = "Stores what SUNION would list." },
+  { 0 },
+};
