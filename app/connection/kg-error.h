@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include <gio/gio.h>
+#include "kg-profile.h"
 
 #define KG_ERROR (kg_error_quark ())
 
@@ -52,10 +52,12 @@ typedef enum
   KG_STAGE_TOPOLOGY,
 } KgStage;
 
-/* Who answered. The stage of the error tells a certificate from a host key. */
+/* Who answered. The first four fields are the arguments of kg_profile_set_fingerprint(). */
 typedef struct
 {
-  char *address;     /* "host:port" */
+  KgTrust kind;
+  char *host;
+  int port;
   char *fingerprint; /* "SHA256:…" */
   char *description; /* The key's type, or the certificate's subject, issuer and faults. */
 } KgIdentity;

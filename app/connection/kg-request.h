@@ -42,6 +42,10 @@ gboolean kg_request_has_secret (const KgRequest *self);
 /* One line in redis-cli's quoting, for logs: secrets are replaced and long requests are cut. */
 char *kg_request_describe (const KgRequest *self);
 
+/* The whole request, secrets included, as a line that kg_request_parse() and redis-cli read back.
+ */
+char *kg_request_to_line (const KgRequest *self);
+
 /* An empty pipeline: an array that owns the requests added to it with g_ptr_array_add(). */
 GPtrArray *kg_pipeline_new (void);
 

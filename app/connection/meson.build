@@ -1,1 +1,26 @@
-connection_dep = declare_dependency(include_directories: '.', dependencies: gio_dep)
+connection_dep = declare_dependency(
+  link_with: static_library('keyglass-connection',
+    'kg-commands.c',
+    'kg-connection.c',
+    'kg-dialer.c',
+    'kg-error.c',
+    'kg-guard.c',
+    'kg-handshake.c',
+    'kg-journal.c',
+    'kg-link.c',
+    'kg-mailbox.c',
+    'kg-network.c',
+    'kg-pump.c',
+    'kg-reader.c',
+    'kg-reply.c',
+    'kg-request-text.c',
+    'kg-request.c',
+    'kg-tls.c',
+    dependencies: [
+      profiles_dep,
+      dependency('hiredis', version: '>= 0.14', include_type: 'system'),
+    ],
+  ),
+  include_directories: '.',
+  dependencies: profiles_dep,
+)

@@ -7,7 +7,7 @@
  *
  * Signals:
  *   stage-passed (guint stage, const char *detail)   a KgStage succeeded, while opening
- *   topology-changed ()   the primaries, their slots or their reachability changed
+ *   topology-changed ()   the primaries or their slots changed
  *   command-sent (const char *address, int database, const char *line)   each command on any of
  *       the session's connections, as by kg_request_describe(); free while nobody listens */
 

@@ -1,1 +1,22 @@
-routing_dep = declare_dependency(include_directories: '.', dependencies: gio_dep)
+routing_dep = declare_dependency(
+  link_with: static_library('keyglass-routing',
+    'kg-capabilities.c',
+    'kg-cluster-nodes.c',
+    'kg-counts.c',
+    'kg-database.c',
+    'kg-dedicated.c',
+    'kg-dispatch.c',
+    'kg-lease.c',
+    'kg-map.c',
+    'kg-pool.c',
+    'kg-scan.c',
+    'kg-scout-cluster.c',
+    'kg-scout-sentinel.c',
+    'kg-scout.c',
+    'kg-session.c',
+    'kg-split.c',
+    dependencies: connection_dep,
+  ),
+  include_directories: '.',
+  dependencies: connection_dep,
+)

@@ -1,1 +1,1 @@
-app_tests += {}
+app_tests += {'routing': files('test-single.c')}

@@ -1,1 +1,8 @@
-app_support_dep = declare_dependency(dependencies: [app_dep, support_dep])
+app_support_dep = declare_dependency(
+  link_with: static_library('test-app-support',
+    'test-session.c',
+    dependencies: [routing_dep, support_dep],
+  ),
+  include_directories: '.',
+  dependencies: [app_dep, support_dep],
+)

@@ -1,0 +1,11 @@
+/* These are for a database whose session is open. */
+
+#pragma once
+
+#include "kg-database.h"
+
+/* The connection that carries this database's requests to @address; it may still be dialing. */
+KgConnection *kg_database_get_connection (KgDatabase *self, const char *address);
+
+/* Where requests without a key go. */
+const char *kg_database_get_home (KgDatabase *self);
