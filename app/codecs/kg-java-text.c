@@ -1,10 +1,9 @@
 #include "kg-java-text.h"
 
+#include "kg-codecs-private.h"
 #include "kg-label.h"
+#include "kg-scalar.h"
 
-#include <string.h>
-
-#define STREAM_HEADER "\xac\xed\x00\x05"
 #define TAG_STRING 0x74
 #define TAG_LONG_STRING 0x7c
 
@@ -44,6 +43,19 @@ kg_java_text_decode (GString *out, const void *data, gsize length)
     }
 }
 
+gboolean
+kg_java_text_check (const void *data, gsize length, GError **error)
+{
+  const char *p = data;
+  const char *stop;
+
+  /* GLib stops at NUL, which is a character like any other here. */
+  for (gsize i = 0; i < length && !g_utf8_validate_len (p + i, length - i, &stop); i = stop - p + 1)
+    if (*stop != '\0')
+      return kg_codec_fail (error, _("A Java string can hold only valid UTF-8."));
+  return TRUE;
+}
+
 void
 kg_java_text_encode (GString *out, const void *data, gsize length, gboolean long_nul)
 {
@@ -75,8 +87,7 @@ kg_java_text_write_record (GString *out, const void *data, gsize length)
   kg_java_text_encode (text, data, length, TRUE);
   is_long = text->len > G_MAXUINT16;
   g_string_append_c (out, is_long ? TAG_LONG_STRING : TAG_STRING);
-  for (int shift = is_long ? 56 : 8; shift >= 0; shift -= 8)
-    g_string_append_c (out, (char) ((guint64) text->len >> shift));
+  kg_scalar_append_big_endian (out, text->len, is_long ? 8 : 2);
   g_string_append_len (out, text->str, text->len);
 }
 
@@ -84,19 +95,16 @@ const char *
 kg_java_name_peek (const void *data, gsize length, gsize *name_length)
 {
   const guint8 *p = data;
-  guint64 stated = 0;
   gsize header;
 
-  if (length < 7 || memcmp (p, STREAM_HEADER, 4) != 0)
+  if (length < 7 || memcmp (p, KG_JAVA_STREAM_HEADER, 4) != 0)
     return NULL;
   header = p[4] == TAG_STRING ? 7 : p[4] == TAG_LONG_STRING ? 13 : 0;
   if (header == 0 || length < header)
     return NULL;
-  for (gsize i = 5; i < header; i++)
-    stated = stated << 8 | p[i];
-  if (stated != length - header)
+  if (kg_codec_read_big_endian (p + 5, header - 5) != length - header)
     return NULL;
-  *name_length = stated;
+  *name_length = length - header;
   return (const char *) p + header;
 }
 
@@ -117,16 +125,11 @@ kg_java_name_decode (const void *data, gsize length)
 GBytes *
 kg_java_name_encode (const void *name, gsize length)
 {
-  const char *p = name;
-  const char *stop;
   GString *out;
 
-  /* GLib stops at NUL, which is a character like any other here. */
-  for (gsize i = 0; i < length && !g_utf8_validate_len (p + i, length - i, &stop); i = stop - p + 1)
-    if (*stop != '\0')
-      return NULL;
-
-  out = g_string_new_len (STREAM_HEADER, 4);
+  if (!kg_java_text_check (name, length, NULL))
+    return NULL;
+  out = g_string_new_len (KG_JAVA_STREAM_HEADER, 4);
   kg_java_text_write_record (out, name, length);
   return g_string_free_to_bytes (out);
 }

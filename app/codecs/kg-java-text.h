@@ -6,10 +6,15 @@
 
 G_BEGIN_DECLS
 
+#define KG_JAVA_STREAM_HEADER "\xac\xed\x00\x05"
+
 /* Appends @data as UTF-8, joining surrogate pairs. Bytes that fit neither form pass unchanged. */
 void kg_java_text_decode (GString *out, const void *data, gsize length);
 
-/* The inverse. DataOutput writes NUL in two bytes (@long_nul) and Kryo in one. */
+/* Whether Java could read this text once it is encoded. */
+gboolean kg_java_text_check (const void *data, gsize length, GError **error);
+
+/* The inverse of decoding. DataOutput writes NUL in two bytes (@long_nul) and Kryo in one. */
 void kg_java_text_encode (GString *out, const void *data, gsize length, gboolean long_nul);
 
 /* Appends the record of a string in a serialisation stream: tag, length and text. */

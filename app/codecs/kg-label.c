@@ -1,7 +1,6 @@
 #include "kg-label.h"
 
 #include "kg-escape.h"
-#include "kg-java-text.h"
 
 char *
 kg_label_new (const void *data, gsize length, gsize max_chars)
@@ -47,15 +46,4 @@ kg_label_for_key (const void *data, gsize length, gsize max_chars, gboolean *ser
   if (name != NULL)
     return kg_label_from_bytes (name, max_chars);
   return kg_label_new (data, length, max_chars);
-}
-
-char *
-kg_label_preview (const void *data, gsize length, gsize max_chars, char **chain)
-{
-  gboolean serialised;
-  char *label = kg_label_for_key (data, length, max_chars, &serialised);
-
-  if (chain != NULL)
-    *chain = serialised ? g_strdup ("Java") : NULL;
-  return label;
 }

@@ -1,0 +1,26 @@
+/* Finds text in a value, ignoring the case of ASCII letters. It belongs on a worker. */
+
+#pragma once
+
+#include "kg-chain.h"
+
+G_BEGIN_DECLS
+
+#define KG_SEARCH_MAX_MATCHES 1000000
+
+/* A node if the view is a tree, and else a run of the content's bytes. */
+typedef struct
+{
+  const KgNode *node;
+  guint32 start;
+  guint32 length;
+} KgMatch;
+
+/* The matches in @content, or in the tree of the chain's last layer, in order. In hex and bits, a
+ * query such as "AC ED" also finds those bytes. */
+GArray *kg_search (KgChain *chain, GBytes *content, const char *query, GCancellable *cancellable);
+
+/* Reads pairs of hex digits with optional spaces; NULL for any other text. */
+GBytes *kg_parse_hex (const char *text);
+
+G_END_DECLS

@@ -1,0 +1,135 @@
+#include "kg-text-page.h"
+#include "test-codecs.h"
+
+#include <string.h>
+
+static KgDraft *
+new_draft (const char *text)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new (text, strlen (text));
+
+  return kg_draft_new (bytes);
+}
+
+static char *
+read_all (KgTextPage *page)
+{
+  GString *all = g_string_new (NULL);
+
+  for (char *text; (text = kg_text_page_append (page)) != NULL; g_free (text))
+    g_string_append (all, text);
+  g_assert_true (g_utf8_validate (all->str, all->len, NULL));
+  g_assert_cmpuint (g_utf8_strlen (all->str, -1), ==, kg_text_page_get_length (page));
+  return g_string_free (all, FALSE);
+}
+
+static void
+test_indentation_is_not_saved (void)
+{
+  g_autoptr (KgDraft) draft = new_draft ("{\"a\":19.90, \"b\":[],\"c\":[1]}");
+  g_autoptr (KgTextPage) page = kg_text_page_new (draft, KG_VIEW_JSON);
+  g_autofree char *text = read_all (page);
+  guint index = strrchr (text, '1') - text;
+
+  g_assert_cmpstr (text, ==, "{\n  \"a\": 19.90,\n  \"b\": [],\n  \"c\": [\n    1\n  ]\n}");
+  g_free (kg_text_page_insert (page, index, "2,", 2, FALSE));
+  g_free (kg_text_page_insert (page, index + 2, "\n", 1, FALSE));
+  test_assert_bytes (kg_draft_get_bytes (draft), "{\"a\":19.90, \"b\":[],\"c\":[2,1]}");
+}
+
+static void
+test_line_ends_and_stray_bytes_survive (void)
+{
+  g_autoptr (KgDraft) draft = new_draft ("a\r\n\xff\x01\r");
+  g_autoptr (KgTextPage) page = kg_text_page_new (draft, KG_VIEW_TEXT);
+  g_autofree char *text = read_all (page);
+
+  g_assert_cmpstr (text, ==, "a\n�␁␍");
+  g_free (kg_text_page_insert (page, 3, "\n", 1, FALSE));
+  test_assert_bytes (kg_draft_get_bytes (draft), "a\r\n\xff\r\n\x01\r");
+}
+
+static void
+test_ink (void)
+{
+  g_autoptr (KgDraft) draft = new_draft ("{\n\"\\\"\":[\"b\",1]}");
+  g_autoptr (KgTextPage) page = kg_text_page_new (draft, KG_VIEW_JSON);
+  char inks[16] = "";
+
+  g_free (read_all (page));
+  kg_text_page_ink (page, 0, 15);
+  for (guint i = 0; i < 15; i++)
+    inks[i] = ".nsl!"[kg_text_page_get_cells (page)[i].ink];
+  g_assert_cmpstr (inks, ==, "..nnnn..sss.l..");
+}
+
+static GBytes *
+make_text (guint count)
+{
+  static const char *const pieces[] = { "{",  "}", "[", "]",  "\"", ",",    ":",  " ",
+                                        "\\", "a", "1", "张", "😀",  "\xff", "\r", "\x80" };
+  GString *text = g_string_new (NULL);
+
+  while (count-- > 0)
+    g_string_append (text, pieces[g_test_rand_int_range (0, G_N_ELEMENTS (pieces))]);
+  return g_string_free_to_bytes (text);
+}
+
+static void
+edit_at_random (KgTextPage *page, KgDraft *draft)
+{
+  guint length = kg_text_page_get_length (page);
+  guint from = g_test_rand_int_range (0, length + 1);
+  guint to = from + g_test_rand_int_range (0, MIN (length - from, 5) + 1);
+  g_autoptr (GBytes) typed = make_text (3);
+  g_autoptr (GBytes) expected =
+      test_splice (kg_draft_get_bytes (draft), kg_text_page_get_offset (page, from),
+                   kg_text_page_get_offset (page, to), typed);
+
+  kg_text_page_delete (page, from, to, FALSE);
+  g_free (kg_text_page_insert (page, from, g_bytes_get_data (typed, NULL), g_bytes_get_size (typed),
+                               FALSE));
+  g_assert_true (g_bytes_equal (kg_draft_get_bytes (draft), expected));
+}
+
+/* However the page moves, its cells account for every byte, and undoing all gives the original. */
+static void
+test_random_edits_touch_nothing_else (void)
+{
+  for (KgViewKind view = KG_VIEW_TEXT; view <= KG_VIEW_JSON; view++)
+    {
+      g_autoptr (GBytes) original = make_text (30000);
+      g_autoptr (KgDraft) draft = kg_draft_new (original);
+      g_autoptr (KgTextPage) page = kg_text_page_new (draft, view);
+      gsize cursor;
+
+      for (guint i = 0; i < 30; i++)
+        {
+          kg_text_page_move (page, g_test_rand_int_range (0, kg_draft_get_size (draft)));
+          g_free (kg_text_page_append (page));
+          g_free (kg_text_page_prepend (page));
+          edit_at_random (page, draft);
+          kg_text_page_drop_before (page, kg_text_page_get_length (page) / 4);
+          kg_text_page_drop_after (page, kg_text_page_get_length (page) / 2);
+          edit_at_random (page, draft);
+          for (char *text; (text = kg_text_page_append (page)) != NULL;)
+            g_free (text);
+          g_assert_cmpuint (kg_text_page_get_offset (page, kg_text_page_get_length (page)), ==,
+                            kg_draft_get_size (draft));
+        }
+      while (kg_draft_undo (draft, &cursor))
+        ;
+      g_assert_false (kg_draft_get_modified (draft));
+    }
+}
+
+void
+test_add_text_page (void)
+{
+  g_test_add_func ("/codecs/text-page/indentation-is-not-saved", test_indentation_is_not_saved);
+  g_test_add_func ("/codecs/text-page/line-ends-and-stray-bytes-survive",
+                   test_line_ends_and_stray_bytes_survive);
+  g_test_add_func ("/codecs/text-page/ink", test_ink);
+  g_test_add_func ("/codecs/text-page/random-edits-touch-nothing-else",
+                   test_random_edits_touch_nothing_else);
+}
