@@ -57,6 +57,12 @@ has_id (gconstpointer profile, gconstpointer id)
   return g_strcmp0 (((const KgProfile *) profile)->id, id) == 0;
 }
 
+static gboolean
+is_in_group (gconstpointer profile, gconstpointer group)
+{
+  return g_strcmp0 (((const KgProfile *) profile)->group, group) == 0;
+}
+
 static void
 replace_profiles (KgProfileStore *self, GPtrArray *profiles)
 {
@@ -152,7 +158,7 @@ static guint
 find_place (GPtrArray *profiles, KgProfile *profile)
 {
   for (guint i = profiles->len; i > 0; i--)
-    if (g_strcmp0 (KG_PROFILE (profiles->pdata[i - 1])->group, profile->group) == 0)
+    if (is_in_group (profiles->pdata[i - 1], profile->group))
       return i;
   return profile->group == NULL ? 0 : profiles->len;
 }
@@ -166,7 +172,7 @@ put_profile (GPtrArray *profiles, KgProfile *profile)
   g_object_ref (profile);
   if (g_ptr_array_find_with_equal_func (profiles, profile->id, has_id, &index))
     {
-      keeps_place = g_strcmp0 (KG_PROFILE (profiles->pdata[index])->group, profile->group) == 0;
+      keeps_place = is_in_group (profiles->pdata[index], profile->group);
       g_ptr_array_remove_index (profiles, index);
     }
   g_ptr_array_insert (profiles, keeps_place ? index : find_place (profiles, profile), profile);
@@ -225,6 +231,24 @@ kg_profile_store_move (KgProfileStore *self, const char *id, const char *target_
   kg_profile_set_text (&moved->group, KG_PROFILE (changed->pdata[to])->group);
   g_ptr_array_remove_index (changed, from);
   g_ptr_array_insert (changed, to, moved);
+  return write_profiles (self, changed, error);
+}
+
+gboolean
+kg_profile_store_lower_group (KgProfileStore *self, const char *group, GError **error)
+{
+  g_autofree char *wanted = g_strdup (group);
+  g_autoptr (GPtrArray) changed = begin_change (self, error);
+  guint start, end, last;
+
+  if (changed == NULL)
+    return FALSE;
+  if (!g_ptr_array_find_with_equal_func (changed, wanted, is_in_group, &start))
+    return TRUE;
+  end = find_place (changed, changed->pdata[start]);
+  last = end < changed->len ? find_place (changed, changed->pdata[end]) : end;
+  for (; end < last; start++, end++)
+    g_ptr_array_insert (changed, start, g_ptr_array_steal_index (changed, end));
   return write_profiles (self, changed, error);
 }
 

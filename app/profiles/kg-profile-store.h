@@ -34,6 +34,9 @@ gboolean kg_profile_store_remove (KgProfileStore *self, const char *id, GError *
 gboolean
 kg_profile_store_move (KgProfileStore *self, const char *id, const char *target_id, GError **error);
 
+/* Swaps a group with the one that follows it. */
+gboolean kg_profile_store_lower_group (KgProfileStore *self, const char *group, GError **error);
+
 /* A saved profile with the same target, or NULL. The reference stays the store's. */
 KgProfile *kg_profile_store_find_same_target (KgProfileStore *self, KgProfile *profile);
 

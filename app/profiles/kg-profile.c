@@ -113,6 +113,12 @@ copy_table_entry (gpointer key, gpointer value, gpointer table)
   g_hash_table_insert (table, g_strdup (key), g_strdup (value));
 }
 
+void
+kg_profile_table_merge (GHashTable *table, GHashTable *additions)
+{
+  g_hash_table_foreach (additions, copy_table_entry, table);
+}
+
 KgProfile *
 kg_profile_copy (KgProfile *self)
 {
@@ -125,8 +131,8 @@ kg_profile_copy (KgProfile *self)
       else if (setting->kind == KG_SETTING_LIST)
         KG_SETTING_OF (char **, copy, setting) = g_strdupv (KG_SETTING_OF (char **, self, setting));
       else if (setting->kind == KG_SETTING_TABLE)
-        g_hash_table_foreach (KG_SETTING_OF (GHashTable *, self, setting), copy_table_entry,
-                              KG_SETTING_OF (GHashTable *, copy, setting));
+        kg_profile_table_merge (KG_SETTING_OF (GHashTable *, copy, setting),
+                                KG_SETTING_OF (GHashTable *, self, setting));
       else
         KG_SETTING_OF (int, copy, setting) = KG_SETTING_OF (int, self, setting);
     }
@@ -185,26 +191,52 @@ parse_number (const char *text, int *number, GError **error)
   return TRUE;
 }
 
+static const KgSetting *
+find_setting (const char *name)
+{
+  const KgSetting *setting = kg_profile_settings;
+
+  while (!g_str_equal (setting->name, name))
+    setting++;
+  return setting;
+}
+
+char *
+kg_profile_dup_setting (KgProfile *self, const char *name)
+{
+  KgSecret secret = kg_secret_from_name (name);
+  const KgSetting *setting = secret == KG_N_SECRETS ? find_setting (name) : NULL;
+  const char *text;
+
+  if (setting != NULL && setting->kind == KG_SETTING_NUMBER)
+    {
+      int number = KG_SETTING_OF (int, self, setting);
+
+      return number != 0 ? g_strdup_printf ("%d", number) : g_strdup ("");
+    }
+  text = setting != NULL ? KG_SETTING_OF (char *, self, setting) : self->secrets[secret];
+  return g_strdup (text != NULL ? text : "");
+}
+
 gboolean
 kg_profile_parse_setting (KgProfile *self, const char *name, const char *text, GError **error)
 {
+  KgSecret secret = kg_secret_from_name (name);
   g_autofree char *trimmed = NULL;
-  const KgSetting *setting = kg_profile_settings;
+  const KgSetting *setting;
 
   if (text == NULL || *text == '\0')
     return TRUE;
-  for (KgSecret secret = 0; secret < KG_N_SECRETS; secret++)
-    if (g_str_equal (name, secret_names[secret]))
-      {
-        kg_profile_set_secret (self, secret, text);
-        return TRUE;
-      }
+  if (secret != KG_N_SECRETS)
+    {
+      kg_profile_set_secret (self, secret, text);
+      return TRUE;
+    }
 
   trimmed = g_strstrip (g_strdup (text));
   if (*trimmed == '\0')
     return TRUE;
-  while (!g_str_equal (setting->name, name))
-    setting++;
+  setting = find_setting (name);
   if (setting->kind == KG_SETTING_FLAG)
     return parse_flag (trimmed, &KG_SETTING_OF (gboolean, self, setting), error);
   if (setting->kind == KG_SETTING_NUMBER)
@@ -233,6 +265,16 @@ const char *
 kg_secret_get_name (KgSecret secret)
 {
   return secret_names[secret];
+}
+
+KgSecret
+kg_secret_from_name (const char *name)
+{
+  KgSecret secret = 0;
+
+  while (secret < KG_N_SECRETS && !g_str_equal (name, secret_names[secret]))
+    secret++;
+  return secret;
 }
 
 const char *

@@ -137,6 +137,8 @@ void kg_profile_set_text (char **setting, const char *text);
  */
 gboolean
 kg_profile_parse_setting (KgProfile *self, const char *name, const char *text, GError **error);
+/* The inverse, for all but flags; "" for what is not set. */
+char *kg_profile_dup_setting (KgProfile *self, const char *name);
 /* Sets the host, the port and the seeds from addresses with commas or spaces between them. */
 gboolean
 kg_profile_set_addresses (KgProfile *self, const char *text, int default_port, GError **error);
@@ -145,6 +147,8 @@ void kg_profile_set_secret (KgProfile *self, KgSecret secret, const char *value)
 gboolean kg_profile_uses_secret (KgProfile *self, KgSecret secret);
 /* "password", "ssh-key" and so on, as files and the keyring name it. */
 const char *kg_secret_get_name (KgSecret secret);
+/* The inverse; KG_N_SECRETS for any other name. */
+KgSecret kg_secret_from_name (const char *name);
 /* "red" and so on; "none" for KG_COLOR_NONE. */
 const char *kg_color_get_name (KgColor color);
 
@@ -172,6 +176,9 @@ gboolean kg_profile_has_same_target (KgProfile *self, KgProfile *other);
 /* Reads redis://, rediss://, valkey://, valkeys://, unix:// and redis-sentinel:// URLs. An error
  * never quotes the URL, which may hold a password. */
 KgProfile *kg_profile_new_from_url (const char *url, GError **error);
+
+/* Adds the entries of one of a profile's tables to another. */
+void kg_profile_table_merge (GHashTable *table, GHashTable *additions);
 
 /* Splits "host", "host:port", "[::1]:port" or "::1". */
 gboolean

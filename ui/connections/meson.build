@@ -1,1 +1,10 @@
-ui_sources += files()
+ui_sources += files(
+  'kg-confirm.c',
+  'kg-connection-dialog.c',
+  'kg-connection-form.c',
+  'kg-connection-list.c',
+  'kg-connection-row.c',
+  'kg-connector.c',
+  'kg-pairs-row.c',
+  'kg-remedy.c',
+)
