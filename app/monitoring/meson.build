@@ -1,1 +1,13 @@
-monitoring_dep = declare_dependency(include_directories: '.', dependencies: gio_dep)
+monitoring_deps = [codecs_dep, routing_dep, math_dep]
+
+monitoring_dep = declare_dependency(
+  link_with: static_library('keyglass-monitoring',
+    'kg-history.c',
+    'kg-info.c',
+    'kg-reply-text.c',
+    'kg-script.c',
+    dependencies: monitoring_deps,
+  ),
+  include_directories: '.',
+  dependencies: monitoring_deps,
+)

@@ -15,7 +15,4 @@ char *kg_profiles_to_json (GPtrArray *profiles, gboolean with_secrets);
 /* Appends to @profiles. After KG_PROFILE_ERROR_DAMAGED it holds those that could still be read. */
 gboolean kg_profiles_from_json (const char *text, GPtrArray *profiles, GError **error);
 
-/* Replaces the file at @path in one step, readable by its owner alone. */
-gboolean kg_private_file_write (const char *path, const char *text, GError **error);
-
 G_END_DECLS

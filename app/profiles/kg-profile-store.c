@@ -1,5 +1,6 @@
 #include "kg-profile-store.h"
 
+#include "kg-private-file.h"
 #include "kg-profile-json.h"
 
 #include <glib/gi18n.h>

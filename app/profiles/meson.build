@@ -2,6 +2,7 @@ profiles_dep = declare_dependency(
   link_with: static_library('keyglass-profiles',
     'kg-document.c',
     'kg-keyring.c',
+    'kg-private-file.c',
     'kg-profile-json.c',
     'kg-profile-options.c',
     'kg-profile-store.c',

@@ -1,1 +1,1 @@
-ui_sources += files()
+ui_sources += files('kg-console-input.c', 'kg-console-output.c', 'kg-console.c')

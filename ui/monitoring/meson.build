@@ -1,1 +1,7 @@
-ui_sources += files()
+ui_sources += files(
+  'kg-chart.c',
+  'kg-facts.c',
+  'kg-node-picker.c',
+  'kg-overview.c',
+  'kg-table.c',
+)

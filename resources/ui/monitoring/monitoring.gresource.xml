@@ -1,6 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/app/keyglass/Keyglass">
+    <file>kg-chart.ui</file>
+    <file>kg-overview.ui</file>
     <file>style/monitoring.css</file>
   </gresource>
 </gresources>

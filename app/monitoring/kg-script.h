@@ -1,0 +1,29 @@
+/* What is typed or pasted into the console: one command to a line, in redis-cli's quoting. A quoted
+ * argument may span lines. Blank lines and lines that start with # are skipped. */
+
+#pragma once
+
+#include "kg-request.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  KG_RISK_NONE,
+  KG_RISK_SLOW,     /* blocks a server that has many keys */
+  KG_RISK_WRITE,    /* anything that read-only mode refuses */
+  KG_RISK_SWEEPING, /* wipes databases or stops the server */
+} KgRisk;
+
+/* An array of KgRequest, which may be empty. One bad line fails it all, and the error names it. */
+GPtrArray *kg_script_parse (const char *text, GError **error);
+
+/* Whether @text ends inside quotes. */
+gboolean kg_script_is_unfinished (const char *text);
+
+KgRisk kg_script_get_risk (const KgRequest *request);
+
+/* Whether the server answers @request with an endless stream. */
+gboolean kg_script_starts_stream (const KgRequest *request);
+
+G_END_DECLS

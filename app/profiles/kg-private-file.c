@@ -1,0 +1,17 @@
+#include "kg-private-file.h"
+
+#include <glib/gstdio.h>
+
+gboolean
+kg_private_file_write (const char *path, const char *text, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  /* A folder that cannot be made shows as the write's error. */
+  g_mkdir_with_parents (folder, 0700);
+  /* Newer GLib gives the new file the mode of the old one. */
+  if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    g_chmod (path, 0600);
+  return g_file_set_contents_full (
+      path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
+}

@@ -1,0 +1,293 @@
+#include "monitoring/kg-table.h"
+
+#include <glib/gi18n.h>
+
+#define CHARACTER_WIDTH 8
+#define CELL_PADDING 20
+
+struct _KgTable
+{
+  AdwBin parent_instance;
+
+  GtkColumnView *view;
+  GListStore *rows;
+  GtkFilter *filter;
+  GtkSingleSelection *selection;
+  GRegex *wanted;
+};
+
+G_DEFINE_FINAL_TYPE (KgTableRow, kg_table_row, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE (KgTable, kg_table, ADW_TYPE_BIN)
+
+static void
+kg_table_row_finalize (GObject *object)
+{
+  KgTableRow *self = KG_TABLE_ROW (object);
+
+  for (int i = 0; i < KG_TABLE_MAX_COLUMNS; i++)
+    g_free (self->cells[i]);
+  g_clear_pointer (&self->data, g_bytes_unref);
+
+  G_OBJECT_CLASS (kg_table_row_parent_class)->finalize (object);
+}
+
+static void
+kg_table_row_class_init (KgTableRowClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = kg_table_row_finalize;
+  g_signal_new ("changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 0);
+}
+
+static void
+kg_table_row_init (KgTableRow *self)
+{
+}
+
+GPtrArray *
+kg_table_rows_new (void)
+{
+  return g_ptr_array_new_with_free_func (g_object_unref);
+}
+
+KgTableRow *
+kg_table_rows_add (GPtrArray *rows)
+{
+  KgTableRow *row = g_object_new (KG_TYPE_TABLE_ROW, NULL);
+
+  g_ptr_array_add (rows, row);
+  return row;
+}
+
+static void
+show_cell (GtkInscription *cell, KgTableRow *row)
+{
+  int column = GPOINTER_TO_INT (g_object_get_data (G_OBJECT (cell), "column"));
+
+  gtk_inscription_set_text (cell, row->cells[column]);
+}
+
+static void
+setup_cb (GtkListItemFactory *factory, GtkListItem *item, const KgColumn *column)
+{
+  GtkWidget *cell = g_object_new (GTK_TYPE_INSCRIPTION, "xalign", column->numeric ? 1.0 : 0.0,
+                                  "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
+                                  "min-chars", column->width > 0 ? 3 : 12, NULL);
+
+  g_object_set_data (G_OBJECT (cell), "column", g_object_get_data (G_OBJECT (factory), "column"));
+  gtk_list_item_set_child (item, cell);
+}
+
+static void
+bind_cb (GtkListItemFactory *factory, GtkListItem *item)
+{
+  GtkWidget *cell = gtk_list_item_get_child (item);
+
+  show_cell (GTK_INSCRIPTION (cell), gtk_list_item_get_item (item));
+  g_signal_connect_swapped (gtk_list_item_get_item (item), "changed", G_CALLBACK (show_cell), cell);
+}
+
+static void
+unbind_cb (GtkListItemFactory *factory, GtkListItem *item)
+{
+  g_signal_handlers_disconnect_by_data (gtk_list_item_get_item (item),
+                                        gtk_list_item_get_child (item));
+}
+
+static int
+compare_numbers (gconstpointer a, gconstpointer b, gpointer column)
+{
+  double first = ((const KgTableRow *) a)->numbers[GPOINTER_TO_INT (column)];
+  double second = ((const KgTableRow *) b)->numbers[GPOINTER_TO_INT (column)];
+
+  return (first > second) - (first < second);
+}
+
+static int
+compare_texts (gconstpointer a, gconstpointer b, gpointer column)
+{
+  return g_strcmp0 (((const KgTableRow *) a)->cells[GPOINTER_TO_INT (column)],
+                    ((const KgTableRow *) b)->cells[GPOINTER_TO_INT (column)]);
+}
+
+void
+kg_table_set_columns (KgTable *self, const KgColumn *columns)
+{
+  for (int i = 0; columns[i].title != NULL; i++)
+    {
+      GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
+      g_autoptr (GtkColumnViewColumn) column =
+          gtk_column_view_column_new (_(columns[i].title), factory);
+      g_autoptr (GtkCustomSorter) sorter = gtk_custom_sorter_new (
+          columns[i].numeric ? compare_numbers : compare_texts, GINT_TO_POINTER (i), NULL);
+
+      g_object_set_data (G_OBJECT (factory), "column", GINT_TO_POINTER (i));
+      g_signal_connect (factory, "setup", G_CALLBACK (setup_cb), (gpointer) &columns[i]);
+      g_signal_connect (factory, "bind", G_CALLBACK (bind_cb), NULL);
+      g_signal_connect (factory, "unbind", G_CALLBACK (unbind_cb), NULL);
+      g_object_set (column, "resizable", TRUE, "sorter", sorter, "expand", columns[i].width == 0,
+                    "fixed-width",
+                    columns[i].width > 0 ? columns[i].width * CHARACTER_WIDTH + CELL_PADDING : -1,
+                    NULL);
+      gtk_column_view_append_column (self->view, column);
+    }
+}
+
+static gboolean
+has_same_rows (KgTable *self, GPtrArray *rows)
+{
+  if (rows->len != g_list_model_get_n_items (G_LIST_MODEL (self->rows)))
+    return FALSE;
+  for (guint i = 0; i < rows->len; i++)
+    {
+      g_autoptr (KgTableRow) old = g_list_model_get_item (G_LIST_MODEL (self->rows), i);
+
+      if (compare_texts (old, rows->pdata[i], GINT_TO_POINTER (0)) != 0)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+update_row (KgTableRow *row, const KgTableRow *from)
+{
+  for (int i = 0; i < KG_TABLE_MAX_COLUMNS; i++)
+    {
+      g_free (row->cells[i]);
+      row->cells[i] = g_strdup (from->cells[i]);
+      row->numbers[i] = from->numbers[i];
+    }
+  g_clear_pointer (&row->data, g_bytes_unref);
+  row->data = from->data != NULL ? g_bytes_ref (from->data) : NULL;
+  g_signal_emit_by_name (row, "changed");
+}
+
+void
+kg_table_set_rows (KgTable *self, GPtrArray *rows)
+{
+  if (!has_same_rows (self, rows))
+    {
+      g_list_store_splice (self->rows, 0, g_list_model_get_n_items (G_LIST_MODEL (self->rows)),
+                           rows->pdata, rows->len);
+      return;
+    }
+  for (guint i = 0; i < rows->len; i++)
+    {
+      g_autoptr (KgTableRow) row = g_list_model_get_item (G_LIST_MODEL (self->rows), i);
+
+      update_row (row, rows->pdata[i]);
+    }
+  gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
+  gtk_sorter_changed (gtk_column_view_get_sorter (self->view), GTK_SORTER_CHANGE_DIFFERENT);
+}
+
+void
+kg_table_add_rows (KgTable *self, GPtrArray *rows, guint limit)
+{
+  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->view));
+  gboolean at_top = gtk_adjustment_get_value (scroll) < 1;
+  guint n_added = MIN (rows->len, limit);
+  guint n_old = g_list_model_get_n_items (G_LIST_MODEL (self->rows));
+  g_autofree gpointer *newest_first = g_new (gpointer, n_added);
+
+  for (guint i = 0; i < n_added; i++)
+    newest_first[i] = rows->pdata[rows->len - 1 - i];
+  if (n_old + n_added > limit)
+    g_list_store_splice (self->rows, limit - n_added, n_old + n_added - limit, NULL, 0);
+  g_list_store_splice (self->rows, 0, 0, newest_first, n_added);
+  /* The view would otherwise stay with the row that was on top. */
+  if (at_top && kg_table_get_n_shown (self) > 0)
+    gtk_widget_activate_action (gtk_widget_get_last_child (GTK_WIDGET (self->view)),
+                                "list.scroll-to-item", "u", 0);
+}
+
+static gboolean
+is_wanted (gpointer item, gpointer user_data)
+{
+  KgTable *self = user_data;
+  KgTableRow *row = item;
+
+  for (int i = 0; self->wanted != NULL && i < KG_TABLE_MAX_COLUMNS; i++)
+    if (row->cells[i] != NULL && g_regex_match (self->wanted, row->cells[i], 0, NULL))
+      return TRUE;
+  return self->wanted == NULL;
+}
+
+void
+kg_table_set_filter (KgTable *self, const char *text)
+{
+  g_autofree char *literal = g_regex_escape_string (text, -1);
+
+  g_clear_pointer (&self->wanted, g_regex_unref);
+  if (*text != '\0')
+    self->wanted = g_regex_new (literal, G_REGEX_CASELESS, 0, NULL);
+  gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
+}
+
+guint
+kg_table_get_n_shown (KgTable *self)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (self->selection));
+}
+
+KgTableRow *
+kg_table_get_selected (KgTable *self)
+{
+  return gtk_single_selection_get_selected_item (self->selection);
+}
+
+static void
+activate_cb (KgTable *self, guint position)
+{
+  g_autoptr (KgTableRow) row = g_list_model_get_item (G_LIST_MODEL (self->selection), position);
+
+  g_signal_emit_by_name (self, "activated", row);
+}
+
+static void
+selected_cb (KgTable *self)
+{
+  g_signal_emit_by_name (self, "selection-changed");
+}
+
+static void
+kg_table_finalize (GObject *object)
+{
+  g_clear_pointer (&KG_TABLE (object)->wanted, g_regex_unref);
+
+  G_OBJECT_CLASS (kg_table_parent_class)->finalize (object);
+}
+
+static void
+kg_table_class_init (KgTableClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = kg_table_finalize;
+  g_signal_new ("activated", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 1, KG_TYPE_TABLE_ROW);
+  g_signal_new ("selection-changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                NULL, G_TYPE_NONE, 0);
+}
+
+static void
+kg_table_init (KgTable *self)
+{
+  g_autoptr (GtkSingleSelection) selection = NULL;
+  GtkFilterListModel *filtered;
+  GtkSortListModel *sorted;
+
+  self->view = GTK_COLUMN_VIEW (gtk_column_view_new (NULL));
+  self->rows = g_list_store_new (KG_TYPE_TABLE_ROW);
+  self->filter = GTK_FILTER (gtk_custom_filter_new (is_wanted, self, NULL));
+  filtered = gtk_filter_list_model_new (G_LIST_MODEL (self->rows), self->filter);
+  sorted = gtk_sort_list_model_new (G_LIST_MODEL (filtered),
+                                    g_object_ref (gtk_column_view_get_sorter (self->view)));
+  self->selection = selection = gtk_single_selection_new (G_LIST_MODEL (sorted));
+  gtk_single_selection_set_autoselect (selection, FALSE);
+  gtk_column_view_set_model (self->view, GTK_SELECTION_MODEL (selection));
+  gtk_widget_add_css_class (GTK_WIDGET (self->view), "watch-table");
+  g_signal_connect_swapped (self->view, "activate", G_CALLBACK (activate_cb), self);
+  g_signal_connect_object (selection, "notify::selected-item", G_CALLBACK (selected_cb), self,
+                           G_CONNECT_SWAPPED);
+  adw_bin_set_child (ADW_BIN (self),
+                     g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));
+}
