@@ -1,4 +1,4 @@
-monitoring_deps = [codecs_dep, routing_dep, math_dep]
+monitoring_deps = [codecs_dep, profiles_dep, connection_dep, routing_dep, math_dep]
 
 monitoring_dep = declare_dependency(
   link_with: static_library('keyglass-monitoring',

@@ -31,4 +31,7 @@ extern const KgSetting kg_profile_settings[];
 /* Chooses the way to sign in to SSH from the key or password that is set. */
 void kg_profile_infer_ssh_auth (KgProfile *self);
 
+/* Reads true, yes, on or 1, and their opposites. */
+gboolean kg_parse_flag (const char *text, gboolean *flag, GError **error);
+
 G_END_DECLS

@@ -161,8 +161,8 @@ kg_profile_set_secret (KgProfile *self, KgSecret secret, const char *value)
     self->secrets_used &= ~(1u << secret);
 }
 
-static gboolean
-parse_flag (const char *text, gboolean *flag, GError **error)
+gboolean
+kg_parse_flag (const char *text, gboolean *flag, GError **error)
 {
   static const char *const yes[] = { "true", "yes", "on", "1", NULL };
   static const char *const no[] = { "false", "no", "off", "0", NULL };
@@ -238,7 +238,7 @@ kg_profile_parse_setting (KgProfile *self, const char *name, const char *text, G
     return TRUE;
   setting = find_setting (name);
   if (setting->kind == KG_SETTING_FLAG)
-    return parse_flag (trimmed, &KG_SETTING_OF (gboolean, self, setting), error);
+    return kg_parse_flag (trimmed, &KG_SETTING_OF (gboolean, self, setting), error);
   if (setting->kind == KG_SETTING_NUMBER)
     return parse_number (trimmed, &KG_SETTING_OF (int, self, setting), error);
   g_assert (setting->kind == KG_SETTING_TEXT);

@@ -1,6 +1,9 @@
 profiles_dep = declare_dependency(
   link_with: static_library('keyglass-profiles',
     'kg-document.c',
+    'kg-import-managers.c',
+    'kg-import-spring.c',
+    'kg-import.c',
     'kg-keyring.c',
     'kg-private-file.c',
     'kg-profile-json.c',
@@ -8,8 +11,11 @@ profiles_dep = declare_dependency(
     'kg-profile-store.c',
     'kg-profile-url.c',
     'kg-profile.c',
+    'kg-properties.c',
     dependencies: [
       gio_dep,
+      math_dep,
+      dependency('libarchive', include_type: 'system'),
       dependency('json-glib-1.0', include_type: 'system'),
       dependency('libsecret-1', include_type: 'system'),
       dependency('yaml-0.1', include_type: 'system'),

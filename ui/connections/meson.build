@@ -6,5 +6,6 @@ ui_sources += files(
   'kg-connection-row.c',
   'kg-connector.c',
   'kg-pairs-row.c',
+  'kg-profile-transfer.c',
   'kg-remedy.c',
 )
