@@ -1,6 +1,6 @@
 #include "kg-key-prefs.h"
 
-#include "kg-profile-json.h"
+#include "kg-private-file.h"
 
 #define FORMAT_VERSION 1
 #define MAX_SEARCHES 12

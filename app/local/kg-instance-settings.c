@@ -1,6 +1,6 @@
 #include "kg-instance-settings.h"
 
-#include "kg-profile-json.h"
+#include "kg-private-file.h"
 
 #include <glib/gi18n.h>
 

@@ -2,7 +2,7 @@ monitoring_deps = [codecs_dep, profiles_dep, connection_dep, routing_dep, math_d
 
 monitoring_dep = declare_dependency(
   link_with: static_library('keyglass-monitoring',
-    'kg-history.c',
+    'kg-command-history.c',
     'kg-info.c',
     'kg-reply-text.c',
     'kg-script.c',

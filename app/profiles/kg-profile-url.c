@@ -107,10 +107,23 @@ read_query (KgProfile *profile, const char *query, GError **error)
   return TRUE;
 }
 
+/* The last @, unless it belongs to a socket's path or to a password in the query. */
+static char *
+find_credentials_end (const Scheme *scheme, const char *rest)
+{
+  const char *in_query = strstr (rest, "password=");
+
+  if (scheme->socket && *rest == '/')
+    return NULL;
+  if (in_query != NULL && in_query > rest && strchr ("?&", in_query[-1]) != NULL)
+    return g_strrstr_len (rest, in_query - rest, "@");
+  return strrchr (rest, '@');
+}
+
 static gboolean
 read_url (KgProfile *profile, const Scheme *scheme, char *rest, GError **error)
 {
-  char *at = scheme->socket && *rest == '/' ? NULL : strrchr (rest, '@');
+  char *at = find_credentials_end (scheme, rest);
   const char *fragment, *query;
 
   if (at != NULL)

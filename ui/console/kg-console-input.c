@@ -12,13 +12,13 @@ struct _KgConsoleInput
 
   GtkTextBuffer *buffer;
   KgDatabase *database;
-  KgHistory *history;
+  KgCommandHistory *history;
 };
 
 G_DEFINE_FINAL_TYPE (KgConsoleInput, kg_console_input, ADW_TYPE_BIN)
 
 void
-kg_console_input_set_source (KgConsoleInput *self, KgDatabase *database, KgHistory *history)
+kg_console_input_set_source (KgConsoleInput *self, KgDatabase *database, KgCommandHistory *history)
 {
   g_set_object (&self->database, database);
   self->history = history;
@@ -67,7 +67,7 @@ recall (KgConsoleInput *self, gboolean older)
       != (older ? 0 : gtk_text_buffer_get_line_count (self->buffer) - 1))
     return FALSE;
   typed = kg_console_input_dup_text (self);
-  entry = kg_history_step (self->history, older, typed);
+  entry = kg_command_history_step (self->history, older, typed);
   if (entry != NULL)
     kg_console_input_set_text (self, entry);
   return TRUE;

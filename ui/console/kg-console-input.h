@@ -5,8 +5,8 @@
 
 #pragma once
 
+#include "kg-command-history.h"
 #include "kg-database.h"
-#include "kg-history.h"
 
 #include <adwaita.h>
 
@@ -16,7 +16,8 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (KgConsoleInput, kg_console_input, KG, CONSOLE_INPUT, AdwBin)
 
 /* @database is the one whose keys are completed. @history stays the caller's, and must last. */
-void kg_console_input_set_source (KgConsoleInput *self, KgDatabase *database, KgHistory *history);
+void
+kg_console_input_set_source (KgConsoleInput *self, KgDatabase *database, KgCommandHistory *history);
 
 void kg_console_input_set_prompt (KgConsoleInput *self, const char *prompt);
 void kg_console_input_set_text (KgConsoleInput *self, const char *text);

@@ -26,7 +26,7 @@ struct _KgConsole
 
   KgDatabase *given;    /* the window's, shared with other panels */
   KgDatabase *database; /* the console's own */
-  KgHistory *history;
+  KgCommandHistory *history;
   gboolean in_transaction;
 
   /* What is running; all NULL when idle. */
@@ -101,7 +101,7 @@ finish (KgConsole *self, const GError *error)
     note (self, rest);
   else if (!g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE)
            && (error == NULL || error->domain != KG_ERROR || error->code >= KG_ERROR_SERVER))
-    kg_history_keep (self->history, self->text);
+    kg_command_history_keep (self->history, self->text);
 
   if (self->stream != NULL)
     {
@@ -370,7 +370,7 @@ entered_cb (KgConsole *self, const char *text)
     kg_console_output_clear (self->output);
   else if (script->len > 0)
     {
-      kg_history_add (self->history, trimmed);
+      kg_command_history_add (self->history, trimmed);
       self->text = g_steal_pointer (&trimmed);
       self->script = g_steal_pointer (&script);
       self->position = 0;
@@ -395,7 +395,7 @@ action_activated (GtkWidget *widget, const char *action, GVariant *parameter)
     kg_console_output_clear (self->output);
   else
     {
-      kg_history_clear (self->history);
+      kg_command_history_clear (self->history);
       note (self, _("The history is forgotten"));
     }
 }
@@ -421,7 +421,7 @@ kg_console_finalize (GObject *object)
 
   g_clear_object (&self->given);
   g_clear_object (&self->database);
-  g_clear_pointer (&self->history, kg_history_free);
+  g_clear_pointer (&self->history, kg_command_history_free);
 
   G_OBJECT_CLASS (kg_console_parent_class)->finalize (object);
 }
@@ -462,7 +462,8 @@ kg_console_new (KgDatabase *database)
 {
   KgConsole *self = g_object_new (KG_TYPE_CONSOLE, NULL);
 
-  self->history = kg_history_new (kg_session_get_profile (kg_database_get_session (database)));
+  self->history =
+      kg_command_history_new (kg_session_get_profile (kg_database_get_session (database)));
   kg_console_set_database (self, database);
   note (self, _("Type commands as in redis-cli. ↑ recalls one, and Shift+Enter adds a line."));
   return GTK_WIDGET (self);

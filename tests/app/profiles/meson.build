@@ -1,1 +1,1 @@
-app_tests += {}
+app_tests += {'profiles': files('test-import.c', 'test-profiles.c', 'test-store.c')}

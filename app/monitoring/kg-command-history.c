@@ -1,11 +1,11 @@
-#include "kg-history.h"
+#include "kg-command-history.h"
 
 #include "kg-private-file.h"
 #include "kg-script.h"
 
 #define FILE_HEADING "# keyglass-history 1"
 
-struct KgHistory
+struct KgCommandHistory
 {
   char *path;
   GPtrArray *entries;
@@ -24,7 +24,7 @@ append_entry (GPtrArray *entries, const char *text)
 {
   if (entries->len > 0 && g_str_equal (entries->pdata[entries->len - 1], text))
     return;
-  if (entries->len == KG_HISTORY_MAX_ENTRIES)
+  if (entries->len == KG_COMMAND_HISTORY_MAX_ENTRIES)
     g_ptr_array_remove_index (entries, 0);
   g_ptr_array_add (entries, g_strdup (text));
 }
@@ -73,7 +73,7 @@ apply_change (gpointer data, gpointer user_data)
 }
 
 static void
-queue_change (KgHistory *self, const char *entry)
+queue_change (KgCommandHistory *self, const char *entry)
 {
   static GThreadPool *pool;
   Change change = { g_strdup (self->path), g_strdup (entry) };
@@ -83,10 +83,10 @@ queue_change (KgHistory *self, const char *entry)
   g_thread_pool_push (pool, g_memdup2 (&change, sizeof change), NULL);
 }
 
-KgHistory *
-kg_history_new (KgProfile *profile)
+KgCommandHistory *
+kg_command_history_new (KgProfile *profile)
 {
-  KgHistory *self = g_new0 (KgHistory, 1);
+  KgCommandHistory *self = g_new0 (KgCommandHistory, 1);
   g_autofree char *address = kg_profile_dup_address (profile);
   g_autofree char *route = g_strjoin (" ", address, profile->ssh_host, NULL);
   g_autofree char *name = g_compute_checksum_for_string (G_CHECKSUM_SHA1, route, -1);
@@ -98,7 +98,7 @@ kg_history_new (KgProfile *profile)
 }
 
 void
-kg_history_free (KgHistory *self)
+kg_command_history_free (KgCommandHistory *self)
 {
   g_free (self->path);
   g_ptr_array_unref (self->entries);
@@ -107,19 +107,19 @@ kg_history_free (KgHistory *self)
 }
 
 void
-kg_history_add (KgHistory *self, const char *text)
+kg_command_history_add (KgCommandHistory *self, const char *text)
 {
   append_entry (self->entries, text);
   self->position = self->entries->len;
 }
 
 void
-kg_history_keep (KgHistory *self, const char *text)
+kg_command_history_keep (KgCommandHistory *self, const char *text)
 {
   g_autoptr (GPtrArray) requests = NULL;
 
   /* A comment may be a command with a password, set aside. */
-  if (strlen (text) > KG_HISTORY_MAX_ENTRY_SIZE
+  if (strlen (text) > KG_COMMAND_HISTORY_MAX_ENTRY_SIZE
       || g_regex_match_simple ("^\\s*#", text, G_REGEX_MULTILINE, 0))
     return;
   requests = kg_script_parse (text, NULL);
@@ -132,7 +132,7 @@ kg_history_keep (KgHistory *self, const char *text)
 }
 
 const char *
-kg_history_step (KgHistory *self, gboolean older, const char *typed)
+kg_command_history_step (KgCommandHistory *self, gboolean older, const char *typed)
 {
   if (self->position == (older ? 0 : self->entries->len))
     return NULL;
@@ -146,7 +146,7 @@ kg_history_step (KgHistory *self, gboolean older, const char *typed)
 }
 
 void
-kg_history_clear (KgHistory *self)
+kg_command_history_clear (KgCommandHistory *self)
 {
   g_ptr_array_set_size (self->entries, 0);
   self->position = 0;
