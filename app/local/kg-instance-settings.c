@@ -1,6 +1,7 @@
 #include "kg-instance-settings.h"
 
 #include "kg-private-file.h"
+#include "kg-profile.h"
 
 #include <glib/gi18n.h>
 
