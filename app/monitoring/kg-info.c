@@ -88,7 +88,7 @@ kg_info_dup_attribute (const char *list, char separator, const char *name)
       const char *end = strchr (item, separator);
 
       if (strncmp (item, name, length) == 0 && item[length] == '=')
-        return g_utf8_make_valid (item + length + 1, end != NULL ? end - item - length - 1 : -1);
+        return g_utf8_make_valid (item + length + 1, end != NULL ? end - (item + length + 1) : -1);
       item = end != NULL ? end + 1 : NULL;
     }
   return g_strdup ("");
