@@ -177,12 +177,10 @@ read_text (KgImport *self, const char *path, const char *text, GError **error)
 
       return !starts_like_json (decoded) || read_json (self, decoded, error);
     }
+  /* Bad YAML is left for the Spring reader to report, since it accepts a little more. */
   if (!kg_properties_detect (path, text))
-    {
-      if ((documents = kg_document_parse_yaml (text, error)) == NULL)
-        return FALSE;
-      roots = kg_document_list (documents);
-    }
+    documents = kg_document_parse_yaml (text, NULL);
+  roots = kg_document_list (documents);
   if (roots == NULL || !JSON_NODE_HOLDS_ARRAY (roots->data))
     return kg_import_spring (self, path, text, error);
   kg_import_tiny_rdm (self, roots->data);
