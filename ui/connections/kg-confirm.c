@@ -1,7 +1,5 @@
 #include "connections/kg-confirm.h"
 
-#include "widgets/kg-dialogs.h"
-
 #include <glib/gi18n.h>
 
 static void
@@ -41,6 +39,45 @@ new_name_check (KgProfile *profile, GtkWidget **entry)
 }
 
 void
+kg_confirm_change (GtkWidget *parent,
+                   KgSession *session,
+                   const KgQuestion *question,
+                   KgAnswerFunc callback,
+                   gpointer user_data)
+{
+  KgProfile *profile = kg_session_get_profile (session);
+  KgQuestion guarded = *question;
+  GtkWidget *entry, *dialog;
+
+  if (!profile->production)
+    {
+      kg_ask (parent, question, callback, user_data);
+      return;
+    }
+  guarded.destructive = TRUE;
+  guarded.child = new_name_check (profile, &entry);
+  if (question->child != NULL)
+    gtk_box_prepend (GTK_BOX (guarded.child), question->child);
+  dialog = kg_ask (parent, &guarded, callback, user_data);
+  kg_ask_set_can_accept (dialog, FALSE);
+  g_signal_connect_object (entry, "changed", G_CALLBACK (name_changed_cb), dialog, 0);
+}
+
+void
+kg_confirm_destructive_with_child_async (GtkWidget *parent,
+                                         KgSession *session,
+                                         const char *heading,
+                                         const char *body,
+                                         GtkWidget *child,
+                                         const char *verb,
+                                         GAsyncReadyCallback callback,
+                                         gpointer user_data)
+{
+  kg_confirm_change (parent, session, &(KgQuestion){ heading, body, child, verb, TRUE },
+                     answered_cb, g_task_new (parent, NULL, callback, user_data));
+}
+
+void
 kg_confirm_destructive_async (GtkWidget *parent,
                               KgSession *session,
                               const char *heading,
@@ -49,19 +86,8 @@ kg_confirm_destructive_async (GtkWidget *parent,
                               GAsyncReadyCallback callback,
                               gpointer user_data)
 {
-  KgProfile *profile = kg_session_get_profile (session);
-  KgQuestion question = { .heading = heading, .body = body, .accept = verb, .destructive = TRUE };
-  GtkWidget *entry = NULL;
-  GtkWidget *dialog;
-
-  if (profile->production)
-    question.child = new_name_check (profile, &entry);
-  dialog = kg_ask (parent, &question, answered_cb, g_task_new (parent, NULL, callback, user_data));
-  if (entry != NULL)
-    {
-      kg_ask_set_can_accept (dialog, FALSE);
-      g_signal_connect_object (entry, "changed", G_CALLBACK (name_changed_cb), dialog, 0);
-    }
+  kg_confirm_destructive_with_child_async (parent, session, heading, body, NULL, verb, callback,
+                                           user_data);
 }
 
 gboolean

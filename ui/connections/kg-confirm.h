@@ -3,8 +3,7 @@
 #pragma once
 
 #include "kg-session.h"
-
-#include <gtk/gtk.h>
+#include "widgets/kg-dialogs.h"
 
 G_BEGIN_DECLS
 
@@ -19,7 +18,24 @@ void kg_confirm_destructive_async (GtkWidget *parent,
                                    GAsyncReadyCallback callback,
                                    gpointer user_data);
 
+/* The same, with @child under the body. */
+void kg_confirm_destructive_with_child_async (GtkWidget *parent,
+                                              KgSession *session,
+                                              const char *heading,
+                                              const char *body,
+                                              GtkWidget *child,
+                                              const char *verb,
+                                              GAsyncReadyCallback callback,
+                                              gpointer user_data);
+
 /* Whether to go ahead. The result's source object is @parent. */
 gboolean kg_confirm_destructive_finish (GAsyncResult *result);
+
+/* kg_ask(), except that on a production connection the name must be typed too. */
+void kg_confirm_change (GtkWidget *parent,
+                        KgSession *session,
+                        const KgQuestion *question,
+                        KgAnswerFunc callback,
+                        gpointer user_data);
 
 G_END_DECLS
