@@ -57,6 +57,28 @@ kg_argument_to_text (const char *data, gsize size)
   return g_string_free (text, FALSE);
 }
 
+char *
+kg_command_to_text (const KgRequest *request)
+{
+  GString *text;
+  guint i;
+
+  if (kg_request_has_secret (request))
+    return kg_request_describe (request);
+  text = g_string_new (NULL);
+  for (i = 0; i < kg_request_get_length (request) && text->len < KG_REPLY_TEXT_MAX_STRING; i++)
+    {
+      gsize size;
+      const char *data = kg_request_get_argument (request, i, &size);
+      g_autofree char *argument = kg_argument_to_text (data, size);
+
+      g_string_append (text, i > 0 ? " " : "");
+      g_string_append (text, argument);
+    }
+  g_string_append (text, i < kg_request_get_length (request) ? " …" : "");
+  return g_string_free (text, FALSE);
+}
+
 static void print_reply (Printer *printer, const KgReply *reply, int indent);
 
 static void

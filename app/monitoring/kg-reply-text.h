@@ -18,4 +18,7 @@ char *kg_reply_to_text (const KgReply *reply, const KgRequest *request);
 /* One argument as it must be typed: as it is if that is possible, otherwise quoted. */
 char *kg_argument_to_text (const char *data, gsize size);
 
+/* A command as it must be typed, with its secrets hidden. */
+char *kg_command_to_text (const KgRequest *request);
+
 G_END_DECLS

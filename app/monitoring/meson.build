@@ -1,13 +1,16 @@
 monitoring_deps = [codecs_dep, profiles_dep, connection_dep, routing_dep, math_dep]
 
 monitoring_dep = declare_dependency(
-  link_with: static_library('keyglass-monitoring',
-    'kg-command-history.c',
-    'kg-info.c',
-    'kg-reply-text.c',
-    'kg-script.c',
-    dependencies: monitoring_deps,
-  ),
+  link_with: static_library('keyglass-monitoring', files(
+  'kg-acl-user.c',
+  'kg-command-history.c',
+  'kg-feed.c',
+  'kg-info.c',
+  'kg-pushed.c',
+  'kg-reply-text.c',
+  'kg-script.c',
+  'kg-sent-log.c',
+), dependencies: monitoring_deps),
   include_directories: '.',
   dependencies: monitoring_deps,
 )
