@@ -2,6 +2,7 @@
 
 #include "connections/kg-remedy.h"
 #include "kg-keyring.h"
+#include "kg-sent-log.h"
 #include "widgets/kg-toast.h"
 
 #include <glib/gi18n.h>
@@ -167,6 +168,7 @@ try_to_open (GTask *task)
   settled = kg_profile_copy (attempt->profile);
   g_clear_object (&attempt->session);
   attempt->session = kg_session_new (settled);
+  kg_sent_log_get (attempt->session);
   kg_session_open_async (attempt->session, g_task_get_cancellable (task), opened_cb, task);
 }
 

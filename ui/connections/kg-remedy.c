@@ -112,22 +112,12 @@ kg_remedy_ask_secret (GtkWidget *parent,
   ask (parent, &(KgQuestion){ heading, reason, box, _("C_onnect") }, remedy);
 }
 
-static KgTrust
-get_trust_kind (const GError *error)
-{
-  return kg_error_get_stage (error) == KG_STAGE_SSH ? KG_TRUST_SSH : KG_TRUST_TLS;
-}
-
 static KgRemedyOutcome
 apply_trust (Remedy *remedy)
 {
   const KgIdentity *identity = kg_error_get_identity (remedy->error);
-  g_autofree char *host = NULL;
-  int port;
 
-  if (!kg_address_parse (identity->address, KG_DEFAULT_PORT, &host, &port, NULL))
-    return KG_REMEDY_DECLINED;
-  kg_profile_set_fingerprint (remedy->profile, get_trust_kind (remedy->error), host, port,
+  kg_profile_set_fingerprint (remedy->profile, identity->kind, identity->host, identity->port,
                               identity->fingerprint);
   return KG_REMEDY_APPLIED;
 }
@@ -144,10 +134,11 @@ new_identity_label (const char *text, const char *style)
 static GtkWidget *
 new_identity_card (const KgIdentity *identity)
 {
+  g_autofree char *address = kg_address_format (identity->host, identity->port);
   GtkWidget *card = gtk_box_new (GTK_ORIENTATION_VERTICAL, 6);
 
   gtk_widget_set_css_classes (card, (const char *[]){ "card", "identity-card", NULL });
-  gtk_box_append (GTK_BOX (card), new_identity_label (identity->address, "heading"));
+  gtk_box_append (GTK_BOX (card), new_identity_label (address, "heading"));
   gtk_box_append (GTK_BOX (card), new_identity_label (identity->fingerprint, "fingerprint"));
   gtk_box_append (GTK_BOX (card), new_identity_label (identity->description, "dim-label"));
   return card;
@@ -156,7 +147,7 @@ new_identity_card (const KgIdentity *identity)
 static void
 ask_about_identity (GtkWidget *parent, Remedy remedy)
 {
-  gboolean is_ssh = get_trust_kind (remedy.error) == KG_TRUST_SSH;
+  gboolean is_ssh = kg_error_get_identity (remedy.error)->kind == KG_TRUST_SSH;
   KgQuestion question = { .child = new_identity_card (kg_error_get_identity (remedy.error)) };
 
   remedy.apply = apply_trust;
