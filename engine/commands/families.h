@@ -32,7 +32,13 @@ extern const KgeCommand kge_set_string_commands[];
 extern const KgeCommand kge_string_commands[];
 extern const KgeCommand kge_transaction_commands[];
 
+extern const KgeCommand kge_bitfield_commands[];
+extern const KgeCommand kge_bitmap_commands[];
+extern const KgeCommand kge_geo_commands[];
+extern const KgeCommand kge_geo_search_commands[];
 extern const KgeCommand kge_hash_commands[];
+extern const KgeCommand kge_hash_expiry_commands[];
+extern const KgeCommand kge_hll_commands[];
 extern const KgeCommand kge_list_commands[];
 extern const KgeCommand kge_list_end_commands[];
 extern const KgeCommand kge_set_algebra_commands[];

@@ -1,5 +1,8 @@
 engine_sources += files(
+  'bits.c',
+  'geo.c',
   'hash.c',
+  'hll.c',
   'integers.c',
   'large.c',
   'list.c',

@@ -1,0 +1,398 @@
+#include "types/hll.h"
+
+#include <math.h>
+
+#define INDEX_BITS 14
+#define RANK_BITS (64 - INDEX_BITS)
+#define DENSE_SIZE (KGE_HLL_HEADER_SIZE + KGE_HLL_REGISTERS * 6 / 8)
+#define FORM_AT 4
+#define COUNT_AT 8
+#define STALE 0x80
+
+#define MOST_SPARSE_VALUE 32
+#define MOST_VALUE_RUN 4
+#define MOST_SHORT_ZERO_RUN 64
+
+typedef struct
+{
+  guint index;
+  guint value;
+} Observation;
+
+typedef struct
+{
+  guint value;
+  guint length;
+  guint size; /* Its bytes. */
+} Run;
+
+/* MurmurHash64A, with the seed that the format fixes. */
+static inline guint64
+murmur (KgeSlice bytes)
+{
+  const guint64 factor = 0xC6A4A7935BD1E995u;
+  guint64 hash = 0xADC83B19u ^ (bytes.length * factor);
+  gsize whole = bytes.length & ~(gsize) 7;
+  guint64 word;
+
+  for (gsize i = 0; i < whole; i += 8)
+    {
+      word = GUINT64_FROM_LE (kge_load_64 (bytes.data + i)) * factor;
+      hash = (hash ^ (word ^ word >> 47) * factor) * factor;
+    }
+  for (gsize i = whole; i < bytes.length; i++)
+    hash ^= (guint64) (guint8) bytes.data[i] << (i - whole) * 8;
+  if (whole < bytes.length)
+    hash *= factor;
+  hash = (hash ^ hash >> 47) * factor;
+  return hash ^ hash >> 47;
+}
+
+static inline Observation
+observe (KgeSlice element)
+{
+  guint64 hash = murmur (element);
+
+  return (Observation){ hash % KGE_HLL_REGISTERS,
+                        __builtin_ctzll (hash >> INDEX_BITS | (guint64) 1 << RANK_BITS) + 1 };
+}
+
+gboolean
+kge_hll_is_dense (KgeSlice hll)
+{
+  return hll.data[FORM_AT] == 0;
+}
+
+gboolean
+kge_hll_is_valid (KgeSlice string)
+{
+  return string.length >= KGE_HLL_HEADER_SIZE && memcmp (string.data, "HYLL", 4) == 0
+         && (kge_hll_is_dense (string) ? string.length == DENSE_SIZE : string.data[FORM_AT] == 1);
+}
+
+static KgeHllOutcome
+raise_dense (char *hll, Observation seen)
+{
+  /* The word that ends with the register's last byte never reaches past the string. */
+  gsize end = KGE_HLL_HEADER_SIZE + (seen.index * 6 + 13) / 8;
+  guint shift = KGE_HLL_HEADER_SIZE * 8 + seen.index * 6 - (end - 8) * 8;
+  guint64 word = GUINT64_FROM_LE (kge_load_64 (hll + end - 8));
+  guint64 old = word >> shift & 63;
+
+  if (old >= seen.value)
+    return KGE_HLL_UNCHANGED;
+  word = GUINT64_TO_LE (word + ((seen.value - old) << shift));
+  memcpy (hll + end - 8, &word, 8);
+  return KGE_HLL_CHANGED;
+}
+
+KgeHllOutcome
+kge_hll_dense_add (char *hll, KgeSlice element)
+{
+  return raise_dense (hll, observe (element));
+}
+
+/* Four registers share three bytes. */
+static void
+merge_dense (guint8 *restrict values, const guint8 *restrict packed)
+{
+  for (gsize i = 0; i < KGE_HLL_REGISTERS / 4; i++)
+    {
+      const guint8 *from = packed + 3 * i;
+      guint8 *to = values + 4 * i;
+
+      to[0] = MAX (to[0], (guint8) (from[0] & 63));
+      to[1] = MAX (to[1], (guint8) ((from[0] >> 6 | from[1] << 2) & 63));
+      to[2] = MAX (to[2], (guint8) ((from[1] >> 4 | from[2] << 4) & 63));
+      to[3] = MAX (to[3], (guint8) (from[2] >> 2));
+    }
+}
+
+static void
+write_dense (guint8 *restrict packed, const guint8 *restrict values)
+{
+  for (gsize i = 0; i < KGE_HLL_REGISTERS / 4; i++)
+    {
+      const guint8 *from = values + 4 * i;
+
+      packed[3 * i] = from[0] | from[1] << 6;
+      packed[3 * i + 1] = from[1] >> 2 | from[2] << 4;
+      packed[3 * i + 2] = from[2] >> 4 | from[3] << 2;
+    }
+}
+
+/* A long run of zeroes that the string cuts off comes out longer than all the registers. */
+static inline Run
+read_run (const char *at, const char *end)
+{
+  guint code = (guint8) *at;
+
+  if (G_UNLIKELY (code >> 6 == 1))
+    return (Run){ 0, at + 1 < end ? ((code & 63) << 8 | (guint8) at[1]) + 1 : G_MAXUINT16, 2 };
+  /* Zeroes and values alternate at random, so this has no branch. */
+  return (Run){ (code >> 7) * ((code >> 2 & 31) + 1), (code & 63 >> (code >> 7) * 4) + 1, 1 };
+}
+
+/* Returns the end of what it wrote, which is nothing if @length is 0. */
+static char *
+write_run (char *to, guint value, guint length)
+{
+  if (length == 0)
+    return to;
+  if (value > 0)
+    *to++ = 0x80 | (value - 1) << 2 | (length - 1);
+  else
+    {
+      if (length > MOST_SHORT_ZERO_RUN)
+        *to++ = 0x40 | (length - 1) >> 8;
+      *to++ = (length - 1) & 0xFF;
+    }
+  return to;
+}
+
+gboolean
+kge_hll_merge (KgeHllRegisters *registers, KgeSlice hll)
+{
+  const char *end = hll.data + hll.length;
+  const char *at = hll.data + KGE_HLL_HEADER_SIZE;
+  gsize index = 0;
+
+  if (kge_hll_is_dense (hll))
+    {
+      merge_dense (registers->values, (const guint8 *) at);
+      return TRUE;
+    }
+  while (at < end)
+    {
+      Run run = read_run (at, end);
+      guint8 *values = registers->values + index;
+
+      index += run.length;
+      if (index > KGE_HLL_REGISTERS)
+        return FALSE;
+      values[0] = MAX (values[0], run.value);
+      if (G_UNLIKELY (run.value * (run.length - 1) > 0))
+        for (guint i = 1; i < run.length; i++)
+          values[i] = MAX (values[i], run.value);
+      at += run.size;
+    }
+  return index == KGE_HLL_REGISTERS;
+}
+
+gboolean
+kge_hll_draft_init (KgeHllDraft *draft, KgeSlice hll)
+{
+  if (hll.length == 0)
+    hll = KGE_LITERAL ("HYLL\1\0\0\0\0\0\0\0\0\0\0\0\x7F\xFF");
+  if (hll.length > KGE_HLL_HEADER_SIZE + 2 * KGE_HLL_REGISTERS)
+    return FALSE;
+  memcpy (draft->bytes, hll.data, hll.length);
+  draft->length = hll.length;
+  return TRUE;
+}
+
+static gboolean
+write_sparse (KgeHllDraft *draft, const guint8 *values, gsize limit)
+{
+  char *to = draft->bytes + KGE_HLL_HEADER_SIZE;
+  guint length;
+
+  for (guint i = 0; i < KGE_HLL_REGISTERS; i += length)
+    {
+      guint most = MIN (values[i] > 0 ? MOST_VALUE_RUN : KGE_HLL_REGISTERS, KGE_HLL_REGISTERS - i);
+
+      length = 1;
+      while (values[i] == 0 && length + 8 <= most && kge_load_64 (values + i + length) == 0)
+        length += 8;
+      while (length < most && values[i + length] == values[i])
+        length++;
+      to = write_run (to, values[i], length);
+      if (values[i] > MOST_SPARSE_VALUE || (gsize) (to - draft->bytes) > MAX (limit, draft->length))
+        return FALSE;
+    }
+  draft->length = to - draft->bytes;
+  return TRUE;
+}
+
+void
+kge_hll_draft_set (KgeHllDraft *draft, const KgeHllRegisters *registers, gsize sparse_limit)
+{
+  if (sparse_limit > 0 && draft->bytes[FORM_AT] == 1
+      && write_sparse (draft, registers->values, sparse_limit))
+    return;
+  draft->bytes[FORM_AT] = 0;
+  draft->length = DENSE_SIZE;
+  write_dense ((guint8 *) draft->bytes + KGE_HLL_HEADER_SIZE, registers->values);
+}
+
+static KgeHllOutcome
+raise_as_dense (KgeHllDraft *draft, Observation seen)
+{
+  KgeHllRegisters registers = { 0 };
+
+  if (!kge_hll_merge (&registers, KGE_SLICE (draft->bytes, draft->length)))
+    return KGE_HLL_CORRUPT;
+  kge_hll_draft_set (draft, &registers, 0);
+  return raise_dense (draft->bytes, seen);
+}
+
+static void
+splice (KgeHllDraft *draft, char *at, gsize removed, KgeSlice added)
+{
+  memmove (at + added.length, at + removed, draft->bytes + draft->length - at - removed);
+  memcpy (at, added.data, added.length);
+  draft->length += added.length - removed;
+}
+
+/* Joins equal neighbours among the few runs from @at on that a change can have touched. */
+static void
+join_runs (KgeHllDraft *draft, char *at)
+{
+  for (int step = 0; step < 5 && at + 2 <= draft->bytes + draft->length; step++)
+    {
+      Run run = read_run (at, draft->bytes + draft->length);
+      Run next = run.value > 0 ? read_run (at + 1, draft->bytes + draft->length) : run;
+
+      if (run.value > 0 && next.value == run.value && run.length + next.length <= MOST_VALUE_RUN)
+        {
+          splice (draft, at, 1, KGE_LITERAL (""));
+          write_run (at, run.value, run.length + next.length);
+        }
+      else
+        at += run.size;
+    }
+}
+
+static KgeHllOutcome
+raise_sparse (KgeHllDraft *draft, Observation seen, gsize limit)
+{
+  const char *end = draft->bytes + draft->length;
+  char *at = draft->bytes + KGE_HLL_HEADER_SIZE;
+  char *previous = at;
+  guint before = seen.index;
+  char pieces[5];
+  gsize size;
+  Run run;
+
+  for (;; previous = at, at += run.size, before -= run.length)
+    {
+      if (at >= end)
+        return KGE_HLL_CORRUPT;
+      run = read_run (at, end);
+      if (before < run.length)
+        break;
+    }
+  if (run.length > KGE_HLL_REGISTERS)
+    return KGE_HLL_CORRUPT;
+  if (run.value >= seen.value)
+    return KGE_HLL_UNCHANGED;
+
+  size = write_run (write_run (write_run (pieces, run.value, before), seen.value, 1), run.value,
+                    run.length - before - 1)
+         - pieces;
+  if (size > run.size && draft->length + size - run.size > MIN (limit, 2 * KGE_HLL_REGISTERS))
+    return raise_as_dense (draft, seen);
+  splice (draft, at, run.size, KGE_SLICE (pieces, size));
+  join_runs (draft, previous);
+  return KGE_HLL_CHANGED;
+}
+
+KgeHllOutcome
+kge_hll_draft_add (KgeHllDraft *draft, KgeSlice element, gsize sparse_limit)
+{
+  Observation seen = observe (element);
+
+  if (draft->bytes[FORM_AT] == 0)
+    return raise_dense (draft->bytes, seen);
+  return seen.value > MOST_SPARSE_VALUE ? raise_as_dense (draft, seen)
+                                        : raise_sparse (draft, seen, sparse_limit);
+}
+
+/* The series σ and τ of Otmar Ertl, "New cardinality estimation algorithms for HyperLogLog
+ * sketches" (2017), which correct for the registers at the two ends of the range. */
+static double
+sigma (double x)
+{
+  double weight = 1;
+  double sum = x;
+
+  if (x == 1)
+    return INFINITY;
+  for (double last = -1; sum != last; weight *= 2)
+    {
+      last = sum;
+      x *= x;
+      sum += x * weight;
+    }
+  return sum;
+}
+
+static double
+tau (double x)
+{
+  double weight = 0.5;
+  double sum = 1 - x;
+
+  if (x == 0 || x == 1)
+    return 0;
+  for (double last = -1; sum != last; weight /= 2)
+    {
+      last = sum;
+      x = sqrt (x);
+      sum -= (1 - x) * (1 - x) * weight;
+    }
+  return sum / 3;
+}
+
+/* Neighbours are often equal, so each of eight has a tally of its own and none waits. */
+static void
+tally (const guint8 *values, guint *totals)
+{
+  guint16 counts[8][64] = { 0 };
+
+  for (gsize i = 0; i < KGE_HLL_REGISTERS; i += 8)
+    if (kge_load_64 (values + i) == 0)
+      totals[0] += 8;
+    else
+#pragma GCC unroll 8
+      for (gsize lane = 0; lane < 8; lane++)
+        counts[lane][values[i + lane]]++;
+  for (gsize lane = 0; lane < 8; lane++)
+    for (gsize value = 0; value < 64; value++)
+      totals[value] += counts[lane][value];
+}
+
+guint64
+kge_hll_estimate (const KgeHllRegisters *registers)
+{
+  const double size = KGE_HLL_REGISTERS;
+  guint totals[64] = { 0 };
+  double sum;
+
+  tally (registers->values, totals);
+  sum = size * tau (1 - totals[RANK_BITS + 1] / size);
+  for (int value = RANK_BITS; value > 0; value--)
+    sum = (sum + totals[value]) / 2;
+  sum += size * sigma (totals[0] / size);
+  return llround (MIN (0.5 / G_LN2 * size * size / sum, 0x1p62));
+}
+
+gboolean
+kge_hll_recall_count (KgeSlice hll, guint64 *count)
+{
+  *count = GUINT64_FROM_LE (kge_load_64 (hll.data + COUNT_AT));
+  return !(hll.data[COUNT_AT + 7] & STALE);
+}
+
+void
+kge_hll_remember_count (char *hll, guint64 count)
+{
+  count = GUINT64_TO_LE (count);
+  memcpy (hll + COUNT_AT, &count, sizeof count);
+}
+
+void
+kge_hll_forget_count (char *hll)
+{
+  hll[COUNT_AT + 7] |= STALE;
+}
