@@ -4,6 +4,7 @@ engine_deps = [
   dependency('threads'),
   dependency('libuv', include_type: 'system'),
   dependency('libxxhash', include_type: 'system'),
+  dependency('luajit', include_type: 'system'),
 ]
 
 engine_sources = []
@@ -15,6 +16,7 @@ subdir('commands')
 subdir('server')
 subdir('net')
 subdir('persist')
+subdir('script')
 
 engine_includes = include_directories('.', 'include')
 engine_library = static_library('keyglass-engine', engine_sources,

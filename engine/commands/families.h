@@ -48,3 +48,12 @@ extern const KgeCommand kge_zset_algebra_commands[];
 extern const KgeCommand kge_zset_commands[];
 extern const KgeCommand kge_zset_pop_commands[];
 extern const KgeCommand kge_zset_range_commands[];
+
+extern const KgeCommand kge_function_commands[];
+extern const KgeCommand kge_script_commands[];
+extern const KgeCommand kge_stream_add_commands[];
+extern const KgeCommand kge_stream_commands[];
+extern const KgeCommand kge_stream_group_commands[];
+extern const KgeCommand kge_stream_info_commands[];
+extern const KgeCommand kge_stream_pending_commands[];
+extern const KgeCommand kge_stream_read_commands[];

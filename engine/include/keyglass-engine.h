@@ -21,6 +21,7 @@ typedef enum
   KGE_ERROR_DAMAGED_DATA,     /* The message names the file, the offset and the cause. */
   KGE_ERROR_UNSUPPORTED_DATA, /* A module value or an array; see `rdb-skip-unsupported`. */
   KGE_ERROR_IO,
+  KGE_ERROR_SCRIPT,
 } KgeError;
 
 typedef enum

@@ -101,6 +101,7 @@ struct KgeConfig
   gint64 stream_node_max_bytes;
   gint64 stream_node_max_entries;
   gint64 busy_reply_threshold;
+  gint64 script_max_memory;
 
   /* Diagnosis */
   gint64 loglevel;

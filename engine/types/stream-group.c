@@ -233,16 +233,19 @@ kge_stream_advance_group (const KgeStream *stream, KgeStreamGroup *group, KgeStr
   group->last_id = id;
 }
 
-gint64
-kge_stream_lag (const KgeStream *stream, const KgeStreamGroup *group)
+gboolean
+kge_stream_lag (const KgeStream *stream, const KgeStreamGroup *group, gint64 *lag)
 {
-  gint64 read = group->entries_read;
+  gint64 read = kge_stream_entries_up_to (stream, group->last_id);
+  gboolean before_first = kge_stream_id_before (group->last_id, kge_stream_first_id (stream));
 
-  if (stream->entries_added == 0)
-    return 0;
-  if (read == KGE_STREAM_UNKNOWN || has_hole_from (stream, group->last_id))
-    read = kge_stream_entries_up_to (stream, group->last_id);
-  return read == KGE_STREAM_UNKNOWN ? read : (gint64) (stream->entries_added - read);
+  if (stream->length == 0)
+    read = stream->entries_added;
+  else if (group->entries_read != KGE_STREAM_UNKNOWN && !has_hole_from (stream, group->last_id)
+           && !before_first)
+    read = group->entries_read;
+  *lag = stream->entries_added - read;
+  return read != KGE_STREAM_UNKNOWN;
 }
 
 static void

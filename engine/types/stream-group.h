@@ -60,10 +60,11 @@ gboolean kge_stream_acknowledge (KgeStreamGroup *group, KgeHeap *heap, KgeStream
 /* Moves @group on to the entry @id, which is the next after its `last_id`. */
 void kge_stream_advance_group (const KgeStream *stream, KgeStreamGroup *group, KgeStreamId id);
 
-/* How many entries were ever added up to @id, and how many @group has yet to read. Both give
- * KGE_STREAM_UNKNOWN where deletions hide the answer. */
+/* How many entries were ever added up to @id; KGE_STREAM_UNKNOWN where deletions hide that. */
 gint64 kge_stream_entries_up_to (const KgeStream *stream, KgeStreamId id);
-gint64 kge_stream_lag (const KgeStream *stream, const KgeStreamGroup *group);
+
+/* How many entries @group has yet to read. Returns FALSE where deletions hide that. */
+gboolean kge_stream_lag (const KgeStream *stream, const KgeStreamGroup *group, gint64 *lag);
 
 /* For kge_stream_info. */
 gboolean kge_stream_destroy_groups (KgeStream *stream, KgeHeap *heap, gsize budget);

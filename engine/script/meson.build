@@ -1,0 +1,18 @@
+engine_sources += files(
+  'api.c',
+  'cache.c',
+  'command.c',
+  'convert.c',
+  'flags.c',
+  'library.c',
+  'lua-json-decode.c',
+  'lua-json.c',
+  'lua-msgpack.c',
+  'lua-struct.c',
+  'register.c',
+  'run.c',
+  'sandbox.c',
+  'scripting.c',
+  'source.c',
+  'vm.c',
+)

@@ -1,0 +1,141 @@
+/* Two rewrites, neither of which moves a line:
+ *
+ * - Lua 5.1 reads an unknown escape such as "\." as the character itself. LuaJIT refuses it, or
+ *   gives it a later meaning ("\x", "\z", "\u"), so the backslash is dropped.
+ * - In `return redis.call(...)` LuaJIT drops the caller's frame, and an error could not name its
+ *   line. Parentheses around the call keep the frame. */
+
+#include "script/vm.h"
+
+typedef struct
+{
+  const char *at;
+  const char *end;
+  const char *copied; /* The source before this is in `output`. */
+  KgeBuffer *output;
+  guint depth;     /* Of parentheses. */
+  guint64 wrapped; /* The depths at which a call has gained a parenthesis. */
+} Rewriter;
+
+static gboolean
+sees (const Rewriter *self, const char *text)
+{
+  return kge_slice_has_prefix (KGE_SLICE (self->at, self->end - self->at), kge_slice_of (text));
+}
+
+/* Puts @text in place of the next @length characters. */
+static void
+replace (Rewriter *self, gsize length, const char *text)
+{
+  kge_buffer_append (self->output, KGE_SLICE (self->copied, self->at - self->copied));
+  kge_buffer_append (self->output, kge_slice_of (text));
+  self->copied = self->at += length;
+}
+
+/* The length of a bracket such as "[==[" or "]==]" at the present place, or 0. */
+static gsize
+long_bracket (const Rewriter *self, char bracket)
+{
+  const char *at = self->at;
+
+  if (at == self->end || *at++ != bracket)
+    return 0;
+  while (at < self->end && *at == '=')
+    at++;
+  return at < self->end && *at == bracket ? at + 1 - self->at : 0;
+}
+
+static gboolean
+skip_long_string (Rewriter *self)
+{
+  gsize length = long_bracket (self, '[');
+
+  if (length == 0)
+    return FALSE;
+  for (self->at += length; self->at < self->end && long_bracket (self, ']') != length;)
+    self->at++;
+  self->at += self->at < self->end ? length : 0;
+  return TRUE;
+}
+
+static void
+skip_comment (Rewriter *self)
+{
+  self->at += 2;
+  if (!skip_long_string (self))
+    while (self->at < self->end && *self->at != '\n' && *self->at != '\r')
+      self->at++;
+}
+
+static void
+rewrite_string (Rewriter *self)
+{
+  static const char known[] = "abfnrtv0123456789\\\"'\r\n";
+  char quote = *self->at++;
+
+  while (self->at < self->end && *self->at != quote)
+    if (*self->at != '\\' || self->at + 1 == self->end)
+      self->at++;
+    else if (memchr (known, self->at[1], sizeof known - 1) != NULL)
+      self->at += 2;
+    else
+      replace (self, 1, "");
+  self->at += self->at < self->end;
+}
+
+static gboolean
+is_word_part (char character)
+{
+  return g_ascii_isalnum (character) || character == '_';
+}
+
+static void
+rewrite_word (Rewriter *self)
+{
+  const char *start = self->at;
+
+  while (self->at < self->end && is_word_part (*self->at))
+    self->at++;
+  if (!kge_slice_equal (KGE_SLICE (start, self->at - start), KGE_LITERAL ("return")))
+    return;
+  while (self->at < self->end && g_ascii_isspace (*self->at))
+    self->at++;
+  /* Each of these returns exactly one value, so the parentheses change nothing else. */
+  if (self->depth < 64
+      && (sees (self, "redis.call(") || sees (self, "cjson.encode(")
+          || sees (self, "cjson.decode(")))
+    {
+      replace (self, 0, "(");
+      self->wrapped |= G_GUINT64_CONSTANT (1) << self->depth;
+    }
+}
+
+static void
+close_parenthesis (Rewriter *self)
+{
+  self->at++;
+  if (self->depth > 0 && --self->depth < 64 && (self->wrapped >> self->depth & 1))
+    {
+      replace (self, 0, ")");
+      self->wrapped ^= G_GUINT64_CONSTANT (1) << self->depth;
+    }
+}
+
+void
+kge_source_adapt (KgeSlice source, KgeBuffer *output)
+{
+  Rewriter self = { source.data, source.data + source.length, source.data, output };
+
+  while (self.at < self.end)
+    if (is_word_part (*self.at))
+      rewrite_word (&self);
+    else if (*self.at == '"' || *self.at == '\'')
+      rewrite_string (&self);
+    else if (*self.at == ')')
+      close_parenthesis (&self);
+    else if (*self.at == '-' && sees (&self, "--"))
+      skip_comment (&self);
+    else if (!skip_long_string (&self))
+      self.depth += *self.at++ == '(';
+  replace (&self, 0, "");
+}

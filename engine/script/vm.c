@@ -1,0 +1,278 @@
+#include "script/vm.h"
+
+#include <luajit.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define KEPT_BUFFER_SIZE (64 << 10)
+#define KEPT_GARBAGE_SIZE (8 << 20)
+
+/* Counts and limits what passes on to LuaJIT's own allocator, which is faster than malloc here. */
+static void *
+allocate (void *user_data, void *block, size_t old_size, size_t size)
+{
+  KgeVm *vm = user_data;
+
+  if (G_UNLIKELY (size > old_size && vm->used + (size - old_size) > kge_vm_limit (vm)))
+    return NULL;
+  block = vm->allocate (vm->allocator, block, old_size, size);
+  if (G_LIKELY (block != NULL || size == 0))
+    vm->used += size - old_size;
+  return block;
+}
+
+static int
+set_up (lua_State *state)
+{
+  static const char *const names[] = {
+    [KGE_HELD_ERR] = "err",
+    [KGE_HELD_OK] = "ok",
+    [KGE_HELD_DOUBLE] = "double",
+    [KGE_HELD_BIG_NUMBER] = "big_number",
+    [KGE_HELD_VERBATIM] = "verbatim_string",
+    [KGE_HELD_MAP] = "map",
+    [KGE_HELD_SET] = "set",
+    [KGE_HELD_COUNTED] = "ignore_error_stats_update",
+    [KGE_HELD_KEYS] = "KEYS",
+    [KGE_HELD_ARGV] = "ARGV",
+  };
+  lua_CFunction *furnish = lua_touserdata (state, 1);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      lua_pushstring (state, names[i]);
+      kge_vm_hold (kge_vm_of (state), i);
+    }
+  kge_sandbox_open (state);
+  lua_pushcfunction (state, *furnish);
+  lua_pushvalue (state, -2);
+  lua_call (state, 1, 0);
+  kge_sandbox_seal (state);
+  return 0;
+}
+
+KgeVm *
+kge_vm_new (KgeServer *server, lua_CFunction furnish)
+{
+  lua_State *state = luaL_newstate ();
+  g_autoptr (KgeVm) vm = NULL;
+
+  if (state == NULL)
+    return NULL;
+  vm = g_new0 (KgeVm, 1);
+  vm->state = state;
+  vm->server = server;
+  vm->random_state = kge_random_next (kge_heap_random (server->heap));
+  vm->allocate = lua_getallocf (state, &vm->allocator);
+  vm->used = ((gsize) lua_gc (state, LUA_GCCOUNT, 0) << 10) + lua_gc (state, LUA_GCCOUNTB, 0);
+  lua_setallocf (state, allocate, vm);
+  /* Compiled code never calls the hook that stops a runaway script. */
+  luaJIT_setmode (state, 0, LUAJIT_MODE_ENGINE | LUAJIT_MODE_OFF);
+  return lua_cpcall (state, set_up, &furnish) == 0 ? g_steal_pointer (&vm) : NULL;
+}
+
+void
+kge_vm_free (KgeVm *vm)
+{
+  /* LuaJIT unmaps its arena only if it finds its own allocator in place. */
+  lua_setallocf (vm->state, vm->allocate, vm->allocator);
+  lua_close (vm->state);
+  kge_buffer_clear (&vm->text);
+  kge_buffer_clear (&vm->marks);
+  kge_buffer_clear (&vm->spare);
+  g_free (vm);
+}
+
+int
+kge_vm_load (lua_State *state, KgeSlice source, const char *chunk_name)
+{
+  KgeVm *vm = kge_vm_begin_text (state);
+
+  kge_source_adapt (source, &vm->text);
+  kge_vm_check_buffers (vm, state);
+  return luaL_loadbufferx (state, vm->text.data, vm->text.length, chunk_name, "t");
+}
+
+typedef struct
+{
+  KgeSlice source;
+  const char *chunk_name;
+  int reference;
+} Compilation;
+
+static int
+compile (lua_State *state)
+{
+  Compilation *compilation = lua_touserdata (state, 1);
+
+  if (kge_vm_load (state, compilation->source, compilation->chunk_name) != 0)
+    return lua_error (state);
+  compilation->reference = luaL_ref (state, LUA_REGISTRYINDEX);
+  return 0;
+}
+
+int
+kge_vm_compile (KgeVm *vm,
+                KgeSlice source,
+                const char *chunk_name,
+                const char *context,
+                GError **error)
+{
+  Compilation compilation = { source, chunk_name, LUA_NOREF };
+
+  if (lua_cpcall (vm->state, compile, &compilation) != 0)
+    {
+      g_set_error (error, KGE_ERROR, KGE_ERROR_SCRIPT, "%s: %s", context,
+                   lua_tostring (vm->state, -1));
+      lua_pop (vm->state, 1);
+    }
+  kge_vm_tidy (vm);
+  return compilation.reference;
+}
+
+static int
+collect (lua_State *state)
+{
+  KgeVm *vm = kge_vm_of (state);
+
+  kge_vm_push (vm, state, KGE_HELD_GLOBALS);
+  for (KgeHeld name = KGE_HELD_KEYS; name <= KGE_HELD_ARGV; name++)
+    {
+      kge_vm_push (vm, state, name);
+      lua_pushnil (state);
+      lua_rawset (state, -3);
+    }
+  /* Each cycle only halves LuaJIT's string table, stack and scratch buffer. */
+  for (gsize before = G_MAXSIZE; vm->used < before - before / 8;)
+    {
+      before = vm->used;
+      lua_gc (state, LUA_GCCOLLECT, 0);
+    }
+  return 0;
+}
+
+void
+kge_vm_tidy (KgeVm *vm)
+{
+  if (G_UNLIKELY (vm->text.capacity + vm->marks.capacity + vm->spare.capacity > KEPT_BUFFER_SIZE))
+    {
+      kge_buffer_clear (&vm->text);
+      kge_buffer_clear (&vm->marks);
+      kge_buffer_clear (&vm->spare);
+    }
+  if (G_UNLIKELY (vm->used > MIN (vm->used_after_collection * 2 + KEPT_GARBAGE_SIZE,
+                                  (vm->used_after_collection + kge_vm_limit (vm)) / 2)))
+    {
+      /* Entering a protected call allocates, so room must first be made without one. */
+      lua_gc (vm->state, LUA_GCCOLLECT, 0);
+      if (lua_cpcall (vm->state, collect, NULL) != 0)
+        lua_pop (vm->state, 1);
+      vm->used_after_collection = vm->used;
+    }
+}
+
+KgeVm *
+kge_vm_begin_text (lua_State *state)
+{
+  KgeVm *vm = kge_vm_of (state);
+
+  kge_buffer_reset (&vm->text, G_MAXSIZE);
+  kge_buffer_reset (&vm->marks, G_MAXSIZE);
+  kge_buffer_reset (&vm->spare, G_MAXSIZE);
+  vm->text.limit = vm->marks.limit = vm->spare.limit = kge_vm_limit (vm);
+  return vm;
+}
+
+void
+kge_vm_check_buffers (KgeVm *vm, lua_State *state)
+{
+  if (G_UNLIKELY (vm->text.failed || vm->marks.failed || vm->spare.failed))
+    luaL_error (state, "not enough memory");
+}
+
+int
+kge_vm_push_text (KgeVm *vm, lua_State *state)
+{
+  kge_vm_check_buffers (vm, state);
+  kge_lua_push_slice (state, kge_buffer_slice (&vm->text));
+  return 1;
+}
+
+void
+kge_vm_mark_pair (KgeVm *vm)
+{
+  kge_buffer_append (&vm->marks, KGE_SLICE (&vm->text.length, sizeof (gsize)));
+}
+
+static int
+compare_slices (const void *a, const void *b)
+{
+  return kge_slice_compare (*(const KgeSlice *) a, *(const KgeSlice *) b);
+}
+
+static void
+sort_slices (KgeSlice *slices, gsize count)
+{
+  if (count > 16)
+    {
+      qsort (slices, count, sizeof (KgeSlice), compare_slices);
+      return;
+    }
+  for (gsize i = 1; i < count; i++)
+    {
+      KgeSlice moving = slices[i];
+      gsize place = i;
+
+      for (; place > 0 && kge_slice_compare (slices[place - 1], moving) > 0; place--)
+        slices[place] = slices[place - 1];
+      slices[place] = moving;
+    }
+}
+
+void
+kge_vm_sort_pairs (KgeVm *vm, lua_State *state, gsize first_mark)
+{
+  gsize count = (vm->marks.length - first_mark) / sizeof (gsize);
+  const gsize *starts;
+  KgeSlice *pairs;
+  char *copy;
+
+  kge_vm_check_buffers (vm, state);
+  vm->marks.length = first_mark;
+  if (count < 2)
+    return;
+  starts = (const gsize *) (vm->marks.data + first_mark);
+  pairs = (KgeSlice *) kge_buffer_reserve (&vm->spare,
+                                           count * sizeof (KgeSlice) + vm->text.length - starts[0]);
+  kge_vm_check_buffers (vm, state);
+
+  copy = memcpy (pairs + count, vm->text.data + starts[0], vm->text.length - starts[0]);
+  for (gsize i = 0; i < count; i++)
+    pairs[i] = KGE_SLICE (copy + starts[i] - starts[0],
+                          (i + 1 < count ? starts[i + 1] : vm->text.length) - starts[i]);
+  sort_slices (pairs, count);
+  vm->text.length = starts[0];
+  for (gsize i = 0; i < count; i++)
+    kge_buffer_append (&vm->text, pairs[i]);
+}
+
+gint64
+kge_lua_highest_index (lua_State *state, gsize *count)
+{
+  gint64 highest = 0;
+
+  *count = 0;
+  for (lua_pushnil (state); lua_next (state, -2) != 0; ++*count)
+    {
+      double key = lua_type (state, -2) == LUA_TNUMBER ? lua_tonumber (state, -2) : 0;
+
+      if (key < 1 || key > G_MAXINT || key != floor (key))
+        {
+          lua_pop (state, 2);
+          return -1;
+        }
+      highest = MAX (highest, (gint64) key);
+      lua_pop (state, 1);
+    }
+  return highest;
+}
