@@ -78,7 +78,7 @@ server_log_cb (KgeLogLevel level, const char *message, gpointer user_data)
   KgInstance *self = user_data;
   g_autoptr (GDateTime) now = g_date_time_new_now_local ();
   g_autofree char *time = g_date_time_format (now, "%H:%M:%S");
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   g_string_append_printf (self->log, "%s %s%s\n", time, level == KGE_LOG_WARNING ? "⚠ " : "",
                           message);
@@ -92,7 +92,7 @@ static void
 server_stopped_cb (gpointer user_data)
 {
   KgInstance *self = user_data;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   self->has_shut_down = TRUE;
   announce_locked (self);
@@ -289,6 +289,12 @@ kg_instance_skip_unsupported (KgInstance *self)
   self->skip_unsupported = TRUE;
 }
 
+void
+kg_instance_supply_password (KgInstance *self, const char *password)
+{
+  kg_instance_settings_set_password (self->settings, password);
+}
+
 int
 kg_instance_get_port (KgInstance *self)
 {
@@ -355,7 +361,7 @@ kg_instance_get_profile (KgInstance *self)
 char *
 kg_instance_dup_log (KgInstance *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   return g_utf8_make_valid (self->log->str, MAX ((gssize) self->log->len - 1, 0));
 }

@@ -49,9 +49,10 @@ kg_instance_set_settings (KgInstance *self, const KgInstanceSettings *settings, 
 /* Deletes the folder and the password of a stopped instance. */
 gboolean kg_instance_erase (KgInstance *self, GError **error);
 
-/* For later starts in this process; neither is saved. */
+/* For later starts in this process; none of it is saved. */
 void kg_instance_override_port (KgInstance *self, int port);
 void kg_instance_skip_unsupported (KgInstance *self);
+void kg_instance_supply_password (KgInstance *self, const char *password);
 
 /* The port that it listens on, or will. */
 int kg_instance_get_port (KgInstance *self);

@@ -1,1 +1,21 @@
-ui_sources += files('kg-application.c')
+ui_sources += files(
+  'kg-application.c',
+  'kg-checkpoints.c',
+  'kg-commands.c',
+  'kg-database-picker.c',
+  'kg-instance-dialog.c',
+  'kg-instance-export.c',
+  'kg-instance-list.c',
+  'kg-instance-page.c',
+  'kg-invocation.c',
+  'kg-palette.c',
+  'kg-place.c',
+  'kg-tabs.c',
+  'kg-tools.c',
+  'kg-window-actions.c',
+  'kg-window-header.c',
+  'kg-window-instances.c',
+  'kg-window-quit.c',
+  'kg-window.c',
+  'kg-workspace.c',
+)

@@ -26,6 +26,8 @@ show (KgTypeBadge *self, const char *text, const char *style)
 {
   const char *classes[] = { "type-badge", style, NULL };
 
+  if (text[0] != '\0' && g_str_equal (text, gtk_label_get_text (self->label)))
+    return;
   gtk_label_set_text (self->label, text);
   gtk_widget_set_css_classes (GTK_WIDGET (self->label), classes);
 }

@@ -2,5 +2,6 @@
 <gresources>
   <gresource prefix="/app/keyglass/Keyglass">
     <file>style/browser.css</file>
+    <file>kg-browser.ui</file>
   </gresource>
 </gresources>

@@ -1,0 +1,35 @@
+/* The pane of keys: filter, tree and count, and what can be done to keys from there.
+ *
+ * Signals:
+ *   key-chosen (GBytes *key, gboolean keep)   show it; with @keep, in a tab that stays
+ *   key-event (KgDatabase *database, KgKeyEvent event, GBytes *key, GBytes *new_key)
+ *   keys-changed (KgDatabase *database, KgKeyList *sorted_keys, gboolean present)
+ *       many were deleted, or brought back */
+
+#pragma once
+
+#include "kg-database.h"
+#include "kg-key-prefs.h"
+
+#include <adwaita.h>
+
+G_BEGIN_DECLS
+
+#define KG_TYPE_BROWSER (kg_browser_get_type ())
+G_DECLARE_FINAL_TYPE (KgBrowser, kg_browser, KG, BROWSER, AdwBin)
+
+GtkWidget *kg_browser_new (KgDatabase *database, KgKeyPrefs *prefs);
+
+/* Another database of the same session. */
+void kg_browser_set_database (KgBrowser *self, KgDatabase *database);
+
+void kg_browser_refresh (KgBrowser *self);
+void kg_browser_focus_filter (KgBrowser *self);
+
+/* Looks @key up again: something else has written, made or removed it. */
+void kg_browser_update_key (KgBrowser *self, KgDatabase *database, GBytes *key);
+
+/* Shows and selects the row of @key, if that exists. */
+void kg_browser_reveal (KgBrowser *self, GBytes *key);
+
+G_END_DECLS

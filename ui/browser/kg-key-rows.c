@@ -1,0 +1,240 @@
+#include "browser/kg-key-rows.h"
+
+/* Following a row costs a search, so a larger selection ends when the rows change. */
+#define MAX_FOLLOWED 5000
+
+struct _KgKeyRows
+{
+  GObject parent_instance;
+
+  KgKeyLayout *layout;
+  guint n_items;
+  GtkBitset *selection;
+};
+
+static void list_model_init (GListModelInterface *iface);
+static void selection_model_init (GtkSelectionModelInterface *iface);
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (KgKeyRows,
+                               kg_key_rows,
+                               G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init)
+                                   G_IMPLEMENT_INTERFACE (GTK_TYPE_SELECTION_MODEL,
+                                                          selection_model_init))
+
+static GType
+get_item_type (GListModel *model)
+{
+  return G_TYPE_OBJECT;
+}
+
+static guint
+get_n_items (GListModel *model)
+{
+  return KG_KEY_ROWS (model)->n_items;
+}
+
+static gpointer
+get_item (GListModel *model, guint position)
+{
+  return position < get_n_items (model) ? g_object_new (G_TYPE_OBJECT, NULL) : NULL;
+}
+
+static void
+list_model_init (GListModelInterface *iface)
+{
+  iface->get_item_type = get_item_type;
+  iface->get_n_items = get_n_items;
+  iface->get_item = get_item;
+}
+
+static gboolean
+is_selected (GtkSelectionModel *model, guint position)
+{
+  return gtk_bitset_contains (KG_KEY_ROWS (model)->selection, position);
+}
+
+static GtkBitset *
+get_selection_in_range (GtkSelectionModel *model, guint position, guint n_items)
+{
+  return gtk_bitset_copy (KG_KEY_ROWS (model)->selection);
+}
+
+static void
+announce_selection (KgKeyRows *self)
+{
+  if (self->n_items > 0)
+    gtk_selection_model_selection_changed (GTK_SELECTION_MODEL (self), 0, self->n_items);
+}
+
+static gboolean
+set_selection (GtkSelectionModel *model, GtkBitset *selected, GtkBitset *mask)
+{
+  KgKeyRows *self = KG_KEY_ROWS (model);
+  g_autoptr (GtkBitset) added = gtk_bitset_copy (selected);
+
+  gtk_bitset_intersect (added, mask);
+  gtk_bitset_subtract (self->selection, mask);
+  gtk_bitset_union (self->selection, added);
+  announce_selection (self);
+  return TRUE;
+}
+
+static void
+selection_model_init (GtkSelectionModelInterface *iface)
+{
+  iface->is_selected = is_selected;
+  iface->get_selection_in_range = get_selection_in_range;
+  iface->set_selection = set_selection;
+}
+
+gboolean
+kg_key_rows_get (KgKeyRows *self, guint position, KgKeyRow *row)
+{
+  if (self->layout == NULL || position >= kg_key_layout_get_n_rows (self->layout))
+    return FALSE;
+  *row = kg_key_layout_get_row (self->layout, position);
+  return TRUE;
+}
+
+static gboolean
+follow (KgKeyRows *self, guint position, KgKeyLayout *layout, guint *new_position)
+{
+  KgKeyRow row;
+
+  return kg_key_rows_get (self, position, &row)
+         && kg_key_layout_find_row (layout, &row, new_position);
+}
+
+static GtkBitset *
+follow_selection (KgKeyRows *self, KgKeyLayout *layout)
+{
+  GtkBitset *selection = gtk_bitset_new_empty ();
+  GtkBitsetIter iter;
+  guint position, moved;
+
+  if (gtk_bitset_get_size (self->selection) <= MAX_FOLLOWED
+      && gtk_bitset_iter_init_first (&iter, self->selection, &position))
+    do
+      if (follow (self, position, layout, &moved))
+        gtk_bitset_add (selection, moved);
+    while (gtk_bitset_iter_next (&iter, &position));
+  return selection;
+}
+
+static void
+resize (KgKeyRows *self, guint position, int change)
+{
+  self->n_items += change;
+  if (change != 0)
+    g_list_model_items_changed (G_LIST_MODEL (self), position, MAX (-change, 0), MAX (change, 0));
+}
+
+int
+kg_key_rows_set_layout (KgKeyRows *self, KgKeyLayout *layout, guint anchor)
+{
+  GtkBitset *selection = follow_selection (self, layout);
+  guint n_rows = kg_key_layout_get_n_rows (layout);
+  guint moved;
+  int shift = anchor > 0 && follow (self, anchor, layout, &moved) ? (int) (moved - anchor) : 0;
+
+  g_clear_pointer (&self->layout, kg_key_layout_unref);
+  self->layout = kg_key_layout_ref (layout);
+  gtk_bitset_unref (self->selection);
+  self->selection = selection;
+
+  resize (self, 0, shift);
+  resize (self, MIN (self->n_items, n_rows), (int) (n_rows - self->n_items));
+  announce_selection (self);
+  return shift;
+}
+
+guint
+kg_key_rows_get_n_selected (KgKeyRows *self)
+{
+  return gtk_bitset_get_size (self->selection);
+}
+
+guint
+kg_key_rows_get_only_selected (KgKeyRows *self)
+{
+  return gtk_bitset_get_size (self->selection) == 1 ? gtk_bitset_get_minimum (self->selection)
+                                                    : GTK_INVALID_LIST_POSITION;
+}
+
+/* The indexes of the selected keys. Ranges overlap where a folder and its rows are both selected.
+ */
+static GtkBitset *
+collect_indexes (KgKeyRows *self)
+{
+  GtkBitset *indexes = gtk_bitset_new_empty ();
+  GtkBitsetIter iter;
+  guint position, first = 0, end = 0;
+
+  if (gtk_bitset_get_size (self->selection) == self->n_items)
+    end = kg_key_layout_get_keys (self->layout)->length;
+  else if (gtk_bitset_iter_init_first (&iter, self->selection, &position))
+    do
+      {
+        KgKeyRow row = kg_key_layout_get_row (self->layout, position);
+
+        if (row.first < first || row.first > end)
+          {
+            gtk_bitset_add_range (indexes, first, end - first);
+            first = end = row.first;
+          }
+        end = MAX (end, row.first + row.count);
+      }
+    while (gtk_bitset_iter_next (&iter, &position));
+  gtk_bitset_add_range (indexes, first, end - first);
+  return indexes;
+}
+
+KgKeyList *
+kg_key_rows_dup_selected_keys (KgKeyRows *self)
+{
+  g_autoptr (GtkBitset) indexes = NULL;
+  KgKeyList *all, *keys;
+  GtkBitsetIter iter;
+  guint index;
+
+  if (self->layout == NULL)
+    return NULL;
+
+  all = kg_key_layout_get_keys (self->layout);
+  keys = kg_key_list_new_sharing (all);
+  indexes = collect_indexes (self);
+  if (gtk_bitset_iter_init_first (&iter, indexes, &index))
+    do
+      kg_key_list_add_shared (keys, all->names + index, 1);
+    while (gtk_bitset_iter_next (&iter, &index));
+  return keys;
+}
+
+static void
+kg_key_rows_finalize (GObject *object)
+{
+  KgKeyRows *self = KG_KEY_ROWS (object);
+
+  g_clear_pointer (&self->layout, kg_key_layout_unref);
+  gtk_bitset_unref (self->selection);
+  G_OBJECT_CLASS (kg_key_rows_parent_class)->finalize (object);
+}
+
+static void
+kg_key_rows_class_init (KgKeyRowsClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = kg_key_rows_finalize;
+}
+
+static void
+kg_key_rows_init (KgKeyRows *self)
+{
+  self->selection = gtk_bitset_new_empty ();
+}
+
+KgKeyRows *
+kg_key_rows_new (void)
+{
+  return g_object_new (KG_TYPE_KEY_ROWS, NULL);
+}

@@ -1,0 +1,32 @@
+/* A layout as a list model with a selection. Its items are blanks, made on demand: a row is read
+ * from the layout by its position. So a new layout only adds or removes items, and GTK, which looks
+ * at every item that replaces another, never walks a million of them. */
+
+#pragma once
+
+#include "kg-key-layout.h"
+
+#include <gtk/gtk.h>
+
+G_BEGIN_DECLS
+
+#define KG_TYPE_KEY_ROWS (kg_key_rows_get_type ())
+G_DECLARE_FINAL_TYPE (KgKeyRows, kg_key_rows, KG, KEY_ROWS, GObject)
+
+KgKeyRows *kg_key_rows_new (void);
+
+/* The selection follows its keys. So does the row at @anchor, if that is not 0, which keeps a
+ * scrolled list in place; the result is how far it has moved. */
+int kg_key_rows_set_layout (KgKeyRows *self, KgKeyLayout *layout, guint anchor);
+
+gboolean kg_key_rows_get (KgKeyRows *self, guint position, KgKeyRow *row);
+
+guint kg_key_rows_get_n_selected (KgKeyRows *self);
+
+/* The position of the selected row, or GTK_INVALID_LIST_POSITION unless there is exactly one. */
+guint kg_key_rows_get_only_selected (KgKeyRows *self);
+
+/* The selected keys and those in the selected folders, in order; NULL before the first layout. */
+KgKeyList *kg_key_rows_dup_selected_keys (KgKeyRows *self);
+
+G_END_DECLS

@@ -1,0 +1,89 @@
+#include "shell/kg-invocation.h"
+
+#include "kg-profile-options.h"
+
+#include <glib/gi18n.h>
+
+/* clang-format off */
+const GOptionEntry kg_invocation_entries[] = {
+  { "local", 0, 0, G_OPTION_ARG_NONE, NULL, N_("Start the local server and show it") },
+  { "key", 0, 0, G_OPTION_ARG_FILENAME, NULL, N_("Open this key"), N_("NAME") },
+  { "version", 0, 0, G_OPTION_ARG_NONE, NULL, N_("Show the version") },
+  { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL, N_("[URL | FILE.rdb]") },
+  { NULL },
+};
+/* clang-format on */
+
+static gboolean
+refuse (GError **error, const char *message)
+{
+  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
+  return FALSE;
+}
+
+static gboolean
+parse_argument (KgInvocation *self, const char *argument, const char *folder, GError **error)
+{
+  if (strstr (argument, "://") != NULL && !g_str_has_prefix (argument, "file://"))
+    {
+      self->profile = kg_profile_new_from_url (argument, error);
+      return self->profile != NULL;
+    }
+
+  /* The argument is not quoted back: it may be a mistyped URL with a password. */
+  self->snapshot = g_file_new_for_commandline_arg_and_cwd (argument, folder);
+  return g_file_query_file_type (self->snapshot, 0, NULL) == G_FILE_TYPE_REGULAR
+         || refuse (error,
+                    _("The argument is neither a file nor a URL such as redis://host:6379"));
+}
+
+static gboolean
+parse (KgInvocation *self, GVariantDict *options, const char *folder, GError **error)
+{
+  g_autofree const char **arguments = NULL;
+  gboolean has_port = g_variant_dict_lookup (options, "port", "i", &self->port);
+  gboolean has_host = g_variant_dict_contains (options, "host");
+  GError *profile_error = NULL;
+  guint n_targets;
+
+  g_variant_dict_lookup (options, G_OPTION_REMAINING, "^a&ay", &arguments);
+  g_variant_dict_lookup (options, "key", "^ay", &self->key);
+  self->is_local = g_variant_dict_contains (options, "local");
+  n_targets =
+      self->is_local + has_host + (arguments != NULL ? g_strv_length ((GStrv) arguments) : 0);
+
+  if (n_targets > 1)
+    return refuse (error, _("Give only one of a URL, a file, --host and --local"));
+  if (n_targets == 0 && self->key != NULL)
+    return refuse (error, _("--key needs a URL, a file, --host or --local"));
+  if (has_port && !has_host && !self->is_local)
+    return refuse (error, _("--port needs --local or --host"));
+  if (has_port && (self->port < 1 || self->port > G_MAXUINT16))
+    return refuse (error, _("--port must be from 1 to 65535"));
+
+  self->profile = kg_profile_new_from_options (options, folder, &self->save, &profile_error);
+  if (profile_error != NULL)
+    {
+      g_propagate_error (error, profile_error);
+      return FALSE;
+    }
+  return arguments == NULL || arguments[0] == NULL
+         || parse_argument (self, arguments[0], folder, error);
+}
+
+KgInvocation *
+kg_invocation_parse (GVariantDict *options, const char *folder, GError **error)
+{
+  g_autoptr (KgInvocation) self = g_new0 (KgInvocation, 1);
+
+  return parse (self, options, folder, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+kg_invocation_free (KgInvocation *self)
+{
+  g_clear_object (&self->profile);
+  g_clear_object (&self->snapshot);
+  g_free (self->key);
+  g_free (self);
+}

@@ -1,0 +1,326 @@
+#include "shell/kg-place.h"
+
+#include "connections/kg-connection-dialog.h"
+#include "connections/kg-connector.h"
+#include "shell/kg-instance-page.h"
+#include "widgets/kg-toolkit.h"
+
+#include <glib/gi18n.h>
+
+struct _KgPlace
+{
+  AdwBin parent_instance;
+
+  GtkStack *stack;
+  AdwStatusPage *failure;
+  GtkWidget *edit_button;
+  GtkLabel *connecting_label;
+  AdwBin *content;
+
+  KgProfileStore *store;
+  KgProfile *profile;
+  KgInstance *instance;
+  KgWorkspace *workspace;
+  GCancellable *connecting;
+  char *wanted_key;
+};
+
+G_DEFINE_FINAL_TYPE (KgPlace, kg_place, ADW_TYPE_BIN)
+
+static guint changed_signal;
+static guint session_changed_signal;
+
+static void
+emit_changed (KgPlace *self)
+{
+  g_signal_emit (self, changed_signal, 0);
+}
+
+static void
+show_content (KgPlace *self, GtkWidget *content)
+{
+  adw_bin_set_child (self->content, content);
+  gtk_stack_set_visible_child_name (self->stack, "content");
+}
+
+static void
+show_failure (KgPlace *self, const char *title, const char *cause)
+{
+  g_autofree char *valid = g_utf8_make_valid (cause, -1);
+  g_autofree char *markup = g_markup_escape_text (valid, -1);
+
+  adw_status_page_set_title (self->failure, title);
+  adw_status_page_set_description (self->failure, markup);
+  gtk_stack_set_visible_child_name (self->stack, "failure");
+}
+
+static void
+stop_connecting (KgPlace *self)
+{
+  g_cancellable_cancel (self->connecting);
+  g_clear_object (&self->connecting);
+}
+
+void
+kg_place_disconnect (KgPlace *self)
+{
+  g_autoptr (KgSession) session = NULL;
+
+  stop_connecting (self);
+  if (self->workspace == NULL)
+    return;
+
+  session = g_object_ref (kg_workspace_get_session (self->workspace));
+  g_signal_handlers_disconnect_by_data (session, self);
+  self->workspace = NULL;
+  adw_bin_set_child (self->content, NULL);
+  kg_session_close (session);
+  g_signal_emit (self, session_changed_signal, 0, session, NULL);
+  emit_changed (self);
+}
+
+static void
+open_workspace (KgPlace *self, KgSession *session)
+{
+  GtkWidget *home = self->instance != NULL ? kg_instance_page_new (self->instance) : NULL;
+  gboolean is_saved = self->instance != NULL
+                          ? kg_instance_get_snapshot (self->instance) == NULL
+                          : kg_profile_store_lookup (self->store, self->profile->id) != NULL;
+  g_autofree char *wanted_key = g_steal_pointer (&self->wanted_key);
+
+  self->workspace = kg_workspace_new (session, is_saved, home);
+  if (self->instance != NULL)
+    {
+      g_signal_connect_object (home, "rolled-back", G_CALLBACK (kg_workspace_reload),
+                               self->workspace, G_CONNECT_SWAPPED);
+      g_signal_connect_object (self->workspace, "retry", G_CALLBACK (kg_instance_start),
+                               self->instance, G_CONNECT_SWAPPED);
+    }
+  show_content (self, GTK_WIDGET (self->workspace));
+  if (wanted_key != NULL)
+    kg_workspace_open_named_key (self->workspace, wanted_key);
+
+  g_signal_connect_object (session, "notify", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
+  g_signal_emit (self, session_changed_signal, 0, NULL, session);
+  emit_changed (self);
+}
+
+static void
+opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GCancellable) attempt = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (KgSession) session = kg_connector_open_finish (result, &error);
+  KgPlace *self = g_object_get_data (G_OBJECT (attempt), "kg-place");
+
+  if (g_cancellable_is_cancelled (attempt))
+    return;
+  g_clear_object (&self->connecting);
+  if (session != NULL)
+    open_workspace (self, session);
+  else
+    show_failure (self, _("Could Not Connect"), error->message);
+}
+
+void
+kg_place_connect (KgPlace *self)
+{
+  g_autofree char *title = NULL;
+  g_autofree char *text = NULL;
+
+  if (self->profile == NULL || self->workspace != NULL || self->connecting != NULL)
+    return;
+
+  title = kg_profile_dup_title (self->profile);
+  text = g_strdup_printf (_("Connecting to %s…"), title);
+  gtk_label_set_text (self->connecting_label, text);
+  gtk_stack_set_visible_child_name (self->stack, "connecting");
+  self->connecting = g_cancellable_new ();
+  g_object_set_data (G_OBJECT (self->connecting), "kg-place", self);
+  kg_connector_open_async (GTK_WIDGET (self), self->store, self->profile, self->connecting,
+                           opened_cb, g_object_ref (self->connecting));
+}
+
+static void
+reconnect (KgPlace *self)
+{
+  kg_place_disconnect (self);
+  kg_place_connect (self);
+}
+
+static void
+cancel_cb (KgPlace *self)
+{
+  stop_connecting (self);
+  show_failure (self, _("Not Connected"), _("Connecting was cancelled."));
+}
+
+static void
+edit_cb (KgPlace *self)
+{
+  kg_connection_dialog_present (GTK_WIDGET (self), self->store, self->profile);
+}
+
+/* Whether a session that was opened with @before must be opened again to obey @after. */
+static gboolean
+needs_reconnect (KgProfile *before, KgProfile *after)
+{
+  return !kg_profile_has_same_target (before, after) || before->production != after->production
+         || before->read_only != after->read_only || before->tls != after->tls
+         || g_strcmp0 (before->name, after->name) != 0
+         || g_strcmp0 (before->separator, after->separator) != 0;
+}
+
+static void
+store_changed_cb (KgPlace *self)
+{
+  KgProfile *saved = kg_profile_store_lookup (self->store, self->profile->id);
+  gboolean is_outdated;
+
+  if (saved == NULL || saved == self->profile)
+    return;
+  is_outdated = needs_reconnect (self->profile, saved);
+  g_set_object (&self->profile, saved);
+  if (is_outdated && self->workspace != NULL)
+    kg_place_settle (self, reconnect);
+  else if (gtk_widget_get_mapped (GTK_WIDGET (self)))
+    kg_place_connect (self);
+  emit_changed (self);
+}
+
+static void
+instance_changed_cb (KgPlace *self)
+{
+  KgProfile *profile = kg_instance_get_profile (self->instance);
+
+  /* A client's SHUTDOWN must not take the user's unsaved changes with it. */
+  if (g_set_object (&self->profile, profile) && !kg_place_has_unsaved (self))
+    reconnect (self);
+  if (profile == NULL && self->workspace == NULL)
+    {
+      GtkWidget *page = adw_bin_get_child (self->content);
+
+      show_content (self, page != NULL ? page : kg_instance_page_new (self->instance));
+    }
+  emit_changed (self);
+}
+
+void
+kg_place_open_named_key (KgPlace *self, const char *name)
+{
+  if (self->workspace != NULL)
+    kg_workspace_open_named_key (self->workspace, name);
+  else
+    kg_profile_set_text (&self->wanted_key, name);
+}
+
+KgProfile *
+kg_place_get_profile (KgPlace *self)
+{
+  return self->profile;
+}
+
+KgInstance *
+kg_place_get_instance (KgPlace *self)
+{
+  return self->instance;
+}
+
+KgWorkspace *
+kg_place_get_workspace (KgPlace *self)
+{
+  return self->workspace;
+}
+
+gboolean
+kg_place_has_unsaved (KgPlace *self)
+{
+  return self->workspace != NULL && kg_tabs_has_unsaved (kg_workspace_get_tabs (self->workspace));
+}
+
+static void
+settled_cb (GObject *tabs, GAsyncResult *result, gpointer user_data)
+{
+  void (*func) (KgPlace *) = (void (*) (KgPlace *)) user_data;
+  GtkWidget *self = gtk_widget_get_ancestor (GTK_WIDGET (tabs), KG_TYPE_PLACE);
+
+  if (kg_tabs_settle_finish (result) && self != NULL)
+    func (KG_PLACE (self));
+}
+
+void
+kg_place_settle (KgPlace *self, void (*func) (KgPlace *self))
+{
+  if (kg_place_has_unsaved (self))
+    kg_tabs_settle_async (kg_workspace_get_tabs (self->workspace), settled_cb, (gpointer) func);
+  else
+    func (self);
+}
+
+static void
+kg_place_dispose (GObject *object)
+{
+  KgPlace *self = KG_PLACE (object);
+
+  stop_connecting (self);
+  self->workspace = NULL;
+  g_clear_object (&self->store);
+  g_clear_object (&self->profile);
+  g_clear_object (&self->instance);
+  g_clear_pointer (&self->wanted_key, g_free);
+  G_OBJECT_CLASS (kg_place_parent_class)->dispose (object);
+}
+
+static void
+kg_place_class_init (KgPlaceClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = kg_place_dispose;
+  changed_signal = g_signal_new ("changed", KG_TYPE_PLACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 0);
+  session_changed_signal =
+      g_signal_new ("session-changed", KG_TYPE_PLACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                    G_TYPE_NONE, 2, KG_TYPE_SESSION, KG_TYPE_SESSION);
+  gtk_widget_class_set_template_from_resource (widget_class, KG_RESOURCE_PATH "/kg-place.ui");
+  gtk_widget_class_bind_template_child (widget_class, KgPlace, stack);
+  gtk_widget_class_bind_template_child (widget_class, KgPlace, failure);
+  gtk_widget_class_bind_template_child (widget_class, KgPlace, edit_button);
+  gtk_widget_class_bind_template_child (widget_class, KgPlace, connecting_label);
+  gtk_widget_class_bind_template_child (widget_class, KgPlace, content);
+  gtk_widget_class_bind_template_callback (widget_class, kg_place_connect);
+  gtk_widget_class_bind_template_callback (widget_class, cancel_cb);
+  gtk_widget_class_bind_template_callback (widget_class, edit_cb);
+}
+
+static void
+kg_place_init (KgPlace *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+KgPlace *
+kg_place_new_for_profile (KgProfileStore *store, KgProfile *profile)
+{
+  KgPlace *self = g_object_new (KG_TYPE_PLACE, NULL);
+
+  self->store = g_object_ref (store);
+  self->profile = g_object_ref (profile);
+  g_signal_connect_object (store, "items-changed", G_CALLBACK (store_changed_cb), self,
+                           G_CONNECT_SWAPPED);
+  return self;
+}
+
+KgPlace *
+kg_place_new_for_instance (KgInstance *instance)
+{
+  KgPlace *self = g_object_new (KG_TYPE_PLACE, NULL);
+
+  self->instance = g_object_ref (instance);
+  g_set_object (&self->profile, kg_instance_get_profile (instance));
+  gtk_widget_set_visible (self->edit_button, FALSE);
+  g_signal_connect_object (instance, "changed", G_CALLBACK (instance_changed_cb), self,
+                           G_CONNECT_SWAPPED);
+  instance_changed_cb (self);
+  return self;
+}

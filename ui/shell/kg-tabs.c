@@ -1,0 +1,437 @@
+#include "shell/kg-tabs.h"
+
+#include "editors/kg-key-page.h"
+
+#include <glib/gi18n.h>
+
+#define TOOL "kg-tool"
+#define SETTLED "kg-settled"
+
+struct _KgTabs
+{
+  GtkBox parent_instance;
+
+  AdwTabView *view;
+  KgDatabase *database;
+  AdwTabPage *glance; /* Weak: the tab that the next key to be looked at replaces. */
+};
+
+G_DEFINE_FINAL_TYPE (KgTabs, kg_tabs, GTK_TYPE_BOX)
+
+static guint key_changed_signal;
+
+static int
+count_tabs (KgTabs *self)
+{
+  return adw_tab_view_get_n_pages (self->view);
+}
+
+/* NULL for a tool. */
+static KgKeyPage *
+key_page_of (AdwTabPage *tab)
+{
+  GtkWidget *child = tab != NULL ? adw_tab_page_get_child (tab) : NULL;
+
+  return KG_IS_KEY_PAGE (child) ? KG_KEY_PAGE (child) : NULL;
+}
+
+static KgKeyPage *
+key_page_at (KgTabs *self, int position)
+{
+  return key_page_of (adw_tab_view_get_nth_page (self->view, position));
+}
+
+static AdwTabPage *
+tab_of (KgTabs *self, KgKeyPage *page)
+{
+  return adw_tab_view_get_page (self->view, GTK_WIDGET (page));
+}
+
+static gboolean
+is_in_database (KgKeyPage *page, KgDatabase *database)
+{
+  return kg_database_get_number (kg_key_page_get_database (page))
+         == kg_database_get_number (database);
+}
+
+static KgKeyPage *
+find_key_page (KgTabs *self, KgDatabase *database, GBytes *key)
+{
+  for (int i = 0; i < count_tabs (self); i++)
+    {
+      KgKeyPage *page = key_page_at (self, i);
+
+      if (page != NULL && is_in_database (page, database)
+          && g_bytes_equal (kg_key_page_get_key (page), key))
+        return page;
+    }
+  return NULL;
+}
+
+static KgKeyPage *
+find_unsaved (KgTabs *self)
+{
+  for (int i = 0; i < count_tabs (self); i++)
+    if (key_page_at (self, i) != NULL && kg_key_page_get_modified (key_page_at (self, i)))
+      return key_page_at (self, i);
+  return NULL;
+}
+
+static void
+update_title (KgTabs *self, KgKeyPage *page)
+{
+  AdwTabPage *tab = tab_of (self, page);
+  g_autoptr (GString) title = g_string_new (kg_key_page_get_modified (page) ? "• " : "");
+
+  if (!is_in_database (page, self->database))
+    g_string_append_printf (title, "db%d · ",
+                            kg_database_get_number (kg_key_page_get_database (page)));
+  g_string_append (title, kg_key_page_get_title (page));
+  adw_tab_page_set_title (tab, title->str);
+  if (kg_key_page_get_modified (page) && tab == self->glance)
+    g_clear_weak_pointer (&self->glance);
+}
+
+static void
+page_notified_cb (KgTabs *self, GParamSpec *property, KgKeyPage *page)
+{
+  update_title (self, page);
+}
+
+static void
+page_changed_key_cb (KgTabs *self, GBytes *key, KgKeyPage *page)
+{
+  g_signal_emit (self, key_changed_signal, 0, kg_key_page_get_database (page), key);
+}
+
+static void
+page_renamed_cb (KgTabs *self, GBytes *old_key, KgKeyPage *page)
+{
+  page_changed_key_cb (self, old_key, page);
+  page_changed_key_cb (self, kg_key_page_get_key (page), page);
+}
+
+static void
+close_settled (KgTabs *self, KgKeyPage *page)
+{
+  if (!gtk_widget_is_ancestor (GTK_WIDGET (page), GTK_WIDGET (self)))
+    return;
+  g_object_set_data (G_OBJECT (page), SETTLED, page);
+  adw_tab_view_close_page (self->view, tab_of (self, page));
+}
+
+static void
+page_deleted_cb (KgTabs *self, KgKeyPage *page)
+{
+  page_changed_key_cb (self, kg_key_page_get_key (page), page);
+  close_settled (self, page);
+}
+
+static void
+page_opened_key_cb (KgTabs *self, GBytes *key, KgKeyPage *page)
+{
+  kg_tabs_open_key (self, kg_key_page_get_database (page), key, TRUE);
+}
+
+static AdwTabPage *
+add_key_page (KgTabs *self, KgDatabase *database, GBytes *key, int position)
+{
+  GtkWidget *page = kg_key_page_new (database, key);
+  AdwTabPage *tab = adw_tab_view_insert (self->view, page, position);
+
+  /* A closed page may live on in an Undo, which still reports through "key-changed". */
+  g_signal_connect_object (page, "key-changed", G_CALLBACK (page_changed_key_cb), self,
+                           G_CONNECT_SWAPPED);
+  g_object_connect (page, "swapped-signal::notify::title", page_notified_cb, self,
+                    "swapped-signal::notify::modified", page_notified_cb, self,
+                    "swapped-object-signal::renamed", page_renamed_cb, self,
+                    "swapped-object-signal::deleted", page_deleted_cb, self,
+                    "swapped-object-signal::open-key", page_opened_key_cb, self, NULL);
+  update_title (self, KG_KEY_PAGE (page));
+  return tab;
+}
+
+void
+kg_tabs_open_key (KgTabs *self, KgDatabase *database, GBytes *key, gboolean keep)
+{
+  KgKeyPage *page = find_key_page (self, database, key);
+  AdwTabPage *replaced = page == NULL && !keep ? self->glance : NULL;
+  int position =
+      replaced != NULL ? adw_tab_view_get_page_position (self->view, replaced) : count_tabs (self);
+  AdwTabPage *tab =
+      page != NULL ? tab_of (self, page) : add_key_page (self, database, key, position);
+
+  adw_tab_view_set_selected_page (self->view, tab);
+  if (replaced != NULL)
+    adw_tab_view_close_page (self->view, replaced);
+  if (page == NULL && !keep)
+    g_set_weak_pointer (&self->glance, tab);
+  else if (keep && tab == self->glance)
+    g_clear_weak_pointer (&self->glance);
+}
+
+static AdwTabPage *
+add_panel (KgTabs *self, GtkWidget *child, const char *title, const char *icon_name, gboolean pin)
+{
+  g_autoptr (GIcon) icon = g_themed_icon_new (icon_name);
+  AdwTabPage *tab = pin ? adw_tab_view_append_pinned (self->view, child)
+                        : adw_tab_view_append (self->view, child);
+
+  adw_tab_page_set_title (tab, title);
+  adw_tab_page_set_icon (tab, icon);
+  return tab;
+}
+
+/* A tool is made when it first comes into sight, so that an unused one costs nothing. */
+static void
+tool_mapped_cb (KgTabs *self, AdwBin *holder)
+{
+  const KgTool *tool = g_object_get_data (G_OBJECT (holder), TOOL);
+
+  if (adw_bin_get_child (holder) == NULL)
+    adw_bin_set_child (holder, tool->create (self->database));
+}
+
+static AdwTabPage *
+ensure_tool (KgTabs *self, const KgTool *tool)
+{
+  GtkWidget *holder;
+
+  for (int i = 0; i < count_tabs (self); i++)
+    {
+      AdwTabPage *tab = adw_tab_view_get_nth_page (self->view, i);
+
+      if (g_object_get_data (G_OBJECT (adw_tab_page_get_child (tab)), TOOL) == tool)
+        return tab;
+    }
+  holder = adw_bin_new ();
+  g_object_set_data (G_OBJECT (holder), TOOL, (gpointer) tool);
+  g_signal_connect_swapped (holder, "map", G_CALLBACK (tool_mapped_cb), self);
+  return add_panel (self, holder, _(tool->title), tool->icon, tool->is_pinned);
+}
+
+void
+kg_tabs_open_tool (KgTabs *self, const KgTool *tool)
+{
+  AdwTabPage *tab = ensure_tool (self, tool);
+  GtkWidget *panel;
+
+  adw_tab_view_set_selected_page (self->view, tab);
+  panel = adw_bin_get_child (ADW_BIN (adw_tab_page_get_child (tab)));
+  if (panel != NULL)
+    gtk_widget_grab_focus (panel);
+}
+
+void
+kg_tabs_set_database (KgTabs *self, KgDatabase *database)
+{
+  g_set_object (&self->database, database);
+  for (int i = 0; i < count_tabs (self); i++)
+    {
+      GtkWidget *child = adw_tab_page_get_child (adw_tab_view_get_nth_page (self->view, i));
+      const KgTool *tool = g_object_get_data (G_OBJECT (child), TOOL);
+
+      if (KG_IS_KEY_PAGE (child))
+        update_title (self, KG_KEY_PAGE (child));
+      else if (tool != NULL && tool->set_database != NULL
+               && adw_bin_get_child (ADW_BIN (child)) != NULL)
+        tool->set_database (adw_bin_get_child (ADW_BIN (child)), database);
+    }
+}
+
+void
+kg_tabs_close_selected (KgTabs *self)
+{
+  adw_tab_view_close_page (self->view, adw_tab_view_get_selected_page (self->view));
+}
+
+void
+kg_tabs_activate_key_action (KgTabs *self, const char *action)
+{
+  KgKeyPage *page = key_page_of (adw_tab_view_get_selected_page (self->view));
+
+  if (page != NULL)
+    gtk_widget_activate_action (GTK_WIDGET (page), action, NULL);
+}
+
+static void
+follow (KgTabs *self, KgKeyPage *page, gboolean present)
+{
+  if (present || kg_key_page_get_modified (page))
+    kg_key_page_refresh (page);
+  else
+    close_settled (self, page);
+}
+
+void
+kg_tabs_follow_event (KgTabs *self,
+                      KgDatabase *database,
+                      KgKeyEvent event,
+                      GBytes *key,
+                      GBytes *new_key)
+{
+  KgKeyPage *page = find_key_page (self, database, key);
+  KgKeyPage *replaced = new_key != NULL ? find_key_page (self, database, new_key) : NULL;
+
+  if (replaced != NULL)
+    follow (self, replaced, page == NULL);
+  if (page != NULL && event == KG_KEY_RENAMED)
+    kg_key_page_set_key (page, new_key);
+  else if (page != NULL)
+    follow (self, page, event != KG_KEY_DELETED);
+}
+
+void
+kg_tabs_follow_change (KgTabs *self, KgDatabase *database, KgKeyList *keys, gboolean present)
+{
+  for (int i = count_tabs (self) - 1; i >= 0; i--)
+    {
+      KgKeyPage *page = key_page_at (self, i);
+
+      if (page != NULL
+          && (database == NULL
+              || (is_in_database (page, database)
+                  && kg_key_list_find_bytes (keys, kg_key_page_get_key (page), NULL))))
+        follow (self, page, present);
+    }
+}
+
+gboolean
+kg_tabs_has_unsaved (KgTabs *self)
+{
+  return find_unsaved (self) != NULL;
+}
+
+static void settle_next (GTask *task);
+
+static void
+settled_cb (GObject *page, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+
+  if (!kg_key_page_confirm_close_finish (KG_KEY_PAGE (page), result))
+    {
+      g_task_return_boolean (task, FALSE);
+      return;
+    }
+  close_settled (g_task_get_source_object (task), KG_KEY_PAGE (page));
+  settle_next (task);
+}
+
+static void
+settle_next (GTask *task)
+{
+  KgTabs *self = g_task_get_source_object (task);
+  KgKeyPage *page = find_unsaved (self);
+
+  if (page == NULL)
+    {
+      g_task_return_boolean (task, TRUE);
+      return;
+    }
+  adw_tab_view_set_selected_page (self->view, tab_of (self, page));
+  kg_key_page_confirm_close_async (page, settled_cb, g_object_ref (task));
+}
+
+void
+kg_tabs_settle_async (KgTabs *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (self, NULL, callback, user_data);
+
+  settle_next (task);
+}
+
+gboolean
+kg_tabs_settle_finish (GAsyncResult *result)
+{
+  return g_task_propagate_boolean (G_TASK (result), NULL);
+}
+
+static void
+close_confirmed_cb (GObject *page, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (KgTabs) self = user_data;
+
+  if (kg_key_page_confirm_close_finish (KG_KEY_PAGE (page), result))
+    close_settled (self, KG_KEY_PAGE (page));
+}
+
+static gboolean
+close_page_cb (KgTabs *self, AdwTabPage *tab)
+{
+  KgKeyPage *page = key_page_of (tab);
+
+  if (page == NULL || !kg_key_page_get_modified (page)
+      || g_object_get_data (G_OBJECT (page), SETTLED) != NULL)
+    return GDK_EVENT_PROPAGATE;
+
+  adw_tab_view_close_page_finish (self->view, tab, FALSE);
+  adw_tab_view_set_selected_page (self->view, tab);
+  kg_key_page_confirm_close_async (page, close_confirmed_cb, g_object_ref (self));
+  return GDK_EVENT_STOP;
+}
+
+static void
+page_detached_cb (KgTabs *self, AdwTabPage *tab)
+{
+  g_signal_handlers_disconnect_by_func (adw_tab_page_get_child (tab), page_notified_cb, self);
+  if (tab == self->glance)
+    g_clear_weak_pointer (&self->glance);
+}
+
+static void
+kg_tabs_finalize (GObject *object)
+{
+  KgTabs *self = KG_TABS (object);
+
+  g_clear_weak_pointer (&self->glance);
+  g_object_unref (self->database);
+  G_OBJECT_CLASS (kg_tabs_parent_class)->finalize (object);
+}
+
+static void
+kg_tabs_class_init (KgTabsClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = kg_tabs_finalize;
+  key_changed_signal = g_signal_new ("key-changed", KG_TYPE_TABS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                     NULL, G_TYPE_NONE, 2, KG_TYPE_DATABASE, G_TYPE_BYTES);
+}
+
+/* A tab that is dropped outside the window comes back. */
+static AdwTabView *
+create_window_cb (AdwTabView *view)
+{
+  return view;
+}
+
+static void
+kg_tabs_init (KgTabs *self)
+{
+  self->view = g_object_new (ADW_TYPE_TAB_VIEW, "vexpand", TRUE, NULL);
+
+  /* Editors need these for the start and end of their text. */
+  adw_tab_view_remove_shortcuts (self->view, ADW_TAB_VIEW_SHORTCUT_CONTROL_HOME
+                                                 | ADW_TAB_VIEW_SHORTCUT_CONTROL_END
+                                                 | ADW_TAB_VIEW_SHORTCUT_CONTROL_SHIFT_HOME
+                                                 | ADW_TAB_VIEW_SHORTCUT_CONTROL_SHIFT_END);
+  g_signal_connect_swapped (self->view, "close-page", G_CALLBACK (close_page_cb), self);
+  g_signal_connect_swapped (self->view, "page-detached", G_CALLBACK (page_detached_cb), self);
+  g_signal_connect (self->view, "create-window", G_CALLBACK (create_window_cb), NULL);
+  gtk_box_append (GTK_BOX (self), g_object_new (ADW_TYPE_TAB_BAR, "view", self->view, "autohide",
+                                                FALSE, "expand-tabs", FALSE, NULL));
+  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->view));
+}
+
+GtkWidget *
+kg_tabs_new (KgDatabase *database, GtkWidget *home)
+{
+  KgTabs *self = g_object_new (KG_TYPE_TABS, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
+
+  self->database = g_object_ref (database);
+  if (home != NULL)
+    add_panel (self, home, _("Server"), "network-server-symbolic", TRUE);
+  for (const KgTool *tool = kg_tools; tool->id != NULL; tool++)
+    if (tool->is_pinned && kg_tool_suits (tool, kg_database_get_session (database)))
+      ensure_tool (self, tool);
+  return GTK_WIDGET (self);
+}

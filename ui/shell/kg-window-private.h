@@ -1,0 +1,51 @@
+#pragma once
+
+#include "connections/kg-connection-list.h"
+#include "shell/kg-database-picker.h"
+#include "shell/kg-instance-list.h"
+#include "shell/kg-place.h"
+#include "shell/kg-window.h"
+
+struct _KgWindow
+{
+  AdwApplicationWindow parent_instance;
+
+  KgProfileStore *profiles;
+  KgInstanceStore *instances;
+  GHashTable *places; /* By the id of their profile or instance; the stack owns them. */
+  KgPlace *place;     /* NULL while the welcome page is shown. */
+
+  GtkWidget *sidebar;
+  GtkBox *lists;
+  KgInstanceList *instance_list;
+  KgConnectionList *connection_list;
+  GtkStack *stack;
+  GtkWidget *welcome;
+
+  GtkWidget *header;
+  AdwWindowTitle *title;
+  GtkWidget *production_tag;
+  KgDatabasePicker *picker;
+  GtkButton *lock_button;
+  GtkMenuButton *tools_button;
+};
+
+/* NULL unless what is shown is connected. */
+KgWorkspace *kg_window_get_workspace (KgWindow *self);
+
+/* @place may be NULL, for the welcome page. */
+void kg_window_show_place (KgWindow *self, KgPlace *place);
+void kg_window_remove_place (KgPlace *place);
+
+/* kg-window-header.c */
+void kg_window_update_header (KgWindow *self);
+
+/* kg-window-actions.c */
+void kg_window_add_actions (KgWindow *self);
+void kg_window_update_actions (KgWindow *self);
+
+/* kg-window-instances.c */
+void kg_window_add_instance_actions (KgWindow *self);
+
+/* kg-window-quit.c: destroys the window once nothing can be lost by that. */
+void kg_window_quit (KgWindow *self);

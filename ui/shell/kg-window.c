@@ -1,0 +1,219 @@
+#include "shell/kg-window-private.h"
+
+#include "shell/kg-commands.h"
+#include "widgets/kg-dialogs.h"
+#include "widgets/kg-toolkit.h"
+
+#include <glib/gi18n.h>
+
+G_DEFINE_FINAL_TYPE (KgWindow, kg_window, ADW_TYPE_APPLICATION_WINDOW)
+
+KgWorkspace *
+kg_window_get_workspace (KgWindow *self)
+{
+  return self->place != NULL ? kg_place_get_workspace (self->place) : NULL;
+}
+
+static void
+place_changed_cb (KgWindow *self)
+{
+  kg_window_update_header (self);
+  kg_window_update_actions (self);
+}
+
+void
+kg_window_show_place (KgWindow *self, KgPlace *place)
+{
+  KgInstance *instance = place != NULL ? kg_place_get_instance (place) : NULL;
+  gboolean is_remote = place != NULL && instance == NULL;
+
+  self->place = place;
+  gtk_stack_set_visible_child (self->stack, place != NULL ? GTK_WIDGET (place) : self->welcome);
+  kg_instance_list_select (self->instance_list, instance);
+  kg_connection_list_select (self->connection_list,
+                             is_remote ? kg_place_get_profile (place)->id : NULL);
+  place_changed_cb (self);
+}
+
+static void
+session_changed_cb (KgWindow *self, KgSession *old_session, KgSession *session, KgPlace *place)
+{
+  if (kg_place_get_instance (place) != NULL)
+    return;
+  if (old_session != NULL)
+    kg_connection_list_remove_session (self->connection_list, old_session);
+  if (session != NULL)
+    kg_connection_list_add_session (self->connection_list, session);
+}
+
+static KgPlace *
+add_place (KgWindow *self, const char *id, KgPlace *place)
+{
+  g_hash_table_insert (self->places, g_strdup (id), place);
+  gtk_stack_add_child (self->stack, GTK_WIDGET (place));
+  g_signal_connect_swapped (place, "changed", G_CALLBACK (place_changed_cb), self);
+  g_signal_connect_swapped (place, "session-changed", G_CALLBACK (session_changed_cb), self);
+  return place;
+}
+
+static gboolean
+is_place (gpointer id, gpointer candidate, gpointer place)
+{
+  return candidate == place;
+}
+
+void
+kg_window_remove_place (KgPlace *place)
+{
+  KgWindow *self = KG_WINDOW (gtk_widget_get_root (GTK_WIDGET (place)));
+
+  if (self->place == place)
+    kg_window_show_place (self, NULL);
+  kg_place_disconnect (place);
+  g_signal_handlers_disconnect_by_data (place, self);
+  g_hash_table_foreach_remove (self->places, is_place, place);
+  gtk_stack_remove (self->stack, GTK_WIDGET (place));
+}
+
+void
+kg_window_show_profile (KgWindow *self, KgProfile *profile)
+{
+  KgPlace *place = g_hash_table_lookup (self->places, profile->id);
+
+  if (place == NULL)
+    place = add_place (self, profile->id, kg_place_new_for_profile (self->profiles, profile));
+  kg_window_show_place (self, place);
+  kg_place_connect (place);
+}
+
+void
+kg_window_show_instance (KgWindow *self, KgInstance *instance)
+{
+  KgPlace *place = g_hash_table_lookup (self->places, kg_instance_get_id (instance));
+
+  if (place == NULL)
+    place = add_place (self, kg_instance_get_id (instance), kg_place_new_for_instance (instance));
+  kg_window_show_place (self, place);
+  kg_place_connect (place);
+}
+
+void
+kg_window_open_named_key (KgWindow *self, const char *name)
+{
+  if (self->place != NULL)
+    kg_place_open_named_key (self->place, name);
+}
+
+static void
+close_requested_cb (KgWindow *self, KgProfile *profile)
+{
+  KgPlace *place = g_hash_table_lookup (self->places, profile->id);
+
+  if (place == NULL)
+    return;
+  if (kg_place_has_unsaved (place))
+    kg_window_show_place (self, place);
+  kg_place_settle (place, kg_window_remove_place);
+}
+
+static gboolean
+drop_cb (KgWindow *self, const GValue *value)
+{
+  g_autoptr (GSList) files = gdk_file_list_get_files (g_value_get_boxed (value));
+
+  for (GSList *link = files; link != NULL; link = link->next)
+    kg_window_open_snapshot (self, link->data);
+  return TRUE;
+}
+
+static gboolean
+kg_window_close_request (GtkWindow *window)
+{
+  kg_window_quit (KG_WINDOW (window));
+  return GDK_EVENT_STOP;
+}
+
+static void
+report_problems_cb (KgWindow *self)
+{
+  g_signal_handlers_disconnect_by_func (self, report_problems_cb, NULL);
+  kg_tell (GTK_WIDGET (self), _("Some Local Servers Could Not Be Read"),
+                                 kg_instance_store_get_problems (self->instances));
+}
+
+static void
+forget_place (gpointer id, gpointer place, gpointer self)
+{
+  g_signal_handlers_disconnect_by_data (place, self);
+}
+
+static void
+kg_window_dispose (GObject *object)
+{
+  KgWindow *self = KG_WINDOW (object);
+
+  if (self->places != NULL)
+    g_hash_table_foreach (self->places, forget_place, self);
+  g_clear_pointer (&self->places, g_hash_table_unref);
+  self->place = NULL;
+  G_OBJECT_CLASS (kg_window_parent_class)->dispose (object);
+  g_clear_object (&self->profiles);
+  g_clear_object (&self->instances);
+}
+
+static void
+kg_window_class_init (KgWindowClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = kg_window_dispose;
+  GTK_WINDOW_CLASS (klass)->close_request = kg_window_close_request;
+  kg_commands_add_shortcuts (widget_class);
+
+  g_type_ensure (KG_TYPE_DATABASE_PICKER);
+  gtk_widget_class_set_template_from_resource (widget_class, KG_RESOURCE_PATH "/kg-window.ui");
+  gtk_widget_class_bind_template_child (widget_class, KgWindow, sidebar);
+  gtk_widget_class_bind_template_child (widget_class, KgWindow, lists);
+  gtk_widget_class_bind_template_child (widget_class, KgWindow, stack);
+  gtk_widget_class_bind_template_child (widget_class, KgWindow, welcome);
+  gtk_widget_class_bind_template_child (widget_class, KgWindow, header);
+  gtk_widget_class_bind_template_child (widget_class, KgWindow, title);
+  gtk_widget_class_bind_template_child (widget_class, KgWindow, production_tag);
+  gtk_widget_class_bind_template_child (widget_class, KgWindow, picker);
+  gtk_widget_class_bind_template_child (widget_class, KgWindow, lock_button);
+  gtk_widget_class_bind_template_child (widget_class, KgWindow, tools_button);
+}
+
+static void
+kg_window_init (KgWindow *self)
+{
+  GtkDropTarget *target = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+
+  self->places = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  gtk_widget_init_template (GTK_WIDGET (self));
+  kg_window_add_actions (self);
+  kg_window_add_instance_actions (self);
+  g_signal_connect_swapped (target, "drop", G_CALLBACK (drop_cb), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (target));
+}
+
+KgWindow *
+kg_window_new (GtkApplication *application, KgProfileStore *profiles, KgInstanceStore *instances)
+{
+  KgWindow *self = g_object_new (KG_TYPE_WINDOW, "application", application, NULL);
+
+  self->profiles = g_object_ref (profiles);
+  self->instances = g_object_ref (instances);
+  self->instance_list = KG_INSTANCE_LIST (kg_instance_list_new (instances));
+  self->connection_list = KG_CONNECTION_LIST (kg_connection_list_new (profiles));
+  gtk_box_append (self->lists, GTK_WIDGET (self->instance_list));
+  gtk_box_append (self->lists, GTK_WIDGET (self->connection_list));
+  g_signal_connect_swapped (self->instance_list, "activated", G_CALLBACK (kg_window_show_instance),
+                            self);
+  g_object_connect (self->connection_list, "swapped-signal::activated", kg_window_show_profile,
+                    self, "swapped-signal::close-requested", close_requested_cb, self, NULL);
+  if (kg_instance_store_get_problems (instances) != NULL)
+    g_signal_connect_after (self, "map", G_CALLBACK (report_problems_cb), NULL);
+  kg_window_show_place (self, NULL);
+  return self;
+}
