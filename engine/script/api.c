@@ -16,20 +16,13 @@ push_error (lua_State *state, const char *text)
   return 1;
 }
 
-static int
-raise_error (lua_State *state, const char *text)
-{
-  push_error (state, text);
-  return lua_error (state);
-}
-
 static inline KgeRun *
 run_of (KgeVm *vm, lua_State *state)
 {
   KgeRun *run = vm->server->scripting->run;
 
-  if (G_UNLIKELY (run == NULL || vm->aborted))
-    raise_error (state, "ERR No script is running");
+  if (G_UNLIKELY (run == NULL || vm->aborted != NULL))
+    kge_lua_raise (state, run != NULL ? vm->aborted : "ERR No script is running");
   return run;
 }
 
@@ -115,9 +108,9 @@ check_acl (lua_State *state)
   if ((words = read_words (vm, state, count)) == NULL)
     return lua_error (state);
   if ((slot = kge_registry_find (vm->server->registry, count, words)) == NULL)
-    return raise_error (state, "ERR Invalid command passed to redis.acl_check_cmd()");
+    return kge_lua_raise (state, "ERR Invalid command passed to redis.acl_check_cmd()");
   if (!kge_command_takes (slot->command, count))
-    return raise_error (state, "ERR Wrong number of args for redis.acl_check_cmd()");
+    return kge_lua_raise (state, "ERR Wrong number of args for redis.acl_check_cmd()");
   kge_call_init (&probe, vm->server->scripting->client, count, words);
   probe.command = slot->command;
   denial = kge_acl_check (&probe, slot, FALSE);
@@ -167,7 +160,7 @@ sha1_hex (lua_State *state)
   char text[KGE_SHA1_LENGTH + 1];
 
   if (lua_gettop (state) != 1)
-    return raise_error (state, "ERR wrong number of arguments");
+    return kge_lua_raise (state, "ERR wrong number of arguments");
   kge_sha1_text (lua_isstring (state, 1) ? kge_lua_slice (state, 1) : KGE_LITERAL (""), text);
   lua_pushstring (state, text);
   return 1;
@@ -181,9 +174,9 @@ set_protocol (lua_State *state)
 
   run_of (vm, state);
   if (lua_gettop (state) != 1)
-    return raise_error (state, "ERR redis.setresp() requires one argument.");
+    return kge_lua_raise (state, "ERR redis.setresp() requires one argument.");
   if (version != 2 && version != 3)
-    return raise_error (state, "ERR RESP version must be 2 or 3.");
+    return kge_lua_raise (state, "ERR RESP version must be 2 or 3.");
   vm->server->scripting->client->protocol = version;
   return 0;
 }
@@ -195,9 +188,9 @@ set_targets (lua_State *state)
   gint64 targets = kge_lua_integer (lua_tonumber (state, 1));
 
   if (lua_gettop (state) != 1)
-    return raise_error (state, "ERR redis.set_repl() requires one argument.");
+    return kge_lua_raise (state, "ERR redis.set_repl() requires one argument.");
   if (targets < 0 || targets > KGE_SEND_TO_ALL)
-    return raise_error (state, "ERR Invalid replication flags. Use REPL_AOF, REPL_REPLICA, "
+    return kge_lua_raise (state, "ERR Invalid replication flags. Use REPL_AOF, REPL_REPLICA, "
                                "REPL_ALL or REPL_NONE.");
   run->withheld = KGE_SEND_TO_ALL & ~targets;
   return 0;
@@ -210,11 +203,11 @@ write_log (lua_State *state)
   gint64 level = kge_lua_integer (lua_tonumber (state, 1));
 
   if (lua_gettop (state) < 2)
-    return raise_error (state, "ERR redis.log() requires two arguments or more.");
+    return kge_lua_raise (state, "ERR redis.log() requires two arguments or more.");
   if (!lua_isnumber (state, 1))
-    return raise_error (state, "ERR First argument must be a number (log level).");
+    return kge_lua_raise (state, "ERR First argument must be a number (log level).");
   if (level < KGE_LOG_DEBUG || level > KGE_LOG_WARNING)
-    return raise_error (state, "ERR Invalid debug level.");
+    return kge_lua_raise (state, "ERR Invalid debug level.");
   for (int i = 2; i <= lua_gettop (state); i++)
     if (lua_isstring (state, i))
       {

@@ -5,16 +5,6 @@
 /* So that the C stack holds, and a table that contains itself ends. */
 #define MAX_REPLY_DEPTH 2000
 
-void
-kge_lua_wrap (KgeVm *vm, lua_State *state, KgeHeld name)
-{
-  lua_createtable (state, 0, 1);
-  kge_vm_push (vm, state, name);
-  lua_pushvalue (state, -3);
-  lua_rawset (state, -3);
-  lua_replace (state, -2);
-}
-
 static inline gint64
 read_integer (const char **at)
 {

@@ -18,6 +18,3 @@ void kge_reply_lua_value (KgeCall *call, KgeVm *vm, int script_protocol);
 /* Replies with the error that the table on top stands for, followed by @suffix. Returns FALSE if it
  * is not such a table. */
 gboolean kge_reply_lua_error (KgeCall *call, KgeVm *vm, const char *suffix);
-
-/* Replaces the value on top by a table that holds it under @name. */
-void kge_lua_wrap (KgeVm *vm, lua_State *state, KgeHeld name);

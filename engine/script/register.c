@@ -4,7 +4,6 @@
 #include "script/function.h"
 #include "script/run.h"
 
-#define INSTRUCTIONS_PER_LOOK 5000
 #define NAME_ERROR                                                                                 \
   "Library names can only contain letters, numbers, or underscores(_) and must be at least one "   \
   "character long"
@@ -37,11 +36,8 @@ is_valid_name (KgeSlice name)
 static void
 require (lua_State *state, gboolean met, const char *complaint)
 {
-  if (met)
-    return;
-  lua_pushfstring (state, "ERR %s", complaint);
-  kge_lua_wrap (kge_vm_of (state), state, KGE_HELD_ERR);
-  lua_error (state);
+  if (!met)
+    kge_lua_raise (state, lua_pushfstring (state, "ERR %s", complaint));
 }
 
 /* Moves the named argument on top into its place. */
@@ -152,14 +148,10 @@ register_function (lua_State *state)
 }
 
 static void
-watch_load (lua_State *state, lua_Debug *event)
+watch_load (KgeVm *vm)
 {
-  KgeVm *vm = kge_vm_of (state);
-
-  vm->aborted = g_get_monotonic_time () > vm->loading->give_up_at;
-  if (vm->aborted)
-    lua_sethook (state, watch_load, LUA_MASKCOUNT, 1);
-  require (state, !vm->aborted, "FUNCTION LOAD timeout");
+  if (g_get_monotonic_time () > vm->loading->give_up_at)
+    vm->aborted = "ERR FUNCTION LOAD timeout";
 }
 
 /* The library sees only `redis`, and of that only what needs no data. */
@@ -188,9 +180,8 @@ register_all (KgeVm *vm, KgeLoading *loading, GError **error)
   gboolean ran;
 
   vm->loading = loading;
-  lua_sethook (vm->state, watch_load, LUA_MASKCOUNT, INSTRUCTIONS_PER_LOOK);
+  kge_vm_begin (vm, watch_load);
   ran = lua_cpcall (vm->state, run_chunk, NULL) == 0;
-  kge_run_watch (vm);
   vm->loading = NULL;
   if (!ran)
     {

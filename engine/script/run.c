@@ -4,7 +4,6 @@
 #include "server/cluster.h"
 #include "server/dispatch.h"
 
-#define INSTRUCTIONS_PER_LOOK 5000
 #define MICROSECONDS_PER_PUMP 500
 #define KEPT_BUFFER_SIZE (64 << 10)
 #define FIRST_KEY 3
@@ -12,18 +11,7 @@
 #define BUSY_ERROR(family)                                                                         \
   "BUSY Redis is busy running a script. You can only call " family " KILL or SHUTDOWN NOSAVE."
 
-static void watch (lua_State *state, lua_Debug *event);
-
-/* From now on every instruction raises the error again, so no pcall() can hold the script. */
-static void
-abort_run (KgeRun *run, lua_State *state)
-{
-  run->vm->aborted = TRUE;
-  lua_sethook (state, watch, LUA_MASKCOUNT, 1);
-  lua_pushliteral (state, "ERR Script killed by user with SCRIPT KILL...");
-  kge_lua_wrap (run->vm, state, KGE_HELD_ERR);
-  lua_error (state);
-}
+#define KILLED_ERROR "ERR Script killed by user with SCRIPT KILL..."
 
 /* Lets other clients hear BUSY and ask for a kill. Returns FALSE if the server is stopping. */
 static gboolean
@@ -47,32 +35,20 @@ serve_others (KgeServer *server, const KgeRun *run)
 }
 
 static void
-watch (lua_State *state, lua_Debug *event)
+watch (KgeVm *vm)
 {
-  KgeServer *server = kge_vm_of (state)->server;
-  KgeRun *run = server->scripting->run;
-  gint64 threshold = server->config->busy_reply_threshold;
+  KgeRun *run = vm->server->scripting->run;
+  gint64 threshold = vm->server->config->busy_reply_threshold;
   gint64 now = g_get_monotonic_time ();
 
-  if (run == NULL)
-    return;
   if (run->started_at == 0)
     run->started_at = now;
-  if (!run->vm->aborted && threshold > 0 && (now - run->started_at) / 1000 >= threshold
-      && now - run->pumped_at >= MICROSECONDS_PER_PUMP)
-    {
-      run->pumped_at = now;
-      run->vm->aborted |= !serve_others (server, run);
-    }
-  if (run->vm->aborted)
-    abort_run (run, state);
-}
-
-void
-kge_run_watch (KgeVm *vm)
-{
-  vm->aborted = FALSE;
-  lua_sethook (vm->state, watch, LUA_MASKCOUNT, INSTRUCTIONS_PER_LOOK);
+  if (threshold == 0 || (now - run->started_at) / 1000 < threshold
+      || now - run->pumped_at < MICROSECONDS_PER_PUMP)
+    return;
+  run->pumped_at = now;
+  if (!serve_others (vm->server, run))
+    vm->aborted = KILLED_ERROR;
 }
 
 gint64
@@ -99,7 +75,7 @@ kge_run_kill (KgeCall *call, gboolean functions)
     kge_reply_error (call, "%s", call->server->busy_error);
   else
     {
-      run->vm->aborted = TRUE;
+      run->vm->aborted = KILLED_ERROR;
       kge_reply_ok (call);
     }
 }
@@ -214,7 +190,6 @@ kge_run_new_vm (KgeServer *server, gboolean for_functions, GError **error)
       kge_script_fail (error, "not enough memory");
       return NULL;
     }
-  kge_run_watch (vm);
   return g_steal_pointer (&vm);
 }
 
@@ -285,8 +260,6 @@ finish (KgeScripting *scripting, KgeRun *run)
   scripting->run = NULL;
   scripting->client->user = NULL;
   run->call->server->busy_error = NULL;
-  if (G_UNLIKELY (run->vm->aborted))
-    kge_run_watch (run->vm);
   kge_buffer_reset (&scripting->client->output, KEPT_BUFFER_SIZE);
   kge_buffer_reset (&scripting->words, KEPT_BUFFER_SIZE);
   kge_vm_tidy (run->vm);
@@ -307,6 +280,7 @@ kge_run_perform (KgeRun *run)
   /* The script's commands go to the AOF and the replicas in its place. */
   run->call->propagated = TRUE;
   begin (scripting, run);
+  kge_vm_begin (run->vm, watch);
   kge_vm_push (run->vm, state, KGE_HELD_ERROR_HANDLER);
   kge_vm_push (run->vm, state, KGE_HELD_RUNNER);
   if (lua_pcall (state, 0, 0, 1) != 0)

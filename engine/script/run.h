@@ -48,9 +48,6 @@ typedef struct KgeScripting
 /* A Lua state that can run scripts, or NULL with an error. */
 KgeVm *kge_run_new_vm (KgeServer *server, gboolean for_functions, GError **error);
 
-/* Makes the state watch for a script that overruns, as a new one does. */
-void kge_run_watch (KgeVm *vm);
-
 /* Reads the count of keys in argument 2, or replies with the error. */
 gboolean kge_run_parse_key_count (KgeRun *run, const char *not_a_number);
 

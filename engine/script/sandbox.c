@@ -120,11 +120,13 @@ static int
 catch_as_text (lua_State *state)
 {
   luaL_checkany (state, 1);
+  kge_vm_check (kge_vm_of (state), state);
   lua_pushboolean (state, lua_pcall (state, lua_gettop (state) - 1, LUA_MULTRET, 0) == 0);
   lua_insert (state, 1);
   if (!lua_toboolean (state, 1) && lua_istable (state, 2))
     {
-      lua_getfield (state, 2, "err");
+      kge_vm_push (kge_vm_of (state), state, KGE_HELD_ERR);
+      lua_rawget (state, 2);
       if (lua_isstring (state, -1))
         lua_insert (state, 2);
       lua_settop (state, 2);
@@ -137,7 +139,7 @@ catch_as_text (lua_State *state)
 static int
 handle_unless_aborted (lua_State *state)
 {
-  return kge_vm_of (state)->aborted ? 1 : call_original (state);
+  return kge_vm_of (state)->aborted != NULL ? 1 : call_original (state);
 }
 
 static int
@@ -147,6 +149,22 @@ guarded_xpcall (lua_State *state)
   lua_settop (state, 2);
   lua_pushcclosure (state, handle_unless_aborted, 1);
   return call_original (state);
+}
+
+/* As in Lua 5.1. A chain of coroutines that ran no Lua code could not be stopped. */
+static int
+guarded_coroutine (lua_State *state)
+{
+  luaL_argcheck (state, lua_isfunction (state, 1) && !lua_iscfunction (state, 1), 1,
+                 "Lua function expected");
+  return call_original (state);
+}
+
+static int
+open_coroutines (lua_State *state)
+{
+  lua_getglobal (state, "coroutine");
+  return 1;
 }
 
 /* Stopping or tuning the collector would outlast the script. */
@@ -251,7 +269,7 @@ static const struct
 } libraries[] = {
   { NULL,
     luaopen_base,
-    "_VERSION assert collectgarbage coroutine error gcinfo getmetatable ipairs next pairs rawequal "
+    "_VERSION assert collectgarbage error gcinfo getmetatable ipairs next pairs rawequal "
     "rawget rawset select setmetatable tonumber tostring type unpack xpcall",
     { { "collectgarbage", guarded_collect },
       { "load", load_pieces },
@@ -263,6 +281,7 @@ static const struct
       { "rawset", guarded_write },
       { "setmetatable", guarded_write },
       { "xpcall", guarded_xpcall } } },
+  { "coroutine", open_coroutines, "create resume running status wrap yield", { { "create", guarded_coroutine }, { "wrap", guarded_coroutine } } },
   { "string", luaopen_string,
     "byte char dump find format gmatch gfind=gmatch gsub len lower match rep reverse sub upper" },
   { "table",

@@ -1,9 +1,10 @@
-/* Two rewrites, neither of which moves a line:
+/* Three rewrites, none of which moves a line:
  *
  * - Lua 5.1 reads an unknown escape such as "\." as the character itself. LuaJIT refuses it, or
  *   gives it a later meaning ("\x", "\z", "\u"), so the backslash is dropped.
  * - In `return redis.call(...)` LuaJIT drops the caller's frame, and an error could not name its
- *   line. Parentheses around the call keep the frame. */
+ *   line. Parentheses around the call keep the frame.
+ * - Lua 5.1 also gives a function's `...` as the table `arg`. A script that has that word gets it. */
 
 #include "script/vm.h"
 
@@ -15,6 +16,9 @@ typedef struct
   KgeBuffer *output;
   guint depth;     /* Of parentheses. */
   guint64 wrapped; /* The depths at which a call has gained a parenthesis. */
+  gboolean mentions_arg;
+  gboolean in_signature; /* Between `function` and the end of its parameters. */
+  gboolean variadic;     /* That signature has `...`. */
 } Rewriter;
 
 static gboolean
@@ -93,10 +97,13 @@ static void
 rewrite_word (Rewriter *self)
 {
   const char *start = self->at;
+  KgeSlice word;
 
   while (self->at < self->end && is_word_part (*self->at))
     self->at++;
-  if (!kge_slice_equal (KGE_SLICE (start, self->at - start), KGE_LITERAL ("return")))
+  word = KGE_SLICE (start, self->at - start);
+  self->in_signature |= kge_slice_equal (word, KGE_LITERAL ("function"));
+  if (!kge_slice_equal (word, KGE_LITERAL ("return")))
     return;
   while (self->at < self->end && g_ascii_isspace (*self->at))
     self->at++;
@@ -114,6 +121,9 @@ static void
 close_parenthesis (Rewriter *self)
 {
   self->at++;
+  if (self->variadic && self->mentions_arg)
+    replace (self, 0, " local arg = {n = select('#', ...), ...};");
+  self->in_signature = self->variadic = FALSE;
   if (self->depth > 0 && --self->depth < 64 && (self->wrapped >> self->depth & 1))
     {
       replace (self, 0, ")");
@@ -121,11 +131,22 @@ close_parenthesis (Rewriter *self)
     }
 }
 
+static gboolean
+mentions_arg (KgeSlice source)
+{
+  for (gsize i = 1; i + 3 < source.length; i++)
+    if (source.data[i] == 'a' && memcmp (source.data + i, "arg", 3) == 0
+        && !is_word_part (source.data[i - 1]) && !is_word_part (source.data[i + 3]))
+      return TRUE;
+  return FALSE;
+}
+
 void
 kge_source_adapt (KgeSlice source, KgeBuffer *output)
 {
   Rewriter self = { source.data, source.data + source.length, source.data, output };
 
+  self.mentions_arg = mentions_arg (source);
   while (self.at < self.end)
     if (is_word_part (*self.at))
       rewrite_word (&self);
@@ -136,6 +157,9 @@ kge_source_adapt (KgeSlice source, KgeBuffer *output)
     else if (*self.at == '-' && sees (&self, "--"))
       skip_comment (&self);
     else if (!skip_long_string (&self))
-      self.depth += *self.at++ == '(';
+      {
+        self.variadic |= self.in_signature && sees (&self, "...");
+        self.depth += *self.at++ == '(';
+      }
   replace (&self, 0, "");
 }

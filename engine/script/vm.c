@@ -7,6 +7,12 @@
 #define KEPT_BUFFER_SIZE (64 << 10)
 #define KEPT_GARBAGE_SIZE (8 << 20)
 
+/* LuaJIT does not limit recursion through C functions such as gsub(), whose frame takes 9 KB. Looks
+ * are so frequent that a script cannot get much further than this between two. */
+#define MOST_STACK (1 << 20)
+#define INSTRUCTIONS_PER_LOOK 256
+#define LOOKS_PER_WATCH 16
+
 /* Counts and limits what passes on to LuaJIT's own allocator, which is faster than malloc here. */
 static void *
 allocate (void *user_data, void *block, size_t old_size, size_t size)
@@ -19,6 +25,46 @@ allocate (void *user_data, void *block, size_t old_size, size_t size)
   if (G_LIKELY (block != NULL || size == 0))
     vm->used += size - old_size;
   return block;
+}
+
+void
+kge_lua_wrap (KgeVm *vm, lua_State *state, KgeHeld name)
+{
+  lua_createtable (state, 0, 1);
+  kge_vm_push (vm, state, name);
+  lua_pushvalue (state, -3);
+  lua_rawset (state, -3);
+  lua_replace (state, -2);
+}
+
+int
+kge_lua_raise (lua_State *state, const char *text)
+{
+  lua_pushstring (state, text);
+  kge_lua_wrap (kge_vm_of (state), state, KGE_HELD_ERR);
+  return lua_error (state);
+}
+
+static void
+look (lua_State *state, lua_Debug *event)
+{
+  KgeVm *vm = kge_vm_of (state);
+
+  if (vm->aborted == NULL && ++vm->looks % LOOKS_PER_WATCH == 0)
+    vm->watch (vm);
+  kge_vm_check (vm, state);
+}
+
+void
+kge_vm_check (KgeVm *vm, lua_State *state)
+{
+  if (vm->stack_base - (guintptr) __builtin_frame_address (0) > MOST_STACK)
+    vm->aborted = "ERR C stack overflow";
+  if (G_LIKELY (vm->aborted == NULL))
+    return;
+  /* From now on every instruction raises the error again, so no pcall() can hold the script. */
+  lua_sethook (state, look, LUA_MASKCOUNT, 1);
+  kge_lua_raise (state, vm->aborted);
 }
 
 static int
@@ -68,7 +114,10 @@ kge_vm_new (KgeServer *server, lua_CFunction furnish)
   lua_setallocf (state, allocate, vm);
   /* Compiled code never calls the hook that stops a runaway script. */
   luaJIT_setmode (state, 0, LUAJIT_MODE_ENGINE | LUAJIT_MODE_OFF);
-  return lua_cpcall (state, set_up, &furnish) == 0 ? g_steal_pointer (&vm) : NULL;
+  if (lua_cpcall (state, set_up, &furnish) != 0)
+    return NULL;
+  lua_sethook (state, look, LUA_MASKCOUNT, INSTRUCTIONS_PER_LOOK);
+  return g_steal_pointer (&vm);
 }
 
 void
@@ -154,6 +203,11 @@ collect (lua_State *state)
 void
 kge_vm_tidy (KgeVm *vm)
 {
+  if (G_UNLIKELY (vm->aborted != NULL))
+    {
+      vm->aborted = NULL;
+      lua_sethook (vm->state, look, LUA_MASKCOUNT, INSTRUCTIONS_PER_LOOK);
+    }
   if (G_UNLIKELY (vm->text.capacity + vm->marks.capacity + vm->spare.capacity > KEPT_BUFFER_SIZE))
     {
       kge_buffer_clear (&vm->text);

@@ -31,7 +31,12 @@ typedef enum
   KGE_HELD_COUNT,
 } KgeHeld;
 
-typedef struct
+typedef struct KgeVm KgeVm;
+
+/* Called every few thousand instructions; it may set `aborted`. */
+typedef void (*KgeWatchFunc) (KgeVm *vm);
+
+struct KgeVm
 {
   lua_State *state;
   KgeServer *server;
@@ -39,14 +44,17 @@ typedef struct
   void *allocator;
   gsize used;
   gsize used_after_collection;
-  gboolean aborted;           /* The running code must end, whatever it catches. */
+  const char *aborted; /* The error with which the running code must end, whatever it catches. */
+  KgeWatchFunc watch;
+  guint looks;
+  guintptr stack_base;
   struct KgeLoading *loading; /* While a library registers its functions. */
   guint64 random_state;
   KgeBuffer text;  /* What an encoder is writing. */
   KgeBuffer marks; /* Of gsize: where in `text` each pair of the open maps starts. */
   KgeBuffer spare;
   int held[KGE_HELD_COUNT];
-} KgeVm;
+};
 
 /* @furnish adds to the globals, which are its argument. Returns NULL if memory is short. */
 KgeVm *kge_vm_new (KgeServer *server, lua_CFunction furnish);
@@ -91,7 +99,18 @@ int kge_vm_compile (KgeVm *vm,
                     const char *context,
                     GError **error);
 
-/* After a run: gives back what a greedy one took. */
+/* Before any script's code runs. */
+static inline void
+kge_vm_begin (KgeVm *vm, KgeWatchFunc watch)
+{
+  vm->watch = watch;
+  vm->stack_base = (guintptr) __builtin_frame_address (0);
+}
+
+/* Raises an error if the code has been aborted, or has recursed too far through C functions. */
+void kge_vm_check (KgeVm *vm, lua_State *state);
+
+/* After a run: forgets an abort, and gives back what a greedy script took. */
 void kge_vm_tidy (KgeVm *vm);
 
 static inline KgeSlice
@@ -117,6 +136,12 @@ kge_lua_push_slice (lua_State *state, KgeSlice slice)
 {
   lua_pushlstring (state, slice.length > 0 ? slice.data : "", slice.length);
 }
+
+/* Replaces the value on top by a table that holds it under @name. */
+void kge_lua_wrap (KgeVm *vm, lua_State *state, KgeHeld name);
+
+/* Raises the error @text, which starts with its code. */
+int kge_lua_raise (lua_State *state, const char *text);
 
 /* Cuts toward zero. What does not fit gives the lowest integer, as in Redis on x86. */
 static inline gint64
