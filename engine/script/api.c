@@ -191,7 +191,7 @@ set_targets (lua_State *state)
     return kge_lua_raise (state, "ERR redis.set_repl() requires one argument.");
   if (targets < 0 || targets > KGE_SEND_TO_ALL)
     return kge_lua_raise (state, "ERR Invalid replication flags. Use REPL_AOF, REPL_REPLICA, "
-                               "REPL_ALL or REPL_NONE.");
+                                 "REPL_ALL or REPL_NONE.");
   run->withheld = KGE_SEND_TO_ALL & ~targets;
   return 0;
 }

@@ -4,7 +4,8 @@
  *   gives it a later meaning ("\x", "\z", "\u"), so the backslash is dropped.
  * - In `return redis.call(...)` LuaJIT drops the caller's frame, and an error could not name its
  *   line. Parentheses around the call keep the frame.
- * - Lua 5.1 also gives a function's `...` as the table `arg`. A script that has that word gets it. */
+ * - Lua 5.1 also gives a function's `...` as the table `arg`. A script that has that word gets it.
+ */
 
 #include "script/vm.h"
 
