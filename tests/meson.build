@@ -10,6 +10,7 @@ test_env = {
 
 subdir('support')
 subdir('engine')
+subdir('bench')
 
 if get_option('manager')
   subdir('app')

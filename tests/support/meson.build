@@ -1,5 +1,5 @@
 support_dep = declare_dependency(
-  link_with: static_library('test-support', 'test-process.c', 'test-redis.c',
+  link_with: static_library('test-support', 'test-grammar.c', 'test-process.c', 'test-redis.c',
     dependencies: dependency('gio-2.0', include_type: 'system'),
   ),
   include_directories: '.',

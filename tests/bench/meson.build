@@ -1,0 +1,9 @@
+# The benchmarks read other processes' clocks, as only Linux lets them.
+if host_machine.system() != 'linux'
+  subdir_done()
+endif
+
+executable('bench-commands', 'bench-commands.c',
+  c_args: '-DROWS_PATH="@0@"'.format(meson.current_source_dir() / 'commands.txt'),
+  dependencies: [engine_private_dep, support_dep],
+)
