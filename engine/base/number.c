@@ -1,12 +1,16 @@
 #include "base/number.h"
 
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 /* Whole numbers below this, and the powers of ten up to it, are exact as doubles. */
 #define EXACT_DIGITS 15
+
+/* Of a long double. */
+#define DECIMALS 17
 
 static const double powers_of_ten[EXACT_DIGITS + 1] = {
   1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15
@@ -43,27 +47,29 @@ kge_parse_integer (KgeSlice text, gint64 *value)
   return TRUE;
 }
 
-/* One exact division rounds correctly, which covers nearly every score that clients send. */
-static gboolean
-parse_short_decimal (KgeSlice text, double *value)
+/* Reads a decimal as an exact @numerator over a power of ten. One division of the two rounds
+ * correctly, which covers nearly every number that clients send. */
+static inline gboolean
+parse_short_decimal (KgeSlice text, double *numerator, double *denominator)
 {
-  gboolean negative = text.data[0] == '-';
-  gsize point = 0;
+  gboolean negative;
   guint64 digits = 0;
+  gsize point = 0;
 
-  if (text.length > EXACT_DIGITS || !g_ascii_isdigit (text.data[text.length - 1]))
+  if (text.length == 0 || text.length > EXACT_DIGITS + 2
+      || !g_ascii_isdigit (text.data[text.length - 1]))
     return FALSE;
+  negative = text.data[0] == '-';
   for (gsize i = negative; i < text.length; i++)
     if (text.data[i] >= '0' && text.data[i] <= '9')
       digits = digits * 10 + (text.data[i] - '0');
-    else if (text.data[i] == '.' && point == 0)
+    else if (text.data[i] == '.' && point == 0 && text.length - i - 1 <= EXACT_DIGITS)
       point = i + 1;
     else
       return FALSE;
-  *value = point > 0 ? digits / powers_of_ten[text.length - point] : digits;
-  if (negative)
-    *value = -*value;
-  return TRUE;
+  *numerator = negative ? -(double) (gint64) digits : (double) (gint64) digits;
+  *denominator = powers_of_ten[point > 0 ? text.length - point : 0];
+  return digits >> DBL_MANT_DIG == 0;
 }
 
 static gboolean
@@ -80,10 +86,14 @@ gboolean
 kge_parse_double (KgeSlice text, double *value)
 {
   char room[KGE_LONG_DOUBLE_SIZE];
+  double denominator;
   char *end;
 
-  if (text.length > 0 && parse_short_decimal (text, value))
-    return TRUE;
+  if (parse_short_decimal (text, value, &denominator))
+    {
+      *value /= denominator;
+      return TRUE;
+    }
   if (!terminate (text, room))
     return FALSE;
   *value = g_ascii_strtod (room, &end);
@@ -95,8 +105,15 @@ gboolean
 kge_parse_long_double (KgeSlice text, long double *value)
 {
   char room[KGE_LONG_DOUBLE_SIZE + KGE_NUMBER_SIZE];
+  double numerator, denominator;
   char *point;
   char *end;
+
+  if (parse_short_decimal (text, &numerator, &denominator))
+    {
+      *value = (long double) numerator / denominator;
+      return TRUE;
+    }
 
   /* The double parser judges the spelling; only its range is too small. */
   if (!terminate (text, room) || isnan (*value = g_ascii_strtod (room, &end))
@@ -127,11 +144,19 @@ KgeSlice
 kge_format_unsigned (char *room, guint64 value)
 {
   gsize length = 1;
+  gsize left;
 
   for (guint64 bound = 10; length < 20 && value >= bound; bound *= 10)
     length++;
-  for (gsize i = length; i-- > 0; value /= 10)
-    room[i] = '0' + value % 10;
+  for (left = length; left > 1; left -= 2, value /= 100)
+    {
+      guint pair = value % 100;
+
+      room[left - 2] = '0' + pair / 10;
+      room[left - 1] = '0' + pair % 10;
+    }
+  if (left > 0)
+    room[0] = '0' + value;
   return KGE_SLICE (room, length);
 }
 
@@ -144,6 +169,50 @@ kge_format_integer (char *room, gint64 value)
   return KGE_SLICE (room, 1 + kge_format_unsigned (room + 1, -(guint64) value).length);
 }
 
+static unsigned __int128
+power_of_five (int exponent)
+{
+  unsigned __int128 power = 1;
+
+  for (guint64 factor = 5; exponent > 0; exponent /= 2, factor *= factor)
+    if (exponent % 2 != 0)
+      power *= factor;
+  return power;
+}
+
+static guint64
+shift_rounding_to_even (unsigned __int128 number, int shift)
+{
+  return (number + ((unsigned __int128) 1 << (shift - 1)) - 1 + (number >> shift & 1)) >> shift;
+}
+
+/* As shortest_digits(), from 2^-46 up to 2^52. There the numbers that read back as @value, scaled
+ * to 17 digits or so, have bounds that 128 bits hold exactly. */
+static guint64
+shortest_ordinary_digits (double value, int *exponent)
+{
+  int binary;
+  guint64 mantissa = frexp (value, &binary) * 0x1p53;
+  int decimals = 16 - ((binary - 1) * 78913 >> 18); /* The factor is log10 (2). */
+  int shift = 55 - binary - decimals;
+  unsigned __int128 scale = power_of_five (decimals);
+  unsigned __int128 exact = 4 * mantissa * scale;
+  guint64 low = (exact - (mantissa == (guint64) 1 << 52 ? 1 : 2) * scale) >> shift;
+  guint64 high = (exact + 2 * scale - 1) >> shift;
+  guint64 unit = 1;
+  guint64 nearest;
+
+  for (*exponent = -decimals; low / 10 < high / 10; ++*exponent)
+    {
+      low /= 10;
+      high /= 10;
+      unit *= 10;
+    }
+  nearest = unit == 1 ? shift_rounding_to_even (exact, shift)
+                      : ((guint64) (exact >> shift) + unit / 2) / unit;
+  return CLAMP (nearest, low + 1, high);
+}
+
 /* The fewest digits that read back as @value, which is positive: @value is digits × 10^exponent. */
 static guint64
 shortest_digits (double value, int *exponent)
@@ -153,13 +222,15 @@ shortest_digits (double value, int *exponent)
   guint64 digits = 0;
   const char *at;
 
-  for (int decimals = 1; decimals < 10 && value * powers_of_ten[decimals] < 1e15; decimals++)
+  for (int decimals = 1; decimals < 4 && value * powers_of_ten[decimals] < 1e15; decimals++)
     {
       digits = llrint (value * powers_of_ten[decimals]);
       *exponent = -decimals;
       if (digits / powers_of_ten[decimals] == value)
         return digits;
     }
+  if (value >= 0x1p-46 && value < 0x1p52)
+    return shortest_ordinary_digits (value, exponent);
 
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
     if (g_ascii_strtod (g_ascii_formatd (text, sizeof text, formats[i], value), NULL) == value)
@@ -215,7 +286,7 @@ kge_format_double (char *room, double value)
   guint64 digits;
   int exponent;
 
-  if (fabs (value) <= G_MAXINT64 / 2 && value == (gint64) value && value != 0)
+  if (fabs (value) <= 0x1p62 && value == (gint64) value && value != 0)
     return kge_format_integer (room, value);
   if (signbit (value) && !isnan (value))
     *to++ = '-';
@@ -232,18 +303,43 @@ kge_format_double (char *room, double value)
   return KGE_SLICE (room, to - room);
 }
 
-KgeSlice
-kge_format_long_double (char *room, long double value)
+/* These two write @value with all its decimals, and return where the point is. */
+static gsize
+put_any_long_double (char *room, long double value)
 {
-  enum
-  {
-    DECIMALS = 17
-  };
   gsize length = snprintf (room, KGE_LONG_DOUBLE_SIZE, "%.*Lf", DECIMALS, value);
   gsize point = strspn (room, "-0123456789");
 
-  /* Whatever the locale put between the digits becomes a point. */
+  /* The locale may have put any bytes between the digits. */
   memmove (room + point + 1, room + length - DECIMALS, DECIMALS);
+  return point;
+}
+
+/* For a size below 2^62, with a fraction that 64 bits hold exactly. */
+static gsize
+put_ordinary_long_double (char *room, gboolean negative, guint64 whole, guint64 fraction)
+{
+  const guint64 one = 1e17;
+  guint64 decimals = shift_rounding_to_even ((unsigned __int128) fraction * one, 64);
+  gsize point = negative + kge_format_unsigned (room + negative, whole + decimals / one).length;
+
+  if (negative)
+    room[0] = '-';
+  kge_format_unsigned (room + point, one + decimals % one);
+  return point;
+}
+
+KgeSlice
+kge_format_long_double (char *room, long double value)
+{
+  long double size = fabsl (value);
+  gint64 whole = size < 0x1p62 ? (gint64) size : 0;
+  long double fraction = (size - whole) * 0x1p64;
+  gsize point = size < 0x1p62 && (guint64) fraction == fraction
+                    ? put_ordinary_long_double (room, value < 0, whole, fraction)
+                    : put_any_long_double (room, value);
+  gsize length;
+
   room[point] = '.';
   for (length = point + 1 + DECIMALS; room[length - 1] == '0';)
     length--;
