@@ -1,12 +1,13 @@
 engine_sources += files(
+  'buffer.c',
   'glob.c',
   'hashing.c',
   'heap.c',
   'number.c',
+  'order.c',
   'pages.c',
   'slabs.c',
+  'slice.c',
   'table.c',
   'words.c',
-  'buffer.c',
-  'slice.c',
 )

@@ -1,10 +1,8 @@
 /* GEOSEARCH, and the older GEORADIUS commands that it replaces. */
 
+#include "base/order.h"
 #include "commands/families.h"
 #include "commands/geo.h"
-
-#include <math.h>
-#include <stdlib.h>
 
 typedef enum
 {
@@ -17,8 +15,7 @@ typedef enum
 typedef struct
 {
   KgeScored scored;
-  double distance; /* Negated for a descending order. */
-  gsize serial;    /* Keeps the order of equal distances. */
+  double distance; /* In the query's unit. */
 } Hit;
 
 typedef struct
@@ -35,10 +32,7 @@ typedef struct
   gint64 limit;  /* 0 for none. */
   const KgeSlice *store;
   gboolean store_distance;
-
   KgeBuffer hits;
-  gsize serial;
-  double cutoff;
 } Query;
 
 static gboolean
@@ -195,102 +189,92 @@ parse (Query *query)
   return check (query);
 }
 
-static int
-compare_hits (const void *first, const void *second)
-{
-  const Hit *a = first;
-  const Hit *b = second;
-
-  if (a->distance != b->distance)
-    return a->distance < b->distance ? -1 : 1;
-  return (a->serial > b->serial) - (a->serial < b->serial);
-}
-
 static gsize
 hit_count (const Query *query)
 {
   return query->hits.length / sizeof (Hit);
 }
 
-static void
-sort_and_cut (Query *query)
-{
-  Hit *hits = (Hit *) query->hits.data;
-
-  if (query->direction != 0 && hit_count (query) > 1)
-    qsort (hits, hit_count (query), sizeof (Hit), compare_hits);
-  if (query->limit > 0 && hit_count (query) > (gsize) query->limit)
-    {
-      query->hits.length = query->limit * sizeof (Hit);
-      query->cutoff = hits[query->limit - 1].distance;
-    }
-}
-
-/* With COUNT, the hits are cut down whenever they double, and later ones must beat the last. */
 static gboolean
 add_hit (KgeScored scored, double distance, void *user_data)
 {
   Query *query = user_data;
-  Hit hit = { scored, query->direction < 0 ? -distance : distance, query->serial++ };
+  Hit hit = { scored, distance / query->unit };
 
-  if (hit.distance < query->cutoff)
-    kge_buffer_append (&query->hits, KGE_SLICE (&hit, sizeof hit));
-  if (query->limit > 0 && hit_count (query) / 2 > (gsize) query->limit)
-    sort_and_cut (query);
+  kge_buffer_append (&query->hits, KGE_SLICE (&hit, sizeof hit));
   return !query->any || hit_count (query) < (gsize) query->limit;
 }
 
 static void
-store_hits (const Query *query, const Hit *hits)
+store_hits (const Query *query, const KgeKeyed *rows, gsize count)
 {
-  KgeZsetCollector collector = { query->call, kge_zset_new (query->call->heap) };
+  KgeZsetDraft draft = kge_zset_draft_new (query->call->heap);
 
-  for (gsize i = 0; i < hit_count (query); i++)
-    kge_collect_scored (query->store_distance ? (KgeScored){ hits[i].scored.member,
-                                                             fabs (hits[i].distance) / query->unit }
-                                              : hits[i].scored,
-                        &collector);
-  kge_store_result (query->call, *query->store, KGE_TYPE_ZSET, collector.zset,
-                    query->form == SEARCH_AND_STORE ? "geosearchstore" : "georadiusstore");
+  for (gsize i = 0; i < count; i++)
+    {
+      const Hit *hit = rows[i].item;
+
+      kge_zset_draft_add (query->store_distance ? (KgeScored){ hit->scored.member, hit->distance }
+                                                : hit->scored,
+                          &draft);
+    }
+  kge_store_draft (query->call, *query->store, &draft,
+                   query->form == SEARCH_AND_STORE ? "geosearchstore" : "georadiusstore");
 }
 
 static void
-reply_hits (const Query *query, const Hit *hits)
+reply_hits (const Query *query, const KgeKeyed *rows, gsize count)
 {
   int extras = query->with_distance + query->with_hash + query->with_point;
   KgeCall *call = query->call;
 
-  kge_reply_array (call, hit_count (query));
-  for (gsize i = 0; i < hit_count (query); i++)
+  kge_reply_array (call, count);
+  for (gsize i = 0; i < count; i++)
     {
+      const Hit *hit = rows[i].item;
+
       if (extras > 0)
         kge_reply_array (call, 1 + extras);
-      kge_reply_bulk (call, hits[i].scored.member);
+      kge_reply_bulk (call, hit->scored.member);
       if (query->with_distance)
-        kge_reply_distance (call, fabs (hits[i].distance) / query->unit);
+        kge_reply_distance (call, hit->distance);
       if (query->with_hash)
-        kge_reply_integer (call, kge_score_bits (hits[i].scored.score));
+        kge_reply_integer (call, kge_score_bits (hit->scored.score));
       if (query->with_point)
-        kge_reply_point (call, kge_point_from_score (hits[i].scored.score));
+        kge_reply_point (call, kge_point_from_score (hit->scored.score));
     }
+}
+
+static void
+deliver (const Query *query)
+{
+  gsize found = hit_count (query);
+  gsize count = query->limit > 0 ? MIN (found, (gsize) query->limit) : found;
+  g_autofree KgeKeyed *rows = g_new (KgeKeyed, found);
+  Hit *hits = (Hit *) query->hits.data;
+
+  for (gsize i = 0; i < found; i++)
+    rows[i] = (KgeKeyed){ kge_order_of_double (hits[i].distance * query->direction), &hits[i] };
+  kge_sort_keyed (rows, found, count, NULL, NULL);
+  if (query->store != NULL)
+    store_hits (query, rows, count);
+  else
+    reply_hits (query, rows, count);
 }
 
 static void
 search (KgeCall *call, Form form)
 {
-  Query query = { call, form, .cutoff = INFINITY };
+  Query query = { call, form };
 
   if (!parse (&query))
     return;
   if (query.key.entry != NULL)
     kge_geo_search (kge_key_value (&query.key), &query.area, add_hit, &query);
-  sort_and_cut (&query);
   if (query.hits.failed)
     kge_reply_no_memory (call);
-  else if (query.store != NULL)
-    store_hits (&query, (const Hit *) query.hits.data);
   else
-    reply_hits (&query, (const Hit *) query.hits.data);
+    deliver (&query);
   kge_buffer_clear (&query.hits);
 }
 

@@ -2,7 +2,11 @@
 #include "commands/families.h"
 #include "keyspace/limits.h"
 #include "server/server.h"
+#include "types/integers.h"
 #include "types/set.h"
+
+/* Each merge copies the result so far, so many operands go through a table instead. */
+#define MOST_TO_MERGE 16
 
 typedef struct
 {
@@ -25,23 +29,36 @@ collect_member (const KgeMember *member, void *user_data)
                kge_set_limits (collecting->call->server->config), member->name);
 }
 
+/* The result, in order and of any length, if the operands are few and all arrays of integers.
+ * Otherwise NULL. */
 static KgeSet *
-collect (KgeCall *call, KgeAlgebra *algebra)
+merge_integers (KgeHeap *heap, const KgeAlgebra *algebra)
 {
-  Collecting collecting = { call, kge_set_new (call->heap) };
+  static const KgeKeep keeps[] = {
+    [KGE_UNION] = KGE_KEEP_FIRST_ONLY | KGE_KEEP_SECOND_ONLY | KGE_KEEP_SHARED,
+    [KGE_INTERSECTION] = KGE_KEEP_SHARED,
+    [KGE_DIFFERENCE] = KGE_KEEP_FIRST_ONLY,
+  };
+  static const KgeIntegers none = { KGE_LAYOUT_INTEGERS, 1, sizeof none };
+  KgeIntegers *result;
 
-  kge_algebra_run (algebra, call->heap, collect_member, &collecting);
-  return collecting.set;
-}
-
-static gboolean
-has_only_integers (const KgeAlgebra *algebra)
-{
   for (int i = 0; i < algebra->count; i++)
-    if (algebra->operands[i].members.value != NULL
-        && kge_layout_of (algebra->operands[i].members.value) != KGE_LAYOUT_INTEGERS)
-      return FALSE;
-  return TRUE;
+    if (i == MOST_TO_MERGE
+        || (algebra->operands[i].members.value != NULL
+            && kge_layout_of (algebra->operands[i].members.value) != KGE_LAYOUT_INTEGERS))
+      return NULL;
+
+  result = kge_integers_new (heap);
+  for (int i = 0; i < algebra->count; i++)
+    {
+      const KgeIntegers *operand = algebra->operands[i].members.value;
+      KgeIntegers *so_far = result;
+
+      result = kge_integers_merge (heap, so_far, operand != NULL ? operand : &none,
+                                   keeps[i == 0 ? KGE_UNION : algebra->operation]);
+      kge_set_info.destroy (heap, so_far, G_MAXSIZE);
+    }
+  return (KgeSet *) result;
 }
 
 static void
@@ -49,31 +66,39 @@ reply_result (KgeCall *call, KgeOperation operation)
 {
   g_auto (KgeAlgebra) algebra = { operation };
   gsize mark = kge_reply_mark (call);
-  KgeSet *sorted;
+  KgeSet *merged;
 
   if (!kge_algebra_open (&algebra, call, 1, call->argc - 1, KGE_TYPE_SET))
     return;
-  if (operation != KGE_UNION || !has_only_integers (&algebra))
+  merged = merge_integers (call->heap, &algebra);
+  if (merged == NULL)
     {
       kge_reply_set_at (call, mark, kge_algebra_run (&algebra, call->heap, reply_member, call));
       return;
     }
-
-  /* Programs have come to expect a small union of integers in order. */
-  sorted = collect (call, &algebra);
-  kge_reply_set (call, kge_set_length (sorted));
-  kge_members_scan ((KgeMembers){ KGE_TYPE_SET, sorted }, 0, G_MAXSIZE, reply_member, call);
-  kge_set_info.destroy (call->heap, sorted, G_MAXSIZE);
+  kge_reply_set (call, kge_set_length (merged));
+  kge_members_scan ((KgeMembers){ KGE_TYPE_SET, merged }, 0, G_MAXSIZE, reply_member, call);
+  kge_set_info.destroy (call->heap, merged, G_MAXSIZE);
 }
 
 static void
 store_result (KgeCall *call, KgeOperation operation)
 {
   g_auto (KgeAlgebra) algebra = { operation };
+  Collecting result = { call };
 
-  if (kge_algebra_open (&algebra, call, 2, call->argc - 2, KGE_TYPE_SET))
-    kge_store_result (call, call->argv[1], KGE_TYPE_SET, collect (call, &algebra),
-                      call->command->name);
+  if (!kge_algebra_open (&algebra, call, 2, call->argc - 2, KGE_TYPE_SET))
+    return;
+  result.set = merge_integers (call->heap, &algebra);
+  if (result.set != NULL
+      && kge_set_length (result.set) > kge_set_limits (call->server->config).integers)
+    kge_set_info.destroy (call->heap, g_steal_pointer (&result.set), G_MAXSIZE);
+  if (result.set == NULL)
+    {
+      result.set = kge_set_new (call->heap);
+      kge_algebra_run (&algebra, call->heap, collect_member, &result);
+    }
+  kge_store_result (call, call->argv[1], KGE_TYPE_SET, result.set, call->command->name);
 }
 
 static void

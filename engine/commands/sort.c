@@ -1,5 +1,6 @@
 /* SORT and SORT_RO. ALPHA compares bytes, as Redis does in the C locale. */
 
+#include "base/order.h"
 #include "commands/families.h"
 #include "commands/hash.h"
 #include "commands/lenient.h"
@@ -11,7 +12,6 @@ typedef struct
 {
   KgeSlice element;
   KgeSlice text; /* What ALPHA compares; its data is NULL if the BY key is missing. */
-  double number;
 } Row;
 
 typedef struct
@@ -29,6 +29,7 @@ typedef struct
 
   Row *rows;
   gsize count;
+  KgeKeyed *order;      /* The rows, once sorted. */
   GStringChunk *copies; /* A set may spell out its members only while it is walked. */
   KgeBuffer name;
 } Sort;
@@ -38,6 +39,7 @@ sort_clear (Sort *sort)
 {
   g_ptr_array_unref (sort->gets);
   g_free (sort->rows);
+  g_free (sort->order);
   g_clear_pointer (&sort->copies, g_string_chunk_free);
   kge_buffer_clear (&sort->name);
 }
@@ -144,22 +146,22 @@ add_copy (const KgeMember *member, void *user_data)
   sort->rows[sort->count++] = (Row){ name };
 }
 
+/* Loads @count elements, from the one at @first on. */
 static gboolean
-load_rows (Sort *sort, KgeMembers source)
+load_rows (Sort *sort, KgeMembers source, gsize first, gsize count)
 {
-  gsize length = kge_members_length (source);
-
-  if (length == 0)
+  if (count == 0)
     return TRUE;
-  sort->rows = g_try_new (Row, length);
-  if (sort->rows == NULL || length > G_MAXINT)
+  sort->rows = g_try_new (Row, count);
+  sort->order = g_try_new (KgeKeyed, count);
+  if (sort->rows == NULL || sort->order == NULL || count > G_MAXINT)
     return kge_reply_no_memory (sort->call);
 
   if (source.type == KGE_TYPE_LIST)
-    for (KgeListCursor cursor = kge_list_seek (source.value, 0); sort->count < length;)
+    for (KgeListCursor cursor = kge_list_seek (source.value, first); sort->count < count;)
       sort->rows[sort->count++] = (Row){ kge_list_next (&cursor) };
   else if (source.type == KGE_TYPE_ZSET)
-    kge_zset_range (source.value, 0, length, FALSE, add_scored, sort);
+    kge_zset_range (source.value, first, count, FALSE, add_scored, sort);
   else
     {
       sort->copies = g_string_chunk_new (1024);
@@ -169,18 +171,16 @@ load_rows (Sort *sort, KgeMembers source)
 }
 
 static int
-compare_rows (const void *first, const void *second, void *user_data)
+break_tie (const void *first, const void *second, void *user_data)
 {
   const Sort *sort = user_data;
-  const Row *a = sort->descending ? second : first;
-  const Row *b = sort->descending ? first : second;
-  int order;
+  const Row *a = ((const KgeKeyed *) (sort->descending ? second : first))->item;
+  const Row *b = ((const KgeKeyed *) (sort->descending ? first : second))->item;
+  int order = 0;
 
-  if (!sort->alpha)
-    order = (a->number > b->number) - (a->number < b->number);
-  else if (a->text.data == NULL || b->text.data == NULL)
+  if (sort->alpha && (a->text.data == NULL || b->text.data == NULL))
     order = (a->text.data != NULL) - (b->text.data != NULL);
-  else
+  else if (sort->alpha)
     order = kge_slice_compare (a->text, b->text);
 
   /* Equal texts keep the source's order, unless a replica's set could have another. */
@@ -190,27 +190,30 @@ compare_rows (const void *first, const void *second, void *user_data)
 }
 
 static gboolean
-sort_rows (Sort *sort)
+sort_rows (Sort *sort, gsize wanted)
 {
-  for (Row *row = sort->rows; row < sort->rows + sort->count; row++)
+  for (gsize i = 0; i < sort->count; i++)
     {
+      Row *row = &sort->rows[i];
+      double number = 0;
+      guint64 key;
+
       row->text = sort->by != NULL ? look_up (sort, *sort->by, row->element) : row->element;
       if (!sort->alpha && row->text.data != NULL
-          && !kge_parse_double_leniently (row->text, &row->number))
+          && !kge_parse_double_leniently (row->text, &number))
         return kge_reply_error (sort->call,
                                 "ERR One or more scores can't be converted into double");
+      key = sort->alpha ? kge_order_of_bytes (row->text) : kge_order_of_double (number);
+      sort->order[i] = (KgeKeyed){ sort->descending ? ~key : key, row };
     }
-  g_qsort_with_data (sort->rows, sort->count, sizeof (Row), compare_rows, sort);
+  kge_sort_keyed (sort->order, sort->count, wanted, break_tie, sort);
   return TRUE;
 }
 
 static void
-deliver (Sort *sort)
+deliver (Sort *sort, gsize first, gsize count)
 {
   KgeCall *call = sort->call;
-  gsize first = MIN ((gsize) MAX (sort->offset, 0), sort->count);
-  gsize count = MIN (sort->count - first, (gsize) sort->limit);
-  gboolean backwards = sort->unsorted && sort->descending && !sort->unordered_source;
   KgeList *list = sort->store != NULL ? kge_list_new (call->heap) : NULL;
   guint width = MAX (sort->gets->len, 1);
 
@@ -219,7 +222,7 @@ deliver (Sort *sort)
   for (gsize i = first; i < first + count; i++)
     for (guint column = 0; column < width; column++)
       {
-        KgeSlice value = sort->rows[backwards ? sort->count - 1 - i : i].element;
+        KgeSlice value = ((const Row *) sort->order[i].item)->element;
 
         if (sort->gets->len > 0)
           value = look_up (sort, *(const KgeSlice *) sort->gets->pdata[column], value);
@@ -232,6 +235,29 @@ deliver (Sort *sort)
       }
   if (list != NULL)
     kge_store_result (call, *sort->store, KGE_TYPE_LIST, list, "sortstore");
+}
+
+static void
+sort_source (Sort *sort, KgeMembers source)
+{
+  gsize length = kge_members_length (source);
+  gsize first = MIN ((gsize) MAX (sort->offset, 0), length);
+  gsize count = MIN (length - first, (gsize) sort->limit);
+
+  /* What stays in its own order is read no further than LIMIT reaches. */
+  gboolean in_place = sort->unsorted && !sort->unordered_source;
+  gboolean backwards = in_place && sort->descending;
+
+  if (!load_rows (sort, source,
+                  backwards  ? length - first - count
+                  : in_place ? first
+                             : 0,
+                  in_place ? count : length)
+      || (!sort->unsorted && !sort_rows (sort, first + count)))
+    return;
+  for (gsize i = 0; i < sort->count && sort->unsorted; i++)
+    sort->order[i].item = &sort->rows[backwards ? count - 1 - i : i];
+  deliver (sort, in_place ? 0 : first, count);
 }
 
 static void
@@ -259,9 +285,7 @@ run_sort (KgeCall *call, gboolean may_store)
       sort.alpha = TRUE;
       sort.by = NULL;
     }
-  if (load_rows (&sort, kge_members_of (&key))
-      && (sort.unsorted || sort.count == 0 || sort_rows (&sort)))
-    deliver (&sort);
+  sort_source (&sort, kge_members_of (&key));
 }
 
 static void

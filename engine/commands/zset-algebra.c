@@ -64,17 +64,17 @@ parse (KgeCall *call, Purpose purpose, KgeAlgebra *algebra, gboolean *with_score
 }
 
 static void
-collect_member (const KgeMember *member, void *collector)
+collect_member (const KgeMember *member, void *draft)
 {
-  kge_collect_scored ((KgeScored){ member->name, member->score }, collector);
+  kge_zset_draft_add ((KgeScored){ member->name, member->score }, draft);
 }
 
 static void
 combine (KgeCall *call, KgeOperation operation, Purpose purpose)
 {
   g_auto (KgeAlgebra) algebra = { operation };
-  KgeZsetCollector result = { call };
   gboolean with_scores = FALSE;
+  KgeZsetDraft result;
   KgeScoreStyle style;
   gsize count;
 
@@ -86,17 +86,16 @@ combine (KgeCall *call, KgeOperation operation, Purpose purpose)
       return;
     }
 
-  result.zset = kge_zset_new (call->heap);
+  result = kge_zset_draft_new (call->heap);
   count = kge_algebra_run (&algebra, call->heap, collect_member, &result);
   if (purpose == STORE)
     {
-      kge_store_result (call, call->argv[1], KGE_TYPE_ZSET, result.zset, call->command->name);
+      kge_store_draft (call, call->argv[1], &result, call->command->name);
       return;
     }
   style = kge_score_style (call, with_scores);
   kge_reply_scored_array (call, count, style);
-  kge_zset_range (result.zset, 0, count, FALSE, kge_scored_replier (style), call);
-  kge_zset_info.destroy (call->heap, result.zset, G_MAXSIZE);
+  kge_zset_draft_drain (&result, kge_scored_replier (style), call);
 }
 
 static void

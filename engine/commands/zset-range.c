@@ -154,18 +154,18 @@ static void
 cmd_zrangestore (KgeCall *call)
 {
   Range range = { BY_OPTION, .limit = -1 };
-  KgeZsetCollector collector = { call };
+  KgeZsetDraft draft;
   gsize first, count;
   KgeKey key;
 
   if (!parse_options (call, 5, TRUE, &range) || !parse_bounds (call, 3, &range)
       || !kge_key_open_read (&key, call, call->argv[2], KGE_TYPE_ZSET))
     return;
-  collector.zset = kge_zset_new (call->heap);
+  draft = kge_zset_draft_new (call->heap);
   count = resolve (kge_key_value (&key), &range, &first);
   if (count > 0)
-    kge_zset_range (kge_key_value (&key), first, count, FALSE, kge_collect_scored, &collector);
-  kge_store_result (call, call->argv[1], KGE_TYPE_ZSET, collector.zset, "zrangestore");
+    kge_zset_range (kge_key_value (&key), first, count, FALSE, kge_zset_draft_add, &draft);
+  kge_store_draft (call, call->argv[1], &draft, "zrangestore");
 }
 
 static void

@@ -35,12 +35,10 @@ kge_scored_replier (KgeScoreStyle style)
 }
 
 void
-kge_collect_scored (KgeScored scored, void *collector)
+kge_store_draft (KgeCall *call, KgeSlice name, KgeZsetDraft *draft, const char *event)
 {
-  KgeZsetCollector *into = collector;
-
-  kge_zset_add (into->call->heap, &into->zset, kge_zset_limits (into->call->server->config),
-                scored);
+  kge_store_result (call, name, KGE_TYPE_ZSET,
+                    kge_zset_draft_build (draft, kge_zset_limits (call->server->config)), event);
 }
 
 typedef enum

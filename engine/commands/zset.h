@@ -51,11 +51,5 @@ kge_reply_scored_array (KgeCall *call, gsize count, KgeScoreStyle style)
   kge_reply_array (call, style == KGE_SCORES_FLAT ? count * 2 : count);
 }
 
-/* The user data of kge_collect_scored(), which adds to a set that no key holds yet. */
-typedef struct
-{
-  KgeCall *call;
-  KgeZset *zset;
-} KgeZsetCollector;
-
-void kge_collect_scored (KgeScored scored, void *collector);
+/* Ends @draft by storing it as kge_store_result() does. */
+void kge_store_draft (KgeCall *call, KgeSlice name, KgeZsetDraft *draft, const char *event);

@@ -76,3 +76,34 @@ kge_integers_remove (KgeHeap *heap, KgeIntegers *integers, gsize index)
            (count - index) << shift);
   return resize (heap, integers, count, shift);
 }
+
+KgeIntegers *
+kge_integers_merge (KgeHeap *heap,
+                    const KgeIntegers *first,
+                    const KgeIntegers *second,
+                    KgeKeep keep)
+{
+  gsize first_count = kge_integers_count (first);
+  gsize second_count = kge_integers_count (second);
+  guint shift = MAX (first->shift, second->shift);
+  KgeIntegers *result = resize (heap, kge_integers_new (heap), first_count + second_count, shift);
+  gsize i = 0, j = 0, count = 0;
+
+  /* Which of the two is smaller cannot be predicted, so every step writes and none branches. */
+  while (i < first_count && j < second_count)
+    {
+      gint64 a = kge_integers_get (first, i);
+      gint64 b = kge_integers_get (second, j);
+
+      put (result, shift, count, MIN (a, b));
+      count += keep >> ((a >= b) + (a == b)) & 1;
+      i += a <= b;
+      j += a >= b;
+    }
+  while (i < first_count && keep & KGE_KEEP_FIRST_ONLY)
+    put (result, shift, count++, kge_integers_get (first, i++));
+  while (j < second_count && keep & KGE_KEEP_SECOND_ONLY)
+    put (result, shift, count++, kge_integers_get (second, j++));
+  result->shift = shift;
+  return resize (heap, result, count, shift);
+}

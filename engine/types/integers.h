@@ -39,3 +39,16 @@ gboolean kge_integers_find (const KgeIntegers *integers, gint64 value, gsize *in
 /* Both return the block, which may have moved. */
 KgeIntegers *kge_integers_insert (KgeHeap *heap, KgeIntegers *integers, gsize index, gint64 value);
 KgeIntegers *kge_integers_remove (KgeHeap *heap, KgeIntegers *integers, gsize index);
+
+typedef enum
+{
+  KGE_KEEP_FIRST_ONLY = 1 << 0,
+  KGE_KEEP_SECOND_ONLY = 1 << 1,
+  KGE_KEEP_SHARED = 1 << 2,
+} KgeKeep;
+
+/* A new block with those integers of the two that @keep names. */
+KgeIntegers *kge_integers_merge (KgeHeap *heap,
+                                 const KgeIntegers *first,
+                                 const KgeIntegers *second,
+                                 KgeKeep keep);

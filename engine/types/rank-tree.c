@@ -1,5 +1,7 @@
 #include "types/rank-tree.h"
 
+#include "base/order.h"
+
 #define LEAF_SLOTS 62
 #define BRANCH_SLOTS 64
 #define MAX_HEIGHT 16
@@ -41,27 +43,17 @@ typedef struct
   gboolean any_key;
 } Probe;
 
-static inline guint64
-key_of (double score)
-{
-  guint64 bits;
-
-  score += 0.0; /* The two zeroes are one score. */
-  memcpy (&bits, &score, sizeof bits);
-  return bits >> 63 ? ~bits : bits | G_GUINT64_CONSTANT (1) << 63;
-}
-
 static inline Probe
 probe_at (const KgeRanked *item)
 {
-  return (Probe){ key_of (item->score), kge_ranked_member (item), .or_equal = TRUE };
+  return (Probe){ kge_order_of_double (item->score), kge_ranked_member (item), .or_equal = TRUE };
 }
 
 static inline gboolean
 precedes (const KgeRanked *item, const Probe *probe)
 {
-  if (!probe->any_key && key_of (item->score) != probe->key)
-    return key_of (item->score) < probe->key;
+  if (!probe->any_key && kge_order_of_double (item->score) != probe->key)
+    return kge_order_of_double (item->score) < probe->key;
   return kge_slice_compare (kge_ranked_member (item), probe->member) < probe->or_equal;
 }
 
@@ -200,15 +192,15 @@ descend_to_rank (const KgeRankTree *tree, gsize rank, Path *path)
 static void
 retag (Leaf *leaf)
 {
-  guint64 low = key_of (leaf_item (leaf, 0)->score);
-  guint64 span = key_of (leaf_item (leaf, leaf->count - 1)->score) - low;
+  guint64 low = kge_order_of_double (leaf_item (leaf, 0)->score);
+  guint64 span = kge_order_of_double (leaf_item (leaf, leaf->count - 1)->score) - low;
   guint bits = span > 0 ? 64 - __builtin_clzll (span) : 0;
 
   leaf->base = low - MIN (low, span);
   leaf->shift = MAX (bits, 14) - 14;
   for (guint i = 0; i < leaf->count; i++)
-    leaf->slots[i] =
-        tag_of (leaf, key_of (leaf_item (leaf, i)->score)) | (guintptr) leaf_item (leaf, i);
+    leaf->slots[i] = tag_of (leaf, kge_order_of_double (leaf_item (leaf, i)->score))
+                     | (guintptr) leaf_item (leaf, i);
 }
 
 /* A node's level is 0 for a leaf, and a branch's is one above its children's. */
@@ -253,7 +245,7 @@ note_first (Branch *branch, guint index, guint level)
   const void *child = branch->children[index];
 
   branch->firsts[index] = level == 0 ? leaf_item (child, 0) : ((const Branch *) child)->firsts[0];
-  branch->keys[index] = key_of (branch->firsts[index]->score);
+  branch->keys[index] = kge_order_of_double (branch->firsts[index]->score);
 }
 
 /* Tells the branches above that the path's node on @level has another first item. */
@@ -559,7 +551,8 @@ gsize
 kge_rank_tree_count_below_score (const KgeRankTree *tree, double score, gboolean or_equal)
 {
   /* Nothing of the next key comes before the empty member. */
-  return count_preceding (tree, &(Probe){ key_of (score) + (or_equal != 0), KGE_LITERAL ("") });
+  return count_preceding (
+      tree, &(Probe){ kge_order_of_double (score) + (or_equal != 0), KGE_LITERAL ("") });
 }
 
 gsize

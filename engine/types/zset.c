@@ -1,5 +1,6 @@
 #include "types/zset.h"
 
+#include "base/order.h"
 #include "types/large.h"
 #include "types/rank-tree.h"
 
@@ -103,13 +104,19 @@ item_scored (const KgeRanked *item)
   return (KgeScored){ kge_ranked_member (item), item->score };
 }
 
-static void
-insert_large (KgeHeap *heap, LargeZset *zset, guint64 hash, KgeScored scored)
+static KgeRanked *
+new_item (KgeHeap *heap, KgeScored scored)
 {
   KgeRanked *item = kge_heap_alloc (heap, sizeof *item + kge_prefixed_size (scored.member.length));
 
   item->score = scored.score;
   kge_prefixed_write (item->member, scored.member);
+  return item;
+}
+
+static void
+insert_large (KgeHeap *heap, LargeZset *zset, guint64 hash, KgeRanked *item)
+{
   kge_table_insert (&zset->large.table, heap, hash, item);
   kge_rank_tree_insert (&zset->tree, heap, item);
 }
@@ -126,7 +133,8 @@ insert_new (KgeScored scored, void *user_data)
   const Changing *changing = user_data;
 
   insert_large (changing->heap, changing->zset,
-                kge_table_hash (&changing->zset->large.table, scored.member), scored);
+                kge_table_hash (&changing->zset->large.table, scored.member),
+                new_item (changing->heap, scored));
 }
 
 static LargeZset *
@@ -199,7 +207,7 @@ kge_zset_put (KgeHeap *heap,
       kge_rank_tree_insert (&large->tree, heap, item);
     }
   else if (kge_is_large (*zset))
-    insert_large (heap, large, place->hash, scored);
+    insert_large (heap, large, place->hash, new_item (heap, scored));
   else if (place->found
            || (kge_zset_length (*zset) < limits.rows && scored.member.length <= limits.length))
     *zset = (KgeZset *) put_packed (heap, (KgePack *) *zset, place, scored);
@@ -375,6 +383,94 @@ kge_zset_random (const KgeZset *zset, KgeRandom *random)
   kge_zset_range (zset, kge_random_below (random, kge_zset_length (zset)), 1, FALSE, keep_scored,
                   &scored);
   return scored;
+}
+
+KgeZsetDraft
+kge_zset_draft_new (KgeHeap *heap)
+{
+  return (KgeZsetDraft){ heap, g_array_sized_new (FALSE, FALSE, sizeof (KgeKeyed), 32) };
+}
+
+void
+kge_zset_draft_add (KgeScored scored, void *draft)
+{
+  const KgeZsetDraft *self = draft;
+  KgeKeyed row = { kge_order_of_double (scored.score), new_item (self->heap, scored) };
+
+  g_array_append_val (self->rows, row);
+}
+
+static int
+compare_members (const void *a, const void *b, void *user_data)
+{
+  return kge_slice_compare (kge_ranked_member (((const KgeKeyed *) a)->item),
+                            kge_ranked_member (((const KgeKeyed *) b)->item));
+}
+
+/* Returns the rows in order, for g_free(). */
+static KgeKeyed *
+end_draft (KgeZsetDraft *draft, gsize *count)
+{
+  KgeKeyed *rows;
+
+  *count = draft->rows->len;
+  rows = (KgeKeyed *) g_array_free (g_steal_pointer (&draft->rows), FALSE);
+  kge_sort_keyed (rows, *count, *count, compare_members, NULL);
+  return rows;
+}
+
+void
+kge_zset_draft_drain (KgeZsetDraft *draft, KgeScoredFunc visit, void *user_data)
+{
+  gsize count;
+  g_autofree KgeKeyed *rows = end_draft (draft, &count);
+
+  for (gsize i = 0; i < count; i++)
+    {
+      KgeScored scored = item_scored (rows[i].item);
+
+      scored.score += 0.0;
+      visit (scored, user_data);
+      kge_heap_free (draft->heap, rows[i].item, item_size (rows[i].item));
+    }
+}
+
+/* The keys of @rows become the room for the packed scores. */
+static KgePack *
+pack_rows (KgeHeap *heap, KgeKeyed *rows, gsize count)
+{
+  g_autofree KgeSlice *strings = g_new (KgeSlice, 2 * count);
+  KgePack *pack = kge_pack_new (heap);
+
+  for (gsize i = 0; i < count; i++)
+    {
+      strings[2 * i] = kge_ranked_member (rows[i].item);
+      strings[2 * i + 1] = pack_score (&rows[i].key, item_scored (rows[i].item).score + 0.0);
+    }
+  pack = kge_pack_splice (heap, pack, kge_pack_start (pack), 0, strings, 2 * count);
+  for (gsize i = 0; i < count; i++)
+    kge_heap_free (heap, rows[i].item, item_size (rows[i].item));
+  return pack;
+}
+
+KgeZset *
+kge_zset_draft_build (KgeZsetDraft *draft, KgePackLimits limits)
+{
+  gsize count;
+  g_autofree KgeKeyed *rows = end_draft (draft, &count);
+  gboolean fits = count <= limits.rows;
+  LargeZset *large;
+
+  for (gsize i = 0; i < count && fits; i++)
+    fits = kge_ranked_member (rows[i].item).length <= limits.length;
+  if (fits)
+    return (KgeZset *) pack_rows (draft->heap, rows, count);
+  large = kge_large_new (draft->heap, sizeof *large, kge_ranked_member);
+  for (gsize i = 0; i < count; i++)
+    insert_large (draft->heap, large,
+                  kge_table_hash (&large->large.table, kge_ranked_member (rows[i].item)),
+                  rows[i].item);
+  return (KgeZset *) large;
 }
 
 static gsize

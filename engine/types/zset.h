@@ -75,3 +75,19 @@ guint64 kge_zset_scan (const KgeZset *zset,
 
 /* The set must not be empty. */
 KgeScored kge_zset_random (const KgeZset *zset, KgeRandom *random);
+
+/* Distinct members that are gathered in any order, and sorted once. */
+typedef struct
+{
+  KgeHeap *heap;
+  GArray *rows;
+} KgeZsetDraft;
+
+KgeZsetDraft kge_zset_draft_new (KgeHeap *heap);
+
+/* A KgeScoredFunc, which copies the member. */
+void kge_zset_draft_add (KgeScored scored, void *draft);
+
+/* Either of these ends the draft: as a set, or by visiting the members in order. */
+KgeZset *kge_zset_draft_build (KgeZsetDraft *draft, KgePackLimits limits);
+void kge_zset_draft_drain (KgeZsetDraft *draft, KgeScoredFunc visit, void *user_data);
