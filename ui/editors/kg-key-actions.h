@@ -33,3 +33,6 @@ kg_key_action_duplicate (GtkWidget *parent, KgDatabase *database, GBytes *key, K
 void
 kg_key_action_delete (GtkWidget *parent, KgDatabase *database, GBytes *key, KgKeyEventFunc func);
 void kg_key_action_copy_command (GtkWidget *parent, KgDatabase *database, GBytes *key);
+
+/* Takes back the newest edit of @key, or of any key in the database for NULL. */
+void kg_key_action_undo (GtkWidget *parent, KgDatabase *database, GBytes *key);

@@ -1,0 +1,15 @@
+/* A key as the commands that make it again, with its TTLs and consumer groups: lines for redis-cli
+ * or the console. */
+
+#pragma once
+
+#include "kg-database.h"
+
+/* A key that takes more server memory than this is refused. */
+#define KG_KEY_COMMANDS_LIMIT (16 * 1024 * 1024)
+
+void kg_key_commands_async (KgDatabase *database,
+                            GBytes *key,
+                            GAsyncReadyCallback callback,
+                            gpointer user_data);
+char *kg_key_commands_finish (GAsyncResult *result, GError **error);

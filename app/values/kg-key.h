@@ -1,0 +1,39 @@
+/* What is known of one key before its value is fetched: type, TTL and size.
+ *
+ * Signals:
+ *   loaded ()    a load has learnt enough to fetch the value, or has failed
+ *   changed ()   any of the getters may answer differently */
+
+#pragma once
+
+#include "kg-database.h"
+#include "kg-type.h"
+
+#define KG_TYPE_KEY (kg_key_get_type ())
+G_DECLARE_FINAL_TYPE (KgKey, kg_key, KG, KEY, GObject)
+
+KgKey *kg_key_new (KgDatabase *database, GBytes *name);
+
+/* Replaces a load that is under way. A small key is "loaded" after one round trip, with its length
+ * to follow before any later reply; others take two. */
+void kg_key_load (KgKey *self);
+gboolean kg_key_is_loading (KgKey *self);
+
+KgDatabase *kg_key_get_database (KgKey *self);
+KgSession *kg_key_get_session (KgKey *self);
+GBytes *kg_key_get_name (KgKey *self);
+void kg_key_set_name (KgKey *self, GBytes *name);
+
+/* Why the last load failed, or NULL. The other facts are then those from before. */
+const GError *kg_key_get_error (KgKey *self);
+
+/* What TYPE said; NULL before the first load. */
+const char *kg_key_get_type_name (KgKey *self);
+KgKind kg_key_get_kind (KgKey *self);
+
+/* The milliseconds left now, down to 0; -1 without a TTL. */
+gint64 kg_key_get_ttl (KgKey *self);
+
+/* Each is -1 while unknown. The length counts a string's bytes, and else elements. */
+gint64 kg_key_get_memory (KgKey *self);
+gint64 kg_key_get_length (KgKey *self);

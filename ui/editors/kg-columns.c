@@ -1,0 +1,186 @@
+#include "editors/kg-columns.h"
+
+#include "kg-bytes.h"
+#include "kg-label.h"
+#include "widgets/kg-format.h"
+
+#include <glib/gi18n.h>
+
+GBytes *
+kg_reading_dup_content (const KgReading *reading, KgElement *row)
+{
+  if (reading->kind == KG_KIND_SET || reading->kind == KG_KIND_ZSET)
+    return kg_role_unwrap (reading->role, row->name, g_bytes_get_size (row->name));
+  return kg_role_unwrap (reading->role, row->value, row->size);
+}
+
+char *
+kg_cell_preview (GBytes *bytes)
+{
+  return kg_label_preview (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), KG_CELL_LENGTH,
+                           NULL);
+}
+
+char *
+kg_cell_name (KgElement *row, gpointer unused)
+{
+  return kg_label_from_bytes (row->name, KG_CELL_LENGTH);
+}
+
+char *
+kg_cell_index (KgElement *row, gpointer unused)
+{
+  return kg_format_count (row->index);
+}
+
+/* A decoded name is marked, since another field may be spelt the same in plain text. */
+static char *
+field_cell (KgElement *row, gpointer unused)
+{
+  g_autofree char *chain = NULL;
+  g_autofree char *label = kg_label_preview (g_bytes_get_data (row->name, NULL),
+                                             g_bytes_get_size (row->name), KG_CELL_LENGTH, &chain);
+
+  return chain != NULL ? g_strdup_printf ("%s  ‹%s›", label, chain) : g_steal_pointer (&label);
+}
+
+static char *
+content_cell (KgElement *row, gpointer reading)
+{
+  g_autoptr (GBytes) content = kg_reading_dup_content (reading, row);
+  g_autofree char *label = kg_cell_preview (content);
+  g_autofree char *size = kg_element_is_cut (row) ? g_format_size (row->size) : NULL;
+
+  return size != NULL ? g_strdup_printf ("(%s) %s", size, label) : g_steal_pointer (&label);
+}
+
+static char *
+score_cell (KgElement *row, gpointer data)
+{
+  const KgReading *reading = data;
+
+  return kg_score_describe (row->value, reading->scores);
+}
+
+static char *
+ttl_cell (KgElement *row, gpointer unused)
+{
+  gint64 left = row->deadline - g_get_real_time () / 1000;
+
+  if (row->deadline == 0)
+    return NULL;
+  return left > 0 ? kg_format_ttl (left) : g_strdup (_ ("Expired"));
+}
+
+static char *
+entry_time_cell (KgElement *row, gpointer unused)
+{
+  g_autofree char *id = kg_label_from_bytes (row->name, 50);
+  gint64 time = g_ascii_strtoll (id, NULL, 10);
+
+  return kg_time_is_plausible (time) ? kg_time_format (time, FALSE) : NULL;
+}
+
+static char *
+pairs_cell (KgElement *row, gpointer unused)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < row->pairs->len && text->len < KG_CELL_LENGTH; i++)
+    {
+      g_autofree char *label = kg_cell_preview (row->pairs->pdata[i]);
+
+      g_string_append (g_string_append (text, i == 0 ? "" : i % 2 == 1 ? ": " : ",  "), label);
+    }
+  return g_string_free (text, FALSE);
+}
+
+static const char *
+choose (const char *role_heading, const char *heading)
+{
+  return role_heading != NULL ? _ (role_heading) : heading;
+}
+
+static void
+install_scores (KgElementTable *table, KgReading *reading, const char *name, const char *value)
+{
+  const struct
+  {
+    const char *title;
+    int width;
+  } scores[] = {
+    [KG_SCORE_NUMBER] = { _ ("Score"), 150 },
+    [KG_SCORE_TIME] = { _ ("Time"), 205 },
+    [KG_SCORE_POSITION] = { _ ("Longitude, Latitude"), 205 },
+  };
+
+  if (reading->scores != KG_SCORE_POSITION)
+    kg_element_table_add_column (
+        table, &(KgElementColumn){ _ ("Rank"), kg_cell_index, 76, TRUE, TRUE }, NULL);
+  kg_element_table_add_column (
+      table, &(KgElementColumn){ choose (name, _ ("Member")), content_cell }, reading);
+  kg_element_table_add_column (table,
+                               &(KgElementColumn){ choose (value, scores[reading->scores].title),
+                                                   score_cell, scores[reading->scores].width,
+                                                   TRUE },
+                               reading);
+}
+
+GtkColumnViewColumn *
+kg_columns_install (KgElementTable *table, KgReading *reading)
+{
+  const char *name = reading->role != NULL ? reading->role->name_heading : NULL;
+  const char *value = reading->role != NULL ? reading->role->value_heading : NULL;
+
+  kg_element_table_remove_columns (table);
+  switch (reading->kind)
+    {
+    case KG_KIND_HASH:
+      kg_element_table_add_column (
+          table, &(KgElementColumn){ choose (name, _ ("Field")), field_cell }, NULL);
+      kg_element_table_add_column (
+          table, &(KgElementColumn){ choose (value, _ ("Value")), content_cell }, reading);
+      return kg_element_table_add_column (
+          table, &(KgElementColumn){ _ ("TTL"), ttl_cell, 84, TRUE, TRUE }, NULL);
+    case KG_KIND_LIST:
+      kg_element_table_add_column (
+          table, &(KgElementColumn){ _ ("Index"), kg_cell_index, 76, TRUE, TRUE }, NULL);
+      kg_element_table_add_column (
+          table, &(KgElementColumn){ choose (value, _ ("Item")), content_cell }, reading);
+      return NULL;
+    case KG_KIND_SET:
+      kg_element_table_add_column (
+          table, &(KgElementColumn){ choose (name, _ ("Member")), content_cell }, reading);
+      return NULL;
+    case KG_KIND_ZSET:
+      install_scores (table, reading, name, value);
+      return NULL;
+    default:
+      kg_element_table_add_column (table, &(KgElementColumn){ _ ("ID"), kg_cell_name, 160 }, NULL);
+      kg_element_table_add_column (
+          table, &(KgElementColumn){ _ ("Time"), entry_time_cell, 170, .dim = TRUE }, NULL);
+      kg_element_table_add_column (table, &(KgElementColumn){ _ ("Fields"), pairs_cell }, NULL);
+      return NULL;
+    }
+}
+
+char *
+kg_kind_format_length (KgKind kind, guint64 length)
+{
+  g_autofree char *count = kg_format_count (length);
+
+  switch (kind)
+    {
+    case KG_KIND_HASH:
+      return g_strdup_printf (ngettext ("%s field", "%s fields", length), count);
+    case KG_KIND_LIST:
+      return g_strdup_printf (ngettext ("%s item", "%s items", length), count);
+    case KG_KIND_SET:
+    case KG_KIND_ZSET:
+      return g_strdup_printf (ngettext ("%s member", "%s members", length), count);
+    case KG_KIND_STREAM:
+      return g_strdup_printf (ngettext ("%s entry", "%s entries", length), count);
+    default:
+      return g_format_size (length);
+    }
+}

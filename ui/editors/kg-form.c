@@ -1,0 +1,321 @@
+#include "editors/kg-form.h"
+
+#include "editors/kg-name-text.h"
+#include "editors/value/kg-value-view.h"
+#include "widgets/kg-dialogs.h"
+#include "widgets/kg-toolkit.h"
+
+#include <glib/gi18n.h>
+
+struct _KgForm
+{
+  AdwWindow parent_instance;
+
+  GtkButton *submit_button;
+  GtkListBox *rows;
+  GtkLabel *hint;
+  GtkLabel *error_label;
+  GtkLabel *value_title;
+  GtkFrame *value_frame;
+
+  GHashTable *rows_by_id;
+  KgValueView *value;
+  KgDatabase *database;
+  GBytes *key;
+  KgFormFunc func;
+  KgKeyEventFunc listener_func;
+  GtkWidget *listener;
+  gboolean offers_replace;
+  gboolean replace;
+  gboolean running;
+};
+
+G_DEFINE_FINAL_TYPE (KgForm, kg_form, ADW_TYPE_WINDOW)
+
+static void submit (KgForm *self);
+
+static void
+show_error (KgForm *self, const GError *error)
+{
+  gtk_label_set_text (self->error_label, error != NULL ? error->message : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->error_label), error != NULL);
+}
+
+static void
+set_running (KgForm *self, gboolean running)
+{
+  self->running = running;
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "form.submit", !running);
+}
+
+static void
+replace_answered_cb (KgAnswer answer, gpointer data)
+{
+  g_autoptr (KgForm) self = data;
+
+  self->replace = answer == KG_ANSWER_ACCEPT;
+  if (self->replace)
+    submit (self);
+  self->replace = FALSE;
+}
+
+static void
+committed_cb (GObject *source, GAsyncResult *result, gpointer data)
+{
+  KgForm *self = KG_FORM (source);
+  g_autoptr (GError) error = NULL;
+  KgCommitResult outcome = kg_commit_finish (result, &error);
+
+  if (!gtk_widget_get_realized (GTK_WIDGET (self)))
+    return;
+
+  set_running (self, FALSE);
+  if (outcome == KG_COMMIT_DONE || outcome == KG_COMMIT_DISCARDED)
+    gtk_window_destroy (GTK_WINDOW (self));
+  else if (self->offers_replace && g_error_matches (error, KG_EDIT_ERROR, KG_EDIT_ERROR_EXISTS))
+    kg_ask (
+        GTK_WIDGET (self),
+        &(KgQuestion){ .heading = _ ("Replace the Other Key?"),
+                       .body = _ ("A key with this name already exists. Its value would be lost."),
+                       .accept = _ ("_Replace"),
+                       .destructive = TRUE },
+        replace_answered_cb, g_object_ref (self));
+  else
+    show_error (self, error);
+}
+
+static void
+submit (KgForm *self)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *description = NULL;
+  g_autoptr (KgEdit) edit = self->func (self, &description, &error);
+  KgCommit commit = { self->database, edit, description, self->listener_func, self->listener };
+
+  show_error (self, error);
+  if (edit == NULL)
+    return;
+
+  set_running (self, TRUE);
+  kg_commit_async (GTK_WIDGET (self), &commit, committed_cb, NULL);
+}
+
+/* The outcome of a write that is under way must be seen. */
+static gboolean
+kg_form_close_request (GtkWindow *window)
+{
+  return KG_FORM (window)->running
+         || GTK_WINDOW_CLASS (kg_form_parent_class)->close_request (window);
+}
+
+static void
+kg_form_dispose (GObject *object)
+{
+  g_clear_object (&KG_FORM (object)->listener);
+
+  G_OBJECT_CLASS (kg_form_parent_class)->dispose (object);
+}
+
+static void
+kg_form_finalize (GObject *object)
+{
+  KgForm *self = KG_FORM (object);
+
+  g_hash_table_unref (self->rows_by_id);
+  g_object_unref (self->database);
+  g_bytes_unref (self->key);
+
+  G_OBJECT_CLASS (kg_form_parent_class)->finalize (object);
+}
+
+static void
+kg_form_class_init (KgFormClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = kg_form_dispose;
+  G_OBJECT_CLASS (klass)->finalize = kg_form_finalize;
+  GTK_WINDOW_CLASS (klass)->close_request = kg_form_close_request;
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               KG_RESOURCE_PATH "/editors/kg-form.ui");
+  gtk_widget_class_bind_template_child (widget_class, KgForm, submit_button);
+  gtk_widget_class_bind_template_child (widget_class, KgForm, rows);
+  gtk_widget_class_bind_template_child (widget_class, KgForm, hint);
+  gtk_widget_class_bind_template_child (widget_class, KgForm, error_label);
+  gtk_widget_class_bind_template_child (widget_class, KgForm, value_title);
+  gtk_widget_class_bind_template_child (widget_class, KgForm, value_frame);
+
+  gtk_widget_class_install_action (widget_class, "form.submit", NULL,
+                                   (GtkWidgetActionActivateFunc) submit);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_s, GDK_CONTROL_MASK, "form.submit",
+                                       NULL);
+}
+
+static void
+kg_form_init (KgForm *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->rows_by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+}
+
+KgForm *
+kg_form_new (GtkWidget *parent,
+             KgDatabase *database,
+             GBytes *key,
+             const char *title,
+             const char *verb,
+             KgFormFunc func)
+{
+  KgForm *self = g_object_new (KG_TYPE_FORM, "title", title, "transient-for",
+                               gtk_widget_get_root (parent), NULL);
+
+  self->database = g_object_ref (database);
+  self->key = key != NULL ? g_bytes_ref (key) : NULL;
+  self->func = func;
+  self->listener = g_object_ref (parent);
+  gtk_button_set_label (self->submit_button, verb);
+  return self;
+}
+
+void
+kg_form_present (KgForm *self)
+{
+  GtkWidget *row = gtk_widget_get_first_child (GTK_WIDGET (self->rows));
+
+  while (row != NULL && !(ADW_IS_ENTRY_ROW (row) && gtk_widget_get_visible (row)))
+    row = gtk_widget_get_next_sibling (row);
+
+  gtk_window_present (GTK_WINDOW (self));
+  if (row != NULL)
+    gtk_widget_grab_focus (row);
+  else if (self->value != NULL)
+    gtk_widget_grab_focus (GTK_WIDGET (self->value));
+}
+
+void
+kg_form_set_listener (KgForm *self, KgKeyEventFunc func)
+{
+  self->listener_func = func;
+}
+
+void
+kg_form_offer_replace (KgForm *self)
+{
+  self->offers_replace = TRUE;
+}
+
+gboolean
+kg_form_get_replace (KgForm *self)
+{
+  return self->replace;
+}
+
+KgDatabase *
+kg_form_get_database (KgForm *self)
+{
+  return self->database;
+}
+
+GBytes *
+kg_form_get_key (KgForm *self)
+{
+  return self->key;
+}
+
+void
+kg_form_set_hint (KgForm *self, const char *hint)
+{
+  gtk_label_set_text (self->hint, hint != NULL ? hint : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->hint), hint != NULL);
+}
+
+void
+kg_form_add_row (KgForm *self, const char *id, GtkWidget *row)
+{
+  g_hash_table_insert (self->rows_by_id, g_strdup (id), row);
+  gtk_list_box_append (self->rows, row);
+  gtk_widget_set_visible (GTK_WIDGET (self->rows), TRUE);
+}
+
+gpointer
+kg_form_get_row (KgForm *self, const char *id)
+{
+  return g_hash_table_lookup (self->rows_by_id, id);
+}
+
+GtkWidget *
+kg_form_add_text (KgForm *self, const char *id, const char *title, const char *text)
+{
+  GtkWidget *row = g_object_new (ADW_TYPE_ENTRY_ROW, "title", title, "text",
+                                 text != NULL ? text : "", "activates-default", TRUE, NULL);
+
+  kg_form_add_row (self, id, row);
+  return row;
+}
+
+const char *
+kg_form_get_text (KgForm *self, const char *id)
+{
+  return gtk_editable_get_text (kg_form_get_row (self, id));
+}
+
+GtkWidget *
+kg_form_add_choice (KgForm *self, const char *id, const char *title, const char *const *choices)
+{
+  g_autoptr (GtkStringList) model = gtk_string_list_new (choices);
+  GtkWidget *row = g_object_new (ADW_TYPE_COMBO_ROW, "title", title, "model", model, NULL);
+
+  kg_form_add_row (self, id, row);
+  return row;
+}
+
+guint
+kg_form_get_choice (KgForm *self, const char *id)
+{
+  return adw_combo_row_get_selected (kg_form_get_row (self, id));
+}
+
+GtkWidget *
+kg_form_add_name (KgForm *self, const char *id, const char *title, GBytes *name)
+{
+  gboolean serialised = FALSE;
+  g_autofree char *text = name != NULL ? kg_name_to_text (name, &serialised) : NULL;
+  GtkWidget *row = kg_form_add_text (self, id, title, text);
+  GtkWidget *toggle = g_object_new (
+      GTK_TYPE_CHECK_BUTTON, "label", _ ("Java"), "active", serialised, "valign", GTK_ALIGN_CENTER,
+      "tooltip-text", _ ("Store the name as a JDK-serialised string, as RedisTemplate does"), NULL);
+
+  adw_entry_row_add_suffix (ADW_ENTRY_ROW (row), toggle);
+  g_object_set_data (G_OBJECT (row), "serialised", toggle);
+  return row;
+}
+
+GBytes *
+kg_form_dup_name (KgForm *self, const char *id, GError **error)
+{
+  GtkCheckButton *toggle = g_object_get_data (kg_form_get_row (self, id), "serialised");
+
+  return kg_name_from_text (kg_form_get_text (self, id),
+                            toggle != NULL && gtk_check_button_get_active (toggle), error);
+}
+
+void
+kg_form_show_value (KgForm *self, const char *title)
+{
+  if (self->value == NULL)
+    {
+      self->value = KG_VALUE_VIEW (kg_value_view_new ());
+      gtk_frame_set_child (self->value_frame, GTK_WIDGET (self->value));
+    }
+  gtk_label_set_text (self->value_title, title != NULL ? title : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->value_title), title != NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->value_frame), title != NULL);
+}
+
+GBytes *
+kg_form_dup_value (KgForm *self, GError **error)
+{
+  return kg_value_view_dup_bytes (self->value, error);
+}
