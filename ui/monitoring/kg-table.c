@@ -1,5 +1,7 @@
 #include "monitoring/kg-table.h"
 
+#include "kg-label.h"
+
 #include <glib/gi18n.h>
 
 #define CHARACTER_WIDTH 8
@@ -42,6 +44,13 @@ kg_table_row_class_init (KgTableRowClass *klass)
 static void
 kg_table_row_init (KgTableRow *self)
 {
+}
+
+void
+kg_table_row_take_text (KgTableRow *self, int column, char *text)
+{
+  self->cells[column] = kg_label_new (text, strlen (text), KG_TABLE_CELL_LENGTH);
+  self->data = g_bytes_new_take (text, strlen (text));
 }
 
 GPtrArray *
@@ -133,72 +142,124 @@ kg_table_set_columns (KgTable *self, const KgColumn *columns)
     }
 }
 
+/* Returns whether anything was different. */
 static gboolean
-has_same_rows (KgTable *self, GPtrArray *rows)
+update_row (KgTableRow *row, KgTableRow *from)
 {
-  if (rows->len != g_list_model_get_n_items (G_LIST_MODEL (self->rows)))
-    return FALSE;
-  for (guint i = 0; i < rows->len; i++)
-    {
-      g_autoptr (KgTableRow) old = g_list_model_get_item (G_LIST_MODEL (self->rows), i);
+  gboolean differs = FALSE;
 
-      if (compare_texts (old, rows->pdata[i], GINT_TO_POINTER (0)) != 0)
-        return FALSE;
-    }
-  return TRUE;
-}
-
-static void
-update_row (KgTableRow *row, const KgTableRow *from)
-{
   for (int i = 0; i < KG_TABLE_MAX_COLUMNS; i++)
     {
+      differs |= g_strcmp0 (row->cells[i], from->cells[i]) != 0;
       g_free (row->cells[i]);
-      row->cells[i] = g_strdup (from->cells[i]);
+      row->cells[i] = g_steal_pointer (&from->cells[i]);
       row->numbers[i] = from->numbers[i];
     }
   g_clear_pointer (&row->data, g_bytes_unref);
-  row->data = from->data != NULL ? g_bytes_ref (from->data) : NULL;
-  g_signal_emit_by_name (row, "changed");
+  row->data = g_steal_pointer (&from->data);
+  if (differs)
+    g_signal_emit_by_name (row, "changed");
+  return differs;
+}
+
+static KgTableRow *
+get_row (KgTable *self, guint position)
+{
+  g_autoptr (KgTableRow) row = g_list_model_get_item (G_LIST_MODEL (self->rows), position);
+
+  return row;
+}
+
+/* The view would otherwise stay with the row that was on top. */
+static void
+splice (KgTable *self, guint position, guint n_removed, gpointer *added, guint n_added)
+{
+  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->view));
+  gboolean at_top = gtk_adjustment_get_value (scroll) < 1;
+
+  if (n_removed + n_added == 0)
+    return;
+  g_list_store_splice (self->rows, position, n_removed, added, n_added);
+  if (at_top && kg_table_get_n_shown (self) > 0)
+    gtk_widget_activate_action (gtk_widget_get_last_child (GTK_WIDGET (self->view)),
+                                "list.scroll-to-item", "u", 0);
+}
+
+/* Puts the table's own objects in @rows where they have the same first cell. */
+static gboolean
+reuse_rows (KgTable *self, GPtrArray *rows)
+{
+  g_autoptr (GHashTable) known = g_hash_table_new (g_str_hash, g_str_equal);
+  gboolean differs = FALSE;
+
+  for (guint i = 0; i < kg_table_get_n_rows (self); i++)
+    g_hash_table_replace (known, get_row (self, i)->cells[0], get_row (self, i));
+  for (guint i = 0; i < rows->len; i++)
+    {
+      KgTableRow *fresh = rows->pdata[i];
+      gpointer old;
+
+      if (g_hash_table_steal_extended (known, fresh->cells[0], NULL, &old))
+        {
+          differs |= update_row (old, fresh);
+          rows->pdata[i] = g_object_ref (old);
+          g_object_unref (fresh);
+        }
+    }
+  return differs;
 }
 
 void
 kg_table_set_rows (KgTable *self, GPtrArray *rows)
 {
-  if (!has_same_rows (self, rows))
-    {
-      g_list_store_splice (self->rows, 0, g_list_model_get_n_items (G_LIST_MODEL (self->rows)),
-                           rows->pdata, rows->len);
-      return;
-    }
-  for (guint i = 0; i < rows->len; i++)
-    {
-      g_autoptr (KgTableRow) row = g_list_model_get_item (G_LIST_MODEL (self->rows), i);
+  gboolean differs = reuse_rows (self, rows);
+  guint first = 0, old_end = kg_table_get_n_rows (self), end = rows->len;
 
-      update_row (row, rows->pdata[i]);
-    }
-  gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
-  gtk_sorter_changed (gtk_column_view_get_sorter (self->view), GTK_SORTER_CHANGE_DIFFERENT);
+  while (first < MIN (end, old_end) && get_row (self, first) == rows->pdata[first])
+    first++;
+  while (first < MIN (end, old_end) && get_row (self, old_end - 1) == rows->pdata[end - 1])
+    end--, old_end--;
+  splice (self, first, old_end - first, end > first ? rows->pdata + first : NULL, end - first);
+  if (differs && self->wanted != NULL)
+    gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
+  if (differs)
+    gtk_sorter_changed (gtk_column_view_get_sorter (self->view), GTK_SORTER_CHANGE_DIFFERENT);
+}
+
+gsize
+kg_table_row_get_size (KgTableRow *self)
+{
+  return self->data != NULL ? g_bytes_get_size (self->data) : 0;
 }
 
 void
-kg_table_add_rows (KgTable *self, GPtrArray *rows, guint limit)
+kg_table_add_rows (KgTable *self, GPtrArray *rows)
 {
-  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->view));
-  gboolean at_top = gtk_adjustment_get_value (scroll) < 1;
-  guint n_added = MIN (rows->len, limit);
-  guint n_old = g_list_model_get_n_items (G_LIST_MODEL (self->rows));
-  g_autofree gpointer *newest_first = g_new (gpointer, n_added);
+  g_autofree gpointer *newest_first = g_new (gpointer, rows->len);
+  guint n_kept = 0;
+  gsize size = 0;
 
-  for (guint i = 0; i < n_added; i++)
+  for (guint i = 0; i < rows->len; i++)
     newest_first[i] = rows->pdata[rows->len - 1 - i];
-  if (n_old + n_added > limit)
-    g_list_store_splice (self->rows, limit - n_added, n_old + n_added - limit, NULL, 0);
-  g_list_store_splice (self->rows, 0, 0, newest_first, n_added);
-  /* The view would otherwise stay with the row that was on top. */
-  if (at_top && kg_table_get_n_shown (self) > 0)
-    gtk_widget_activate_action (gtk_widget_get_last_child (GTK_WIDGET (self->view)),
-                                "list.scroll-to-item", "u", 0);
+  splice (self, 0, 0, newest_first, rows->len);
+  while (n_kept < MIN (kg_table_get_n_rows (self), KG_TABLE_LOG_ROWS) && size < KG_TABLE_LOG_SIZE)
+    size += kg_table_row_get_size (get_row (self, n_kept++));
+  splice (self, n_kept, kg_table_get_n_rows (self) - n_kept, NULL, 0);
+}
+
+gboolean
+kg_table_has_row (KgTable *self, const char *first_cell)
+{
+  for (guint i = 0; i < kg_table_get_n_rows (self); i++)
+    if (g_str_equal (get_row (self, i)->cells[0], first_cell))
+      return TRUE;
+  return FALSE;
+}
+
+void
+kg_table_clear (KgTable *self)
+{
+  g_list_store_remove_all (self->rows);
 }
 
 static gboolean
@@ -213,6 +274,18 @@ is_wanted (gpointer item, gpointer user_data)
   return self->wanted == NULL;
 }
 
+gboolean
+kg_table_is_filtered (KgTable *self)
+{
+  return self->wanted != NULL;
+}
+
+gboolean
+kg_table_would_show (KgTable *self, KgTableRow *row)
+{
+  return is_wanted (row, self);
+}
+
 void
 kg_table_set_filter (KgTable *self, const char *text)
 {
@@ -222,6 +295,12 @@ kg_table_set_filter (KgTable *self, const char *text)
   if (*text != '\0')
     self->wanted = g_regex_new (literal, G_REGEX_CASELESS, 0, NULL);
   gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
+}
+
+guint
+kg_table_get_n_rows (KgTable *self)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (self->rows));
 }
 
 guint
@@ -283,6 +362,7 @@ kg_table_init (KgTable *self)
                                     g_object_ref (gtk_column_view_get_sorter (self->view)));
   self->selection = selection = gtk_single_selection_new (G_LIST_MODEL (sorted));
   gtk_single_selection_set_autoselect (selection, FALSE);
+  gtk_single_selection_set_can_unselect (selection, TRUE);
   gtk_column_view_set_model (self->view, GTK_SELECTION_MODEL (selection));
   gtk_widget_add_css_class (GTK_WIDGET (self->view), "watch-table");
   g_signal_connect_swapped (self->view, "activate", G_CALLBACK (activate_cb), self);

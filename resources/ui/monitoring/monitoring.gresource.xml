@@ -3,6 +3,7 @@
   <gresource prefix="/app/keyglass/Keyglass">
     <file>kg-chart.ui</file>
     <file>kg-overview.ui</file>
+    <file>kg-panel.ui</file>
     <file>style/monitoring.css</file>
   </gresource>
 </gresources>
