@@ -2,14 +2,11 @@
 
 #include <glib/gi18n.h>
 
-/* Returns the newline or NUL that ends the command at @text. @quote is left as the open quote. */
+/* Returns the first of @ends outside quotes, or the final NUL. @quote is left as the open quote. */
 static const char *
-find_command_end (const char *text, char *quote)
+find_unquoted (const char *text, const char *ends, char *quote)
 {
-  *quote = '\0';
-  if (text[strspn (text, " \t")] == '#')
-    return text + strcspn (text, "\n");
-  for (; *text != '\0' && (*text != '\n' || *quote != '\0'); text++)
+  for (*quote = '\0'; *text != '\0' && (*quote != '\0' || strchr (ends, *text) == NULL); text++)
     {
       if (*quote == '\0')
         *quote = *text == '"' || *text == '\'' ? *text : '\0';
@@ -19,6 +16,26 @@ find_command_end (const char *text, char *quote)
         text++;
     }
   return text;
+}
+
+static const char *
+find_command_end (const char *text, char *quote)
+{
+  *quote = '\0';
+  if (text[strspn (text, " \t")] == '#')
+    return text + strcspn (text, "\n");
+  return find_unquoted (text, "\n", quote);
+}
+
+const char *
+kg_script_find_last_word (const char *line)
+{
+  const char *end;
+  char quote;
+
+  while (*(end = find_unquoted (line, " \t", &quote)) != '\0')
+    line = end + 1;
+  return line;
 }
 
 gboolean
@@ -60,6 +77,45 @@ kg_script_parse (const char *text, GError **error)
         line_number += *start == '\n';
     }
   return g_steal_pointer (&requests);
+}
+
+static KgRequest *
+parse_words (const char *text, const char *label, GError **error)
+{
+  KgRequest *words = text[strspn (text, " \t")] != '\0' ? kg_request_parse (text, error)
+                                                       : kg_request_new ("", NULL);
+
+  if (words == NULL)
+    g_prefix_error (error, "%s: ", label);
+  return words;
+}
+
+static void
+add_words (KgRequest *request, const KgRequest *words)
+{
+  for (guint i = 0; i < kg_request_get_length (words); i++)
+    {
+      gsize size;
+      const char *word = kg_request_get_argument (words, i, &size);
+
+      kg_request_add_data (request, word, size);
+    }
+}
+
+KgRequest *
+kg_script_new_eval (const char *lua, const char *keys, const char *arguments, GError **error)
+{
+  g_autoptr (KgRequest) key_words = parse_words (keys, _("Keys"), error);
+  g_autoptr (KgRequest) argument_words = NULL;
+  KgRequest *request;
+
+  if (key_words == NULL || (argument_words = parse_words (arguments, _("Arguments"), error)) == NULL)
+    return NULL;
+  request = kg_request_new_words ("EVAL", lua, NULL);
+  kg_request_add_integer (request, kg_request_get_length (key_words));
+  add_words (request, key_words);
+  add_words (request, argument_words);
+  return request;
 }
 
 static gboolean

@@ -21,6 +21,12 @@ GPtrArray *kg_script_parse (const char *text, GError **error);
 /* Whether @text ends inside quotes. */
 gboolean kg_script_is_unfinished (const char *text);
 
+/* Where the last argument of @line starts; at its end, if a space stands there. */
+const char *kg_script_find_last_word (const char *line);
+
+/* EVAL of @lua. @keys and @arguments are lines of words, which may be blank. */
+KgRequest *kg_script_new_eval (const char *lua, const char *keys, const char *arguments, GError **error);
+
 KgRisk kg_script_get_risk (const KgRequest *request);
 
 /* Whether the server answers @request with an endless stream. */

@@ -50,6 +50,26 @@ kg_console_output_add (KgConsoleOutput *self, KgOutputStyle style, const char *t
 }
 
 void
+kg_console_output_add_error (KgConsoleOutput *self, const GError *error)
+{
+  g_autofree char *text = g_strconcat ("(error) ", error->message, NULL);
+
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    kg_console_output_add (self, KG_OUTPUT_NOTE, _("Stopped"));
+  else
+    kg_console_output_add (self, KG_OUTPUT_ERROR, text);
+}
+
+void
+kg_console_output_add_reply (KgConsoleOutput *self, const KgReply *reply, const KgRequest *request)
+{
+  g_autofree char *text = kg_reply_to_text (reply, request);
+
+  kg_console_output_add (
+      self, kg_reply_get_kind (reply) == KG_REPLY_ERROR ? KG_OUTPUT_ERROR : KG_OUTPUT_REPLY, text);
+}
+
+void
 kg_console_output_follow (KgConsoleOutput *self)
 {
   self->following = TRUE;

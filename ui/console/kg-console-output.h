@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "kg-reply-text.h"
+
 #include <adwaita.h>
 
 G_BEGIN_DECLS
@@ -19,6 +21,11 @@ G_DECLARE_FINAL_TYPE (KgConsoleOutput, kg_console_output, KG, CONSOLE_OUTPUT, Ad
 
 /* Adds @text on a new line. */
 void kg_console_output_add (KgConsoleOutput *self, KgOutputStyle style, const char *text);
+void kg_console_output_add_error (KgConsoleOutput *self, const GError *error);
+
+/* @request may be NULL. */
+void kg_console_output_add_reply (KgConsoleOutput *self, const KgReply *reply, const KgRequest *request);
+
 void kg_console_output_follow (KgConsoleOutput *self);
 void kg_console_output_clear (KgConsoleOutput *self);
 

@@ -3,7 +3,6 @@
 #include "connections/kg-confirm.h"
 #include "console/kg-console-input.h"
 #include "console/kg-console-output.h"
-#include "kg-reply-text.h"
 #include "kg-script.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-format.h"
@@ -65,27 +64,6 @@ note (KgConsole *self, const char *text)
   kg_console_output_add (self->output, KG_OUTPUT_NOTE, text);
 }
 
-static void
-print_error (KgConsole *self, const GError *error)
-{
-  g_autofree char *text = g_strconcat ("(error) ", error->message, NULL);
-
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    note (self, _("Stopped"));
-  else
-    kg_console_output_add (self->output, KG_OUTPUT_ERROR, text);
-}
-
-static void
-print_reply (KgConsole *self, const KgReply *reply, const KgRequest *request)
-{
-  g_autofree char *text = kg_reply_to_text (reply, request);
-
-  kg_console_output_add (
-      self->output, kg_reply_get_kind (reply) == KG_REPLY_ERROR ? KG_OUTPUT_ERROR : KG_OUTPUT_REPLY,
-      text);
-}
-
 /* Ends the script. Only what the server understood is kept for later runs, since a mistyped
  * AUTH is not known to hold a password. */
 static void
@@ -96,7 +74,7 @@ finish (KgConsole *self, const GError *error)
       ngettext ("%u command was not run", "%u commands were not run", n_left), n_left);
 
   if (error != NULL)
-    print_error (self, error);
+    kg_console_output_add_error (self->output, error);
   if (n_left > 0)
     note (self, rest);
   else if (!g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE)
@@ -152,7 +130,7 @@ pushed_cb (KgConsole *self, KgReply *messages, guint64 n_dropped)
           finish (self, error);
           return;
         }
-      print_reply (self, kg_reply_get_element (messages, i), NULL);
+      kg_console_output_add_reply (self->output, kg_reply_get_element (messages, i), NULL);
     }
 }
 
@@ -205,7 +183,7 @@ answered_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       finish (self, error);
       return;
     }
-  print_reply (self, reply, get_current (self));
+  kg_console_output_add_reply (self->output, reply, get_current (self));
   run_next (self);
 }
 
@@ -362,7 +340,7 @@ entered_cb (KgConsole *self, const char *text)
   script = kg_script_parse (text, &error);
   if (script == NULL)
     {
-      print_error (self, error);
+      kg_console_output_add_error (self->output, error);
       return;
     }
   kg_console_input_set_text (self->input, "");

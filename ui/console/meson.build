@@ -1,1 +1,6 @@
-ui_sources += files('kg-console-input.c', 'kg-console-output.c', 'kg-console.c')
+ui_sources += files(
+  'kg-console-input.c',
+  'kg-console-output.c',
+  'kg-console.c',
+  'kg-lua-editor.c',
+)

@@ -3,6 +3,7 @@
   <gresource prefix="/app/keyglass/Keyglass">
     <file>kg-console-input.ui</file>
     <file>kg-console.ui</file>
+    <file>kg-lua-editor.ui</file>
     <file>style/console.css</file>
   </gresource>
 </gresources>
