@@ -5,8 +5,10 @@ ui_tests = {}
 
 ui_tests += {'widgets': files('test-widgets.c')}
 
+subdir('watch')
+
 foreach name, sources : ui_tests
-  test('ui-' + name, executable('test-ui-' + name, sources, dependencies: ui_support_dep),
+  test('ui-' + name, executable('test-ui-' + name, sources, dependencies: [ui_support_dep, engine_dep]),
     suite: 'ui', env: test_env, protocol: 'tap', timeout: 600,
   )
 endforeach

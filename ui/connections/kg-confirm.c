@@ -23,7 +23,7 @@ new_name_check (KgProfile *profile, GtkWidget **entry)
 {
   char *name = kg_profile_dup_title (profile);
   g_autofree char *request =
-      g_strdup_printf (_("This is a production connection. Type “%s” to go on."), name);
+      g_strdup_printf (_("This is a production connection.\nType “%s” to go on."), name);
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 9);
 
   *entry = gtk_entry_new ();

@@ -32,6 +32,7 @@ struct _KgConsole
   char *text;
   GPtrArray *script;
   guint position;
+  gboolean has_written;
   GCancellable *cancellable;
   KgConnection *stream;
 };
@@ -91,6 +92,8 @@ finish (KgConsole *self, const GError *error)
   g_clear_pointer (&self->script, g_ptr_array_unref);
   g_clear_object (&self->cancellable);
   gtk_stack_set_visible_child_name (self->buttons, "run");
+  if (self->has_written)
+    g_signal_emit_by_name (self, "wrote");
 }
 
 static void
@@ -178,6 +181,8 @@ answered_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (KG_DATABASE (source) == self->database)
     follow_transaction (self, error);
+  self->has_written |= !kg_request_is_read_only (get_current (self))
+                       || kg_request_has_word (get_current (self), 0, "EXEC");
   if (reply == NULL)
     {
       finish (self, error);
@@ -352,6 +357,7 @@ entered_cb (KgConsole *self, const char *text)
       self->text = g_steal_pointer (&trimmed);
       self->script = g_steal_pointer (&script);
       self->position = 0;
+      self->has_written = FALSE;
       self->cancellable = g_cancellable_new ();
       gtk_stack_set_visible_child_name (self->buttons, "stop");
       check_damage (self);
@@ -412,6 +418,8 @@ kg_console_class_init (KgConsoleClass *klass)
   G_OBJECT_CLASS (klass)->finalize = kg_console_finalize;
   widget_class->grab_focus = kg_console_grab_focus;
   widget_class->unroot = kg_console_unroot;
+  g_signal_new ("wrote", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 0);
   gtk_widget_class_install_action (widget_class, "console.run", NULL, action_activated);
   gtk_widget_class_install_action (widget_class, "console.stop", NULL, action_activated);
   gtk_widget_class_install_action (widget_class, "console.clear", NULL, action_activated);

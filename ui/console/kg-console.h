@@ -1,4 +1,7 @@
-/* A command line like redis-cli's, on a connection of its own. */
+/* A command line like redis-cli's, on a connection of its own.
+ *
+ * Signals:
+ *   wrote ()   what was entered has ended, and may have changed keys */
 
 #pragma once
 

@@ -85,6 +85,7 @@ answered_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       kg_console_output_add (self->output, KG_OUTPUT_NOTE, time);
     }
   finish (self, error);
+  g_signal_emit_by_name (self, "wrote");
 }
 
 static void
@@ -307,6 +308,8 @@ kg_lua_editor_class_init (KgLuaEditorClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = kg_lua_editor_dispose;
   widget_class->grab_focus = kg_lua_editor_grab_focus;
+  g_signal_new ("wrote", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 0);
   gtk_widget_class_install_action (widget_class, "lua.run", NULL, run_activated);
   gtk_widget_class_install_action (widget_class, "lua.stop", NULL, stop_activated);
   gtk_widget_class_install_action (widget_class, "lua.open", NULL, file_activated);

@@ -1,4 +1,7 @@
-/* Writes a Lua script and runs it with keys and arguments. */
+/* Writes a Lua script and runs it with keys and arguments.
+ *
+ * Signals:
+ *   wrote ()   a script has ended, and may have changed keys */
 
 #pragma once
 

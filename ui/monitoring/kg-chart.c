@@ -19,6 +19,7 @@ struct _KgChart
 
   KgChartFormat format;
   double values[N_VALUES]; /* the newest last */
+  int n_values;            /* the first few are stretched over the whole width */
   double peak;
 };
 
@@ -28,16 +29,17 @@ G_DEFINE_FINAL_TYPE (KgChart, kg_chart, ADW_TYPE_BIN)
 static int
 draw_run (KgChart *self, cairo_t *cairo, int first, int width, int height)
 {
-  double step = (double) width / (N_VALUES - 1);
+  double step = (double) width / MAX (self->n_values - 1, 1);
+  double left = width - (N_VALUES - 1) * step;
   double scale = self->peak > 0 ? (height - 2 * LINE_WIDTH) / self->peak : 0;
   int end = first;
 
-  cairo_move_to (cairo, (first - 1) * step, height - LINE_WIDTH - self->values[first] * scale);
+  cairo_move_to (cairo, left + (first - 1) * step, height - LINE_WIDTH - self->values[first] * scale);
   for (; end < N_VALUES && !isnan (self->values[end]); end++)
-    cairo_line_to (cairo, end * step, height - LINE_WIDTH - self->values[end] * scale);
+    cairo_line_to (cairo, left + end * step, height - LINE_WIDTH - self->values[end] * scale);
   cairo_stroke_preserve (cairo);
-  cairo_line_to (cairo, (end - 1) * step, height);
-  cairo_line_to (cairo, (first - 1) * step, height);
+  cairo_line_to (cairo, left + (end - 1) * step, height);
+  cairo_line_to (cairo, left + (first - 1) * step, height);
   cairo_save (cairo);
   cairo_clip (cairo);
   cairo_paint_with_alpha (cairo, 0.16);
@@ -68,6 +70,7 @@ kg_chart_add (KgChart *self, double value, const char *reason)
 
   memmove (self->values, self->values + 1, (N_VALUES - 1) * sizeof (double));
   self->values[N_VALUES - 1] = value;
+  self->n_values = MIN (self->n_values + 1, N_VALUES);
   self->peak = 0;
   for (int i = 0; i < N_VALUES; i++)
     self->peak = fmax (self->peak, self->values[i]);

@@ -26,6 +26,7 @@ struct _KgPubsubPanel
   GtkEditable *subscriptions;
   GtkEditable *channel;
   GtkEditable *message;
+  GtkLabel *outcome;
 };
 
 G_DEFINE_FINAL_TYPE (KgPubsubPanel, kg_pubsub_panel, KG_TYPE_FEED_PANEL)
@@ -61,21 +62,19 @@ read_message (gpointer self, const KgReply *message, KgTableRow *row)
 static void
 published_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  g_autoptr (GtkWidget) self = user_data;
+  g_autoptr (KgPubsubPanel) self = user_data;
   g_autoptr (GError) error = NULL;
   g_autoptr (KgReply) reply = kg_database_send_finish (KG_DATABASE (source), result, &error);
   guint count = reply != NULL ? kg_reply_get_integer (reply) : 0;
-
-  if (gtk_widget_get_root (self) == NULL)
-    return;
-  if (reply == NULL)
-    kg_toast_error (self, error);
+  g_autofree char *text = g_strdup_printf (ngettext ("%u received it", "%u received it", count), count);
   /* A Cluster node counts only its own subscribers. */
-  else if (kg_session_get_topology (kg_panel_get_session (self)) == KG_TOPOLOGY_CLUSTER)
-    kg_toast (self, _("Published"));
-  else
-    kg_toast (self, ngettext ("Published to %u subscriber", "Published to %u subscribers", count),
-              count);
+  gboolean is_cluster = kg_session_get_topology (kg_panel_get_session (self)) == KG_TOPOLOGY_CLUSTER;
+
+  if (gtk_widget_get_root (GTK_WIDGET (self)) == NULL)
+    return;
+  gtk_label_set_text (self->outcome, reply == NULL ? "" : is_cluster ? _("Sent") : text);
+  if (reply == NULL)
+    kg_toast_error (GTK_WIDGET (self), error);
 }
 
 static void
@@ -125,6 +124,8 @@ kg_pubsub_panel_set_up (KgPanel *panel)
   self->message = add_entry (self, bottom, _("Message to publish"), publish_clicked_cb);
   gtk_widget_set_hexpand (GTK_WIDGET (self->channel), FALSE);
   gtk_editable_set_max_width_chars (self->channel, 20);
+  self->outcome = g_object_new (GTK_TYPE_LABEL, "css-classes", (const char *[]){ "dim-label", NULL }, NULL);
+  gtk_box_append (GTK_BOX (bottom), GTK_WIDGET (self->outcome));
   gtk_box_append (GTK_BOX (bottom),
                   kg_panel_new_button (self, _("Pu_blish"), KG_BUTTON_WRITES, publish_clicked_cb));
   kg_panel_add_bar (self, bottom, GTK_POS_BOTTOM);

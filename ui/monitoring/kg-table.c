@@ -79,7 +79,7 @@ show_cell (GtkInscription *cell, KgTableRow *row)
 static void
 setup_cb (GtkListItemFactory *factory, GtkListItem *item, const KgColumn *column)
 {
-  GtkWidget *cell = g_object_new (GTK_TYPE_INSCRIPTION, "xalign", column->numeric ? 1.0 : 0.0,
+  GtkWidget *cell = g_object_new (GTK_TYPE_INSCRIPTION, "xalign", 0.0,
                                   "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
                                   "min-chars", column->width > 0 ? 3 : 12, NULL);
 

@@ -19,7 +19,7 @@ typedef struct
 {
   const char *title; /* untranslated; NULL ends a list of columns */
   int width;         /* in characters; 0 shares the room that is left */
-  gboolean numeric;  /* right-aligned, and sorted by the row's `numbers` */
+  gboolean numeric;  /* sorted by the row's `numbers` */
 } KgColumn;
 
 #define KG_TYPE_TABLE_ROW (kg_table_row_get_type ())
