@@ -5,6 +5,7 @@ ui_tests = {}
 
 ui_tests += {'widgets': files('test-widgets.c')}
 
+subdir('connections')
 subdir('watch')
 
 foreach name, sources : ui_tests

@@ -87,7 +87,8 @@ kg_ask (GtkWidget *parent, const KgQuestion *question, KgAnswerFunc callback, gp
   g_signal_connect_data (dialog, "response", G_CALLBACK (response_cb), pending, pending_answer_free,
                          G_CONNECT_SWAPPED);
   gtk_window_present (GTK_WINDOW (dialog));
-  if (question->child != NULL)
+  if (question->child != NULL
+      && !(gtk_widget_get_state_flags (question->child) & GTK_STATE_FLAG_FOCUS_WITHIN))
     gtk_widget_child_focus (question->child, GTK_DIR_TAB_FORWARD);
   return dialog;
 }

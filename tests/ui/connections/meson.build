@@ -1,0 +1,5 @@
+ui_tests += {'connections': files(
+  'test-connections.c',
+  'test-keyring.c',
+  'test-transfer.c',
+)}

@@ -1,0 +1,75 @@
+#include "kg-keyring.h"
+#include "test-connections.h"
+
+static void
+appeared_cb (GDBusConnection *bus, const char *name, const char *owner, gpointer is_up)
+{
+  *(gboolean *) is_up = TRUE;
+}
+
+/* It joins the test's own bus, and keeps its files in the test's own folders. */
+static GSubprocess *
+start_keyring (const char *folder)
+{
+  const char *script = "export HOME=$0 XDG_RUNTIME_DIR=$0; printf login > $0/password; exec "
+                       "gnome-keyring-daemon --foreground --unlock --components=secrets < $0/password";
+  GSubprocess *daemon = test_process_start ((const char *[]){ "sh", "-c", script, folder, NULL });
+  gboolean is_up = FALSE;
+  guint watch = g_bus_watch_name (G_BUS_TYPE_SESSION, "org.freedesktop.secrets",
+                                  G_BUS_NAME_WATCHER_FLAGS_NONE, appeared_cb, NULL, &is_up, NULL);
+
+  test_ui_wait_until (is_up);
+  g_bus_unwatch_name (watch);
+  return daemon;
+}
+
+static void
+assert_keyring_has (KgProfile *profile, const char *password)
+{
+  g_autoptr (KgProfile) blank = kg_profile_copy (profile);
+  g_autoptr (KgProfile) loaded = NULL;
+  g_autoptr (GAsyncResult) result = NULL;
+
+  g_clear_pointer (&blank->secrets[KG_SECRET_PASSWORD], g_free);
+  kg_keyring_load_async (blank, test_store_result, &result);
+  loaded = kg_keyring_load_finish (test_await (&result));
+  g_assert_cmpstr (loaded->secrets[KG_SECRET_PASSWORD], ==, password);
+}
+
+static void
+test_keyring (Sidebar *sidebar)
+{
+  GSubprocess *daemon = start_keyring (sidebar->folder);
+  g_autoptr (TestRedis) redis = test_redis_start ("--requirepass", "旧密码", NULL);
+  g_autoptr (KgDatabase) database = NULL;
+  g_autoptr (KgProfile) profile = NULL;
+
+  test_sidebar_begin (sidebar, "staging", redis->port);
+  test_ui_type (NULL, "Password", "旧密码");
+  test_sidebar_save ();
+  test_sidebar_restart (sidebar);
+  test_sidebar_connect (sidebar, "staging");
+  test_sidebar_wait (sidebar);
+  g_assert_no_error (sidebar->error);
+
+  /* A changed password is asked for, and replaces the old one once it has worked. */
+  database = kg_database_new (sidebar->session, 0);
+  test_run (database, "CONFIG SET requirepass renewed");
+  test_sidebar_connect (sidebar, "staging");
+  test_ui_type (NULL, "Password", "renewed");
+  test_ui_click (NULL, "Connect");
+  test_sidebar_wait (sidebar);
+  profile = g_object_ref (test_sidebar_get_first (sidebar));
+  assert_keyring_has (profile, "renewed");
+
+  gtk_widget_activate_action (sidebar->list, "connection.delete", "s", profile->id);
+  test_ui_click (NULL, "Delete");
+  assert_keyring_has (profile, NULL);
+  test_process_end (daemon);
+}
+
+void
+test_add_keyring_tests (void)
+{
+  test_sidebar_add ("/keyring/keeps-passwords", test_keyring);
+}
