@@ -33,6 +33,8 @@ append_escaped (GString *text, const char *data, gsize size, gboolean quoted)
         g_string_append_c (text, '\\');
       if (length > 0)
         g_string_append_len (text, data + done, length);
+      else if (strchr ("\n\r\t", data[done]) == NULL || data[done] == '\0')
+        g_string_append_printf (text, "\\x%02x", (guint8) data[done]);
       else
         kg_escape_append_byte (text, data[done]);
       done += MAX (length, 1);
@@ -42,7 +44,7 @@ append_escaped (GString *text, const char *data, gsize size, gboolean quoted)
     {
       g_autofree char *rest = g_format_size (size - done);
 
-      g_string_append_printf (text, _(" … %s more"), rest);
+      g_string_append_printf (text, _ (" … %s more"), rest);
     }
 }
 
@@ -178,6 +180,6 @@ kg_reply_to_text (const KgReply *reply, const KgRequest *request)
   else
     print_reply (&printer, reply, 0);
   if (printer.cut)
-    g_string_append_printf (printer.text, "\n%s", _("… the rest of this reply is not shown"));
+    g_string_append_printf (printer.text, "\n%s", _ ("… the rest of this reply is not shown"));
   return g_string_free (printer.text, FALSE);
 }

@@ -68,7 +68,7 @@ kg_script_parse (const char *text, GError **error)
           if (request == NULL)
             {
               if (line_number > 1 || *end != '\0')
-                g_prefix_error (error, _("Nothing was run. Line %u: "), line_number);
+                g_prefix_error (error, _ ("Nothing was run. Line %u: "), line_number);
               return NULL;
             }
           g_ptr_array_add (requests, request);
@@ -83,7 +83,7 @@ static KgRequest *
 parse_words (const char *text, const char *label, GError **error)
 {
   KgRequest *words = text[strspn (text, " \t")] != '\0' ? kg_request_parse (text, error)
-                                                       : kg_request_new ("", NULL);
+                                                        : kg_request_new ("", NULL);
 
   if (words == NULL)
     g_prefix_error (error, "%s: ", label);
@@ -105,11 +105,12 @@ add_words (KgRequest *request, const KgRequest *words)
 KgRequest *
 kg_script_new_eval (const char *lua, const char *keys, const char *arguments, GError **error)
 {
-  g_autoptr (KgRequest) key_words = parse_words (keys, _("Keys"), error);
+  g_autoptr (KgRequest) key_words = parse_words (keys, _ ("Keys"), error);
   g_autoptr (KgRequest) argument_words = NULL;
   KgRequest *request;
 
-  if (key_words == NULL || (argument_words = parse_words (arguments, _("Arguments"), error)) == NULL)
+  if (key_words == NULL
+      || (argument_words = parse_words (arguments, _ ("Arguments"), error)) == NULL)
     return NULL;
   request = kg_request_new_words ("EVAL", lua, NULL);
   kg_request_add_integer (request, kg_request_get_length (key_words));

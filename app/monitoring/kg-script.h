@@ -25,7 +25,8 @@ gboolean kg_script_is_unfinished (const char *text);
 const char *kg_script_find_last_word (const char *line);
 
 /* EVAL of @lua. @keys and @arguments are lines of words, which may be blank. */
-KgRequest *kg_script_new_eval (const char *lua, const char *keys, const char *arguments, GError **error);
+KgRequest *
+kg_script_new_eval (const char *lua, const char *keys, const char *arguments, GError **error);
 
 KgRisk kg_script_get_risk (const KgRequest *request);
 

@@ -23,13 +23,13 @@ new_name_check (KgProfile *profile, GtkWidget **entry)
 {
   char *name = kg_profile_dup_title (profile);
   g_autofree char *request =
-      g_strdup_printf (_("This is a production connection.\nType “%s” to go on."), name);
+      g_strdup_printf (_ ("This is a production connection.\nType “%s” to go on."), name);
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 9);
 
   *entry = gtk_entry_new ();
   g_object_set_data_full (G_OBJECT (*entry), "name-to-type", name, g_free);
   gtk_accessible_update_property (GTK_ACCESSIBLE (*entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Connection name"), -1);
+                                  _ ("Connection name"), -1);
   gtk_box_append (GTK_BOX (box),
                   g_object_new (GTK_TYPE_LABEL, "label", request, "wrap", TRUE, "justify",
                                 GTK_JUSTIFY_CENTER, "max-width-chars", 40, "css-classes",

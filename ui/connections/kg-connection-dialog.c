@@ -78,7 +78,7 @@ show_stage (KgConnectionDialog *self, KgStage stage, const char *detail, gboolea
       gtk_image_new_from_icon_name (passed ? "object-select-symbolic" : "dialog-error-symbolic");
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (icon), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  passed ? _("Passed") : _("Failed"), -1);
+                                  passed ? _ ("Passed") : _ ("Failed"), -1);
   put_cell (self, 0, stage, icon, passed ? "success" : "error");
   put_cell (self, 1, stage,
             g_object_new (GTK_TYPE_LABEL, "label", kg_stage_get_label (stage), "xalign", 0.0, NULL),
@@ -114,7 +114,7 @@ static void
 show_probing (KgConnectionDialog *self, gboolean probing)
 {
   gtk_widget_set_visible (GTK_WIDGET (self->spinner), probing);
-  gtk_button_set_label (self->test_button, probing ? _("S_top") : _("_Test Connection"));
+  gtk_button_set_label (self->test_button, probing ? _ ("S_top") : _ ("_Test Connection"));
 }
 
 static void
@@ -142,7 +142,7 @@ end_probe (KgConnectionDialog *self, const GError *error, const char *success)
     }
   if (stage != KG_STAGE_NONE)
     show_stage (self, stage, error->message, FALSE);
-  show_problem (self, stage != KG_STAGE_NONE ? _("The connection failed") : error->message);
+  show_problem (self, stage != KG_STAGE_NONE ? _ ("The connection failed") : error->message);
   if (kg_remedy_offer (GTK_WIDGET (self), self->probed, error, remedy_cb, self))
     g_object_ref (self);
 }
@@ -155,7 +155,7 @@ tested_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   kg_session_open_finish (KG_SESSION (source), result, &error);
   if (KG_SESSION (source) == self->session)
-    end_probe (self, error, _("The connection works"));
+    end_probe (self, error, _ ("The connection works"));
 }
 
 static void
@@ -260,6 +260,8 @@ static void
 kg_connection_dialog_unrealize (GtkWidget *widget)
 {
   stop_probe (KG_CONNECTION_DIALOG (widget));
+  /* GTK 4.8 would tell a password row of its lost focus after freeing it. */
+  gtk_window_set_focus (GTK_WINDOW (widget), NULL);
 
   GTK_WIDGET_CLASS (kg_connection_dialog_parent_class)->unrealize (widget);
 }
@@ -321,7 +323,7 @@ kg_connection_dialog_present (GtkWidget *parent, KgProfileStore *store, KgProfil
   kg_connection_form_show (self->form, shown, groups);
   if (kg_profile_store_lookup (store, shown->id) != NULL)
     {
-      gtk_window_set_title (GTK_WINDOW (self), _("Edit Connection"));
+      gtk_window_set_title (GTK_WINDOW (self), _ ("Edit Connection"));
       kg_keyring_load_async (shown, secrets_loaded_cb, g_object_ref (self));
     }
   gtk_window_present (GTK_WINDOW (self));

@@ -55,7 +55,7 @@ kg_console_output_add_error (KgConsoleOutput *self, const GError *error)
   g_autofree char *text = g_strconcat ("(error) ", error->message, NULL);
 
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    kg_console_output_add (self, KG_OUTPUT_NOTE, _("Stopped"));
+    kg_console_output_add (self, KG_OUTPUT_NOTE, _ ("Stopped"));
   else
     kg_console_output_add (self, KG_OUTPUT_ERROR, text);
 }
@@ -122,7 +122,7 @@ kg_console_output_init (KgConsoleOutput *self)
                              "monospace", TRUE, "wrap-mode", GTK_WRAP_CHAR, "left-margin", 12,
                              "right-margin", 12, "top-margin", 9, "bottom-margin", 9, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Output"), -1);
+                                  _ ("Output"), -1);
   self->buffer = gtk_text_view_get_buffer (self->view);
   gtk_text_buffer_set_enable_undo (self->buffer, FALSE);
   gtk_text_buffer_get_end_iter (self->buffer, &end);

@@ -24,7 +24,8 @@ void kg_console_output_add (KgConsoleOutput *self, KgOutputStyle style, const ch
 void kg_console_output_add_error (KgConsoleOutput *self, const GError *error);
 
 /* @request may be NULL. */
-void kg_console_output_add_reply (KgConsoleOutput *self, const KgReply *reply, const KgRequest *request);
+void
+kg_console_output_add_reply (KgConsoleOutput *self, const KgReply *reply, const KgRequest *request);
 
 void kg_console_output_follow (KgConsoleOutput *self);
 void kg_console_output_clear (KgConsoleOutput *self);

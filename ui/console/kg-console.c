@@ -122,7 +122,7 @@ pushed_cb (KgConsole *self, KgReply *messages, guint64 n_dropped)
   if (n_dropped + first > 0)
     {
       g_autofree char *count = kg_format_count (n_dropped + first);
-      g_autofree char *text = g_strdup_printf (_("… %s came too fast to show"), count);
+      g_autofree char *text = g_strdup_printf (_ ("… %s came too fast to show"), count);
 
       note (self, text);
     }
@@ -152,7 +152,7 @@ leased_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     }
   g_signal_connect_swapped (self->stream, "pushed", G_CALLBACK (pushed_cb), self);
   g_signal_connect_swapped (self->stream, "closed", G_CALLBACK (finish), self);
-  note (self, _("Listening. Press Escape to stop."));
+  note (self, _ ("Listening. Press Escape to stop."));
 }
 
 static void
@@ -250,10 +250,12 @@ counted_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   gint64 n_keys = kg_database_count_keys_finish (KG_DATABASE (source), result, NULL);
   KgProfile *profile = kg_session_get_profile (kg_database_get_session (self->database));
   KgQuestion question = {
-    .heading = _("Run KEYS on a Large Server?"),
-        .body = _("The server answers nobody else until it has looked at every key. SCAN and the key filter do the same work without blocking it."),
-            .accept = _("_Run"), .destructive = TRUE,
-            };
+    .heading = _ ("Run KEYS on a Large Server?"),
+    .body = _ (
+        "The server answers nobody else until it has looked at every key. SCAN and the key filter do the same work without blocking it."),
+    .accept = _ ("_Run"),
+    .destructive = TRUE,
+  };
 
   if (g_cancellable_is_cancelled (self->cancellable)
       || (n_keys >= 0 ? n_keys < MANY_KEYS : !profile->production))
@@ -281,7 +283,7 @@ list_commands (KgConsole *self, KgRisk least, KgRisk most)
         }
     }
   if (count > MAX_COMMANDS_IN_QUESTION)
-    g_string_append_printf (list, _("\nand %u more"), count - MAX_COMMANDS_IN_QUESTION);
+    g_string_append_printf (list, _ ("\nand %u more"), count - MAX_COMMANDS_IN_QUESTION);
   return count > 0 ? g_strdup (list->str) : NULL;
 }
 
@@ -314,7 +316,7 @@ check_damage (KgConsole *self)
   KgSession *session = kg_database_get_session (self->database);
   KgProfile *profile = kg_session_get_profile (session);
   g_autofree char *title = kg_profile_dup_title (profile);
-  g_autofree char *heading = g_strdup_printf (_("Run This on “%s”?"), title);
+  g_autofree char *heading = g_strdup_printf (_ ("Run This on “%s”?"), title);
   g_autofree char *commands = list_commands (
       self, profile->production ? KG_RISK_WRITE : KG_RISK_SWEEPING, KG_RISK_SWEEPING);
   g_autofree char *body = NULL;
@@ -324,9 +326,9 @@ check_damage (KgConsole *self)
       check_slowness (self);
       return;
     }
-  body = g_strdup_printf (_("%s\n\nThis cannot be undone."), commands);
-  kg_confirm_destructive_async (GTK_WIDGET (self), session, heading, body,
-                                _("_Run"), confirmed_cb, NULL);
+  body = g_strdup_printf (_ ("%s\n\nThis cannot be undone."), commands);
+  kg_confirm_destructive_async (GTK_WIDGET (self), session, heading, body, _ ("_Run"), confirmed_cb,
+                                NULL);
 }
 
 static void
@@ -380,7 +382,7 @@ action_activated (GtkWidget *widget, const char *action, GVariant *parameter)
   else
     {
       kg_command_history_clear (self->history);
-      note (self, _("The history is forgotten"));
+      note (self, _ ("The history is forgotten"));
     }
 }
 
@@ -451,7 +453,7 @@ kg_console_new (KgDatabase *database)
   self->history =
       kg_command_history_new (kg_session_get_profile (kg_database_get_session (database)));
   kg_console_set_database (self, database);
-  note (self, _("Type commands as in redis-cli. ↑ recalls one, and Shift+Enter adds a line."));
+  note (self, _ ("Type commands as in redis-cli. ↑ recalls one, and Shift+Enter adds a line."));
   return GTK_WIDGET (self);
 }
 
@@ -462,7 +464,7 @@ kg_console_set_database (KgConsole *self, KgDatabase *database)
     return;
   stop (self);
   if (self->in_transaction)
-    note (self, _("The open transaction was discarded"));
+    note (self, _ ("The open transaction was discarded"));
   self->in_transaction = FALSE;
   g_clear_object (&self->database);
   self->database = kg_database_new_dedicated (kg_database_get_session (database),

@@ -77,7 +77,7 @@ answered_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
   g_autoptr (KgReply) reply = kg_connection_send_finish (KG_CONNECTION (source), result, &error);
   g_autofree char *time =
-      g_strdup_printf (_("Answered in %.1f ms"), (g_get_monotonic_time () - self->sent_at) / 1e3);
+      g_strdup_printf (_ ("Answered in %.1f ms"), (g_get_monotonic_time () - self->sent_at) / 1e3);
 
   if (reply != NULL)
     {
@@ -146,8 +146,8 @@ run_activated (GtkWidget *widget, const char *action, GVariant *parameter)
   if (self->request == NULL)
     finish (self, error);
   else if (kg_session_get_profile (session)->production && !kg_session_get_read_only (session))
-    kg_confirm_destructive_async (widget, session, _("Run This Script?"),
-                                  _("What a script changes cannot be undone."), _("_Run"),
+    kg_confirm_destructive_async (widget, session, _ ("Run This Script?"),
+                                  _ ("What a script changes cannot be undone."), _ ("_Run"),
                                   confirmed_cb, NULL);
   else
     send_script (self);
@@ -171,8 +171,9 @@ stop_activated (GtkWidget *widget, const char *action, GVariant *parameter)
 
   if (self->connection == NULL)
     return;
-  kg_console_output_add (self->output, KG_OUTPUT_NOTE,
-                         _("Stopping. The server listens once the script has passed its time limit."));
+  kg_console_output_add (
+      self->output, KG_OUTPUT_NOTE,
+      _ ("Stopping. The server listens once the script has passed its time limit."));
   kg_database_send_to_async (self->database, kg_connection_get_address (self->connection),
                              kg_request_new ("SCRIPT KILL", NULL), NULL, killed_cb,
                              g_object_ref (self));
@@ -190,7 +191,7 @@ file_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (!g_file_load_partial_contents_finish (G_FILE (source), result, &text, &size, NULL, &error))
     kg_toast_error (GTK_WIDGET (self), error);
   else if (size > MAX_FILE_SIZE || !g_utf8_validate_len (text, size, NULL))
-    kg_toast (GTK_WIDGET (self), _("A script must be UTF-8 text of at most 1 MB"));
+    kg_toast (GTK_WIDGET (self), _ ("A script must be UTF-8 text of at most 1 MB"));
   else
     {
       /* As one step that Undo takes back, since it replaces what was typed. */
@@ -226,7 +227,7 @@ file_saved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
 
   if (g_file_replace_contents_finish (G_FILE (source), result, NULL, &error))
-    kg_toast (self, _("The script is saved"));
+    kg_toast (self, _ ("The script is saved"));
   else
     kg_toast_error (self, error);
 }
@@ -247,9 +248,10 @@ static void
 file_activated (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   if (g_str_equal (action, "lua.open"))
-    kg_choose_file_to_open (widget, _("Open a Script"), "lua", open_chosen_cb, g_object_ref (widget));
+    kg_choose_file_to_open (widget, _ ("Open a Script"), "lua", open_chosen_cb,
+                            g_object_ref (widget));
   else
-    kg_choose_file_to_save (widget, _("Save the Script"), "script.lua", save_chosen_cb,
+    kg_choose_file_to_save (widget, _ ("Save the Script"), "script.lua", save_chosen_cb,
                             g_object_ref (widget));
 }
 
@@ -264,9 +266,9 @@ update_scheme (GtkSourceBuffer *buffer)
 {
   gboolean dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
 
-  gtk_source_buffer_set_style_scheme (
-      buffer, gtk_source_style_scheme_manager_get_scheme (
-                  gtk_source_style_scheme_manager_get_default (), dark ? "Adwaita-dark" : "Adwaita"));
+  gtk_source_buffer_set_style_scheme (buffer, gtk_source_style_scheme_manager_get_scheme (
+                                                  gtk_source_style_scheme_manager_get_default (),
+                                                  dark ? "Adwaita-dark" : "Adwaita"));
 }
 
 static GtkTextBuffer *
@@ -338,7 +340,8 @@ kg_lua_editor_new (KgDatabase *database)
   KgLuaEditor *self = g_object_new (KG_TYPE_LUA_EDITOR, NULL);
 
   kg_lua_editor_set_database (self, database);
-  kg_console_output_add (self->output, KG_OUTPUT_NOTE, _("Ctrl+Enter runs the script, and its result appears here."));
+  kg_console_output_add (self->output, KG_OUTPUT_NOTE,
+                         _ ("Ctrl+Enter runs the script, and its result appears here."));
   return GTK_WIDGET (self);
 }
 

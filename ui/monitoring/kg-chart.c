@@ -34,7 +34,8 @@ draw_run (KgChart *self, cairo_t *cairo, int first, int width, int height)
   double scale = self->peak > 0 ? (height - 2 * LINE_WIDTH) / self->peak : 0;
   int end = first;
 
-  cairo_move_to (cairo, left + (first - 1) * step, height - LINE_WIDTH - self->values[first] * scale);
+  cairo_move_to (cairo, left + (first - 1) * step,
+                 height - LINE_WIDTH - self->values[first] * scale);
   for (; end < N_VALUES && !isnan (self->values[end]); end++)
     cairo_line_to (cairo, left + end * step, height - LINE_WIDTH - self->values[end] * scale);
   cairo_stroke_preserve (cairo);
@@ -76,7 +77,7 @@ kg_chart_add (KgChart *self, double value, const char *reason)
     self->peak = fmax (self->peak, self->values[i]);
 
   peak = self->format (self->peak);
-  caption = g_strdup_printf (_("peak %s"), peak);
+  caption = g_strdup_printf (_ ("peak %s"), peak);
   gtk_label_set_text (self->figure, figure);
   gtk_label_set_text (self->caption, isnan (value) ? reason : caption);
   gtk_widget_queue_draw (GTK_WIDGET (self->plot));

@@ -73,20 +73,21 @@ static void
 kill_clicked_cb (gpointer self)
 {
   KgTableRow *row = kg_table_get_selected (kg_panel_get_table (self));
-  g_autofree char *line = g_strndup (g_bytes_get_data (row->data, NULL), kg_table_row_get_size (row));
-  g_autofree char *heading = g_strdup_printf (_("Kill Client %s?"), row->cells[COLUMN_ID]);
+  g_autofree char *line =
+      g_strndup (g_bytes_get_data (row->data, NULL), kg_table_row_get_size (row));
+  g_autofree char *heading = g_strdup_printf (_ ("Kill Client %s?"), row->cells[COLUMN_ID]);
   g_autofree char *body =
-      g_strdup_printf (_("The server closes the connection from %s. Most programs connect again."),
+      g_strdup_printf (_ ("The server closes the connection from %s. Most programs connect again."),
                        row->cells[COLUMN_ADDRESS]);
   KgServerChange change = {
     .heading = heading,
     .body = body,
-    .verb = _("_Kill"),
+    .verb = _ ("_Kill"),
     .destructive = TRUE,
     .address = kg_report_panel_get_address (self),
     .build = build_kill,
     .subject = line,
-    .success = _("The client is disconnected"),
+    .success = _ ("The client is disconnected"),
     .done = kg_report_panel_refresh,
   };
 
@@ -98,17 +99,23 @@ kg_clients_panel_set_up (KgPanel *self)
 {
   KG_PANEL_CLASS (kg_clients_panel_parent_class)->set_up (self);
 
-  kg_panel_add_end (self, kg_panel_new_button (self, _("_Kill…"),
-                                               KG_BUTTON_WRITES | KG_BUTTON_NEEDS_ROW,
-                                               kill_clicked_cb));
+  kg_panel_add_end (self,
+                    kg_panel_new_button (self, _ ("_Kill…"), KG_BUTTON_WRITES | KG_BUTTON_NEEDS_ROW,
+                                         kill_clicked_cb));
 }
 
 static void
 kg_clients_panel_class_init (KgClientsPanelClass *klass)
 {
   static const KgColumn columns[] = {
-    { N_("ID"), 4, TRUE }, { N_("Address"), 16 },   { N_("Name") },            { N_("User"), 7 },
-    { N_("DB"), 2, TRUE }, { N_("Idle"), 6, TRUE }, { N_("Last Command"), 12 }, { NULL },
+    { N_ ("ID"), 4, TRUE },
+    { N_ ("Address"), 16 },
+    { N_ ("Name") },
+    { N_ ("User"), 7 },
+    { N_ ("DB"), 2, TRUE },
+    { N_ ("Idle"), 6, TRUE },
+    { N_ ("Last Command"), 12 },
+    { NULL },
   };
   KgPanelClass *panel_class = KG_PANEL_CLASS (klass);
   KgReportPanelClass *report_class = KG_REPORT_PANEL_CLASS (klass);
@@ -120,8 +127,8 @@ kg_clients_panel_class_init (KgClientsPanelClass *klass)
   report_class->command = "CLIENT LIST";
   report_class->interval = 2;
   report_class->read = read_clients;
-  report_class->empty_title = N_("No Clients");
-  report_class->empty_text = N_("The server lists no connections.");
+  report_class->empty_title = N_ ("No Clients");
+  report_class->empty_text = N_ ("The server lists no connections.");
 }
 
 static void

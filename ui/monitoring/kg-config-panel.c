@@ -66,12 +66,13 @@ edit_clicked_cb (gpointer self)
   KgTableRow *row = kg_table_get_selected (kg_panel_get_table (self));
   const char *name = row->cells[COLUMN_NAME];
   g_autofree char *value = g_utf8_make_valid (g_bytes_get_data (row->data, NULL), -1);
-  g_autofree char *success = g_strdup_printf (_("%s is set"), name);
+  g_autofree char *success = g_strdup_printf (_ ("%s is set"), name);
   KgServerChange change = {
     .heading = name,
-    .body = _("The change takes effect at once, and lasts until the server restarts unless you save it to the server’s file."),
-    .verb = _("_Set"),
-    .fields = { { _("Value"), is_secret (name) ? KG_FIELD_SECRET : KG_FIELD_TEXT, value } },
+    .body = _ (
+        "The change takes effect at once, and lasts until the server restarts unless you save it to the server’s file."),
+    .verb = _ ("_Set"),
+    .fields = { { _ ("Value"), is_secret (name) ? KG_FIELD_SECRET : KG_FIELD_TEXT, value } },
     .address = kg_report_panel_get_address (self),
     .offer_cluster = TRUE,
     .build = build_set,
@@ -87,14 +88,15 @@ static void
 rewrite_clicked_cb (gpointer self)
 {
   KgServerChange change = {
-    .heading = _("Save to the Server’s File?"),
-    .body = _("The server writes its present settings into the configuration file that it started with."),
-    .verb = _("_Save"),
+    .heading = _ ("Save to the Server’s File?"),
+    .body = _ (
+        "The server writes its present settings into the configuration file that it started with."),
+    .verb = _ ("_Save"),
     .address = kg_report_panel_get_address (self),
     .offer_cluster = TRUE,
     .build = kg_server_change_parse,
     .subject = "CONFIG REWRITE",
-    .success = _("The settings are saved"),
+    .success = _ ("The settings are saved"),
   };
 
   kg_server_change_ask (self, kg_panel_get_database (self), &change);
@@ -107,15 +109,15 @@ kg_config_panel_set_up (KgPanel *self)
 
   KG_PANEL_CLASS (kg_config_panel_parent_class)->set_up (self);
 
-  kg_panel_add_end (self, kg_panel_new_button (self, _("_Edit…"), edits, edit_clicked_cb));
+  kg_panel_add_end (self, kg_panel_new_button (self, _ ("_Edit…"), edits, edit_clicked_cb));
   kg_panel_add_end (
-      self, kg_panel_new_button (self, _("_Save to File…"), KG_BUTTON_WRITES, rewrite_clicked_cb));
+      self, kg_panel_new_button (self, _ ("_Save to File…"), KG_BUTTON_WRITES, rewrite_clicked_cb));
 }
 
 static void
 kg_config_panel_class_init (KgConfigPanelClass *klass)
 {
-  static const KgColumn columns[] = { { N_("Setting"), 32 }, { N_("Value") }, { NULL } };
+  static const KgColumn columns[] = { { N_ ("Setting"), 32 }, { N_ ("Value") }, { NULL } };
   KgPanelClass *panel_class = KG_PANEL_CLASS (klass);
   KgReportPanelClass *report_class = KG_REPORT_PANEL_CLASS (klass);
 
@@ -125,8 +127,8 @@ kg_config_panel_class_init (KgConfigPanelClass *klass)
   report_class->command = "CONFIG GET *";
   report_class->interval = 5;
   report_class->read = read_settings;
-  report_class->empty_title = N_("No Settings");
-  report_class->empty_text = N_("The server does not show its settings.");
+  report_class->empty_title = N_ ("No Settings");
+  report_class->empty_text = N_ ("The server does not show its settings.");
 }
 
 static void

@@ -49,17 +49,18 @@ show_status (KgFeedPanel *self)
   g_autofree char *waiting = kg_format_count (priv->pending->len);
 
   if (priv->feed == NULL)
-    g_string_append (text, _("Stopped"));
+    g_string_append (text, _ ("Stopped"));
   else if (error != NULL)
-    g_string_printf (text, _("Reconnecting, and missing what happens meanwhile. %s"), error->message);
+    g_string_printf (text, _ ("Reconnecting, and missing what happens meanwhile. %s"),
+                     error->message);
   else if (kg_feed_get_state (priv->feed) == KG_FEED_CONNECTING)
-    g_string_append (text, _("Connecting…"));
+    g_string_append (text, _ ("Connecting…"));
   else if (gtk_toggle_button_get_active (priv->pause))
-    g_string_printf (text, _("Paused, with %s waiting"), waiting);
+    g_string_printf (text, _ ("Paused, with %s waiting"), waiting);
   else
-    g_string_append (text, _("Listening"));
+    g_string_append (text, _ ("Listening"));
   if (priv->n_skipped > 0)
-    g_string_append_printf (text, _(" · %s came too fast to show"), skipped);
+    g_string_append_printf (text, _ (" · %s came too fast to show"), skipped);
   kg_panel_set_status (self, text->str, error != NULL);
 }
 
@@ -144,13 +145,13 @@ show_running (KgFeedPanel *self)
   KgFeedPanelPrivate *priv = get_private (self);
   gboolean running = priv->feed != NULL;
 
-  gtk_button_set_label (GTK_BUTTON (priv->button), running ? _("S_top") : _(klass->start_label));
+  gtk_button_set_label (GTK_BUTTON (priv->button), running ? _ ("S_top") : _ (klass->start_label));
   gtk_widget_set_css_classes (
       priv->button, (const char *[]){ "text-button", running ? NULL : "suggested-action", NULL });
   gtk_toggle_button_set_active (priv->pause, FALSE);
   gtk_widget_set_sensitive (GTK_WIDGET (priv->pause), running);
-  kg_panel_set_placeholder (self, running ? _("Nothing Yet") : _(klass->idle_title),
-                            running ? _(klass->waiting_text) : _(klass->idle_text), NULL);
+  kg_panel_set_placeholder (self, running ? _ ("Nothing Yet") : _ (klass->idle_title),
+                            running ? _ (klass->waiting_text) : _ (klass->idle_text), NULL);
   flush (self);
 }
 
@@ -229,10 +230,11 @@ kg_feed_panel_set_up (KgPanel *self)
   KgFeedPanelPrivate *priv = get_private (self);
 
   priv->button = kg_panel_new_button (self, "", KG_BUTTON_PLAIN, toggle_clicked_cb);
-  priv->pause = GTK_TOGGLE_BUTTON (gtk_toggle_button_new_with_mnemonic (_("_Pause")));
+  priv->pause = GTK_TOGGLE_BUTTON (gtk_toggle_button_new_with_mnemonic (_ ("_Pause")));
   g_signal_connect_swapped (priv->pause, "toggled", G_CALLBACK (flush), self);
   kg_panel_add_end (self, GTK_WIDGET (priv->pause));
-  kg_panel_add_end (self, kg_panel_new_button (self, _("C_lear"), KG_BUTTON_PLAIN, clear_clicked_cb));
+  kg_panel_add_end (self,
+                    kg_panel_new_button (self, _ ("C_lear"), KG_BUTTON_PLAIN, clear_clicked_cb));
   show_running (KG_FEED_PANEL (self));
 }
 

@@ -53,11 +53,12 @@ setting_read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       is_partial |= strchr (self->flags, 'A') == NULL;
     }
   if (replies == NULL)
-    text = g_strdup (_("Events appear only if the server’s setting notify-keyspace-events asks for them."));
+    text = g_strdup (
+        _ ("Events appear only if the server’s setting notify-keyspace-events asks for them."));
   else if (is_off)
-    text = g_strdup (_("This server announces no events."));
+    text = g_strdup (_ ("This server announces no events."));
   else
-    text = g_strdup_printf (_("This server announces only some events (%s)."), self->flags);
+    text = g_strdup_printf (_ ("This server announces only some events (%s)."), self->flags);
   gtk_label_set_text (self->notice_text, text);
   gtk_widget_set_visible (self->turn_on, replies != NULL);
   gtk_widget_set_visible (self->notice, replies == NULL || is_off || is_partial);
@@ -100,15 +101,15 @@ turn_on_clicked_cb (gpointer panel)
   g_autoptr (KgRequest) request = kg_request_new_words ("CONFIG", "SET", SETTING, flags, NULL);
   g_autofree char *line = kg_request_to_line (request);
   g_autofree char *body = g_strdup_printf (
-      _("This sets notify-keyspace-events to “%s” until the server restarts. Every subscriber gets the further events, and each write costs a little more."),
+      _ ("This sets notify-keyspace-events to “%s” until the server restarts. Every subscriber gets the further events, and each write costs a little more."),
       flags);
   KgServerChange change = {
-    .heading = _("Announce All Events?"),
+    .heading = _ ("Announce All Events?"),
     .body = body,
-    .verb = _("_Turn On"),
+    .verb = _ ("_Turn On"),
     .build = kg_server_change_parse,
     .subject = line,
-    .success = _("The server announces all events"),
+    .success = _ ("The server announces all events"),
     .done = kg_feed_panel_start,
   };
 
@@ -125,7 +126,7 @@ kg_key_events_panel_set_up (KgPanel *panel)
   self->notice = g_object_new (GTK_TYPE_BOX, "spacing", 12, "visible", FALSE, NULL);
   self->notice_text =
       g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "wrap", TRUE, NULL);
-  self->turn_on = kg_panel_new_button (self, _("Turn _On…"), KG_BUTTON_WRITES, turn_on_clicked_cb);
+  self->turn_on = kg_panel_new_button (self, _ ("Turn _On…"), KG_BUTTON_WRITES, turn_on_clicked_cb);
   gtk_box_append (GTK_BOX (self->notice), GTK_WIDGET (self->notice_text));
   gtk_box_append (GTK_BOX (self->notice), self->turn_on);
   gtk_widget_add_css_class (self->notice, "watch-notice");
@@ -146,7 +147,7 @@ static void
 kg_key_events_panel_class_init (KgKeyEventsPanelClass *klass)
 {
   static const KgColumn columns[] = {
-    { N_("Time"), 12 }, { N_("DB"), 2, TRUE }, { N_("Event"), 12 }, { N_("Key") }, { NULL },
+    { N_ ("Time"), 12 }, { N_ ("DB"), 2, TRUE }, { N_ ("Event"), 12 }, { N_ ("Key") }, { NULL },
   };
   KgPanelClass *panel_class = KG_PANEL_CLASS (klass);
   KgFeedPanelClass *feed_class = KG_FEED_PANEL_CLASS (klass);
@@ -156,10 +157,11 @@ kg_key_events_panel_class_init (KgKeyEventsPanelClass *klass)
   panel_class->icon_name = "preferences-system-notifications-symbolic";
   panel_class->set_up = kg_key_events_panel_set_up;
   feed_class->every_primary = TRUE;
-  feed_class->start_label = N_("_Start");
-  feed_class->idle_title = N_("Not Listening");
-  feed_class->idle_text = N_("Start to see keys being written, deleted, expired and evicted.");
-  feed_class->waiting_text = N_("Keys appear here as they are written, deleted, expired or evicted.");
+  feed_class->start_label = N_ ("_Start");
+  feed_class->idle_title = N_ ("Not Listening");
+  feed_class->idle_text = N_ ("Start to see keys being written, deleted, expired and evicted.");
+  feed_class->waiting_text =
+      N_ ("Keys appear here as they are written, deleted, expired or evicted.");
   feed_class->subscribe = subscribe;
   feed_class->read = read_event;
 }

@@ -61,7 +61,11 @@ static void
 kg_monitor_panel_class_init (KgMonitorPanelClass *klass)
 {
   static const KgColumn columns[] = {
-    { N_("Time"), 12 }, { N_("DB"), 2, TRUE }, { N_("Client"), 15 }, { N_("Command") }, { NULL },
+    { N_ ("Time"), 12 },
+    { N_ ("DB"), 2, TRUE },
+    { N_ ("Client"), 15 },
+    { N_ ("Command") },
+    { NULL },
   };
   KgPanelClass *panel_class = KG_PANEL_CLASS (klass);
   KgFeedPanelClass *feed_class = KG_FEED_PANEL_CLASS (klass);
@@ -71,10 +75,11 @@ kg_monitor_panel_class_init (KgMonitorPanelClass *klass)
   panel_class->icon_name = "view-reveal-symbolic";
   panel_class->set_up = kg_monitor_panel_set_up;
   feed_class->every_primary = TRUE;
-  feed_class->start_label = N_("_Start");
-  feed_class->idle_title = N_("Watch Every Command");
-  feed_class->idle_text = N_("MONITOR shows what all clients send. It slows a busy server down, so stop it when you have seen enough.");
-  feed_class->waiting_text = N_("Commands appear here as clients send them.");
+  feed_class->start_label = N_ ("_Start");
+  feed_class->idle_title = N_ ("Watch Every Command");
+  feed_class->idle_text = N_ (
+      "MONITOR shows what all clients send. It slows a busy server down, so stop it when you have seen enough.");
+  feed_class->waiting_text = N_ ("Commands appear here as clients send them.");
   feed_class->subscribe = subscribe;
   feed_class->read = read_line;
 }

@@ -94,7 +94,7 @@ update_buttons (KgPanel *self)
           get_flags (button) & KG_BUTTON_NEEDS_ROW && kg_table_get_selected (priv->table) == NULL;
 
       gtk_widget_set_sensitive (button, !is_locked && !lacks_row);
-      gtk_widget_set_tooltip_text (button, is_locked ? _("This connection is read-only") : NULL);
+      gtk_widget_set_tooltip_text (button, is_locked ? _ ("This connection is read-only") : NULL);
     }
 }
 
@@ -194,8 +194,8 @@ kg_panel_show_refusal (gpointer self, const GError *error)
 {
   kg_panel_set_placeholder (self,
                             g_error_matches (error, KG_ERROR, KG_ERROR_READ_ONLY)
-                                ? _("Not Available While Read-Only")
-                                : _("Not Allowed by This Server"),
+                                ? _ ("Not Available While Read-Only")
+                                : _ ("Not Allowed by This Server"),
                             error->message, NULL);
   adw_status_page_set_icon_name (get_private (self)->placeholder, "action-unavailable-symbolic");
   kg_table_clear (get_private (self)->table);

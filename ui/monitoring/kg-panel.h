@@ -59,8 +59,10 @@ void kg_panel_add_bar (gpointer self, GtkWidget *bar, GtkPositionType side);
 GtkWidget *
 kg_panel_new_button (gpointer self, const char *label, KgButtonFlags flags, KgPanelFunc clicked);
 
-/* What stands in for a table without rows. @text is plain; @child, such as a button, may be NULL. */
-void kg_panel_set_placeholder (gpointer self, const char *title, const char *text, GtkWidget *child);
+/* What stands in for a table without rows. @text is plain; @child, such as a button, may be NULL.
+ */
+void
+kg_panel_set_placeholder (gpointer self, const char *title, const char *text, GtkWidget *child);
 
 /* Empties the table and says that the server, or read-only mode, does not allow what it needs. */
 void kg_panel_show_refusal (gpointer self, const GError *error);

@@ -66,13 +66,15 @@ published_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
   g_autoptr (KgReply) reply = kg_database_send_finish (KG_DATABASE (source), result, &error);
   guint count = reply != NULL ? kg_reply_get_integer (reply) : 0;
-  g_autofree char *text = g_strdup_printf (ngettext ("%u received it", "%u received it", count), count);
+  g_autofree char *text =
+      g_strdup_printf (ngettext ("%u received it", "%u received it", count), count);
   /* A Cluster node counts only its own subscribers. */
-  gboolean is_cluster = kg_session_get_topology (kg_panel_get_session (self)) == KG_TOPOLOGY_CLUSTER;
+  gboolean is_cluster =
+      kg_session_get_topology (kg_panel_get_session (self)) == KG_TOPOLOGY_CLUSTER;
 
   if (gtk_widget_get_root (GTK_WIDGET (self)) == NULL)
     return;
-  gtk_label_set_text (self->outcome, reply == NULL ? "" : is_cluster ? _("Sent") : text);
+  gtk_label_set_text (self->outcome, reply == NULL ? "" : is_cluster ? _ ("Sent") : text);
   if (reply == NULL)
     kg_toast_error (GTK_WIDGET (self), error);
 }
@@ -86,7 +88,7 @@ publish_clicked_cb (gpointer user_data)
   if (*channel == '\0')
     {
       gtk_widget_grab_focus (GTK_WIDGET (self->channel));
-      kg_toast (GTK_WIDGET (self), _("Name the channel to publish on"));
+      kg_toast (GTK_WIDGET (self), _ ("Name the channel to publish on"));
       return;
     }
   kg_database_send_async (
@@ -116,18 +118,19 @@ kg_pubsub_panel_set_up (KgPanel *panel)
   KG_PANEL_CLASS (kg_pubsub_panel_parent_class)->set_up (panel);
 
   self->subscriptions =
-      add_entry (self, top, _("Channels or patterns; empty for all"), kg_feed_panel_start);
+      add_entry (self, top, _ ("Channels or patterns; empty for all"), kg_feed_panel_start);
   gtk_box_append (GTK_BOX (top), kg_feed_panel_get_button (self));
   kg_panel_add_bar (self, top, GTK_POS_TOP);
 
-  self->channel = add_entry (self, bottom, _("Channel to publish on"), publish_clicked_cb);
-  self->message = add_entry (self, bottom, _("Message to publish"), publish_clicked_cb);
+  self->channel = add_entry (self, bottom, _ ("Channel to publish on"), publish_clicked_cb);
+  self->message = add_entry (self, bottom, _ ("Message to publish"), publish_clicked_cb);
   gtk_widget_set_hexpand (GTK_WIDGET (self->channel), FALSE);
   gtk_editable_set_max_width_chars (self->channel, 20);
-  self->outcome = g_object_new (GTK_TYPE_LABEL, "css-classes", (const char *[]){ "dim-label", NULL }, NULL);
+  self->outcome =
+      g_object_new (GTK_TYPE_LABEL, "css-classes", (const char *[]){ "dim-label", NULL }, NULL);
   gtk_box_append (GTK_BOX (bottom), GTK_WIDGET (self->outcome));
   gtk_box_append (GTK_BOX (bottom),
-                  kg_panel_new_button (self, _("Pu_blish"), KG_BUTTON_WRITES, publish_clicked_cb));
+                  kg_panel_new_button (self, _ ("Pu_blish"), KG_BUTTON_WRITES, publish_clicked_cb));
   kg_panel_add_bar (self, bottom, GTK_POS_BOTTOM);
 }
 
@@ -141,7 +144,11 @@ static void
 kg_pubsub_panel_class_init (KgPubsubPanelClass *klass)
 {
   static const KgColumn columns[] = {
-    { N_("Time"), 12 }, { N_("Channel"), 16 }, { N_("Message") }, { N_("Size"), 8, TRUE }, { NULL },
+    { N_ ("Time"), 12 },
+    { N_ ("Channel"), 16 },
+    { N_ ("Message") },
+    { N_ ("Size"), 8, TRUE },
+    { NULL },
   };
   KgPanelClass *panel_class = KG_PANEL_CLASS (klass);
   KgFeedPanelClass *feed_class = KG_FEED_PANEL_CLASS (klass);
@@ -151,10 +158,11 @@ kg_pubsub_panel_class_init (KgPubsubPanelClass *klass)
   panel_class->details = KG_DETAILS_VALUE;
   panel_class->icon_name = "network-transmit-receive-symbolic";
   panel_class->set_up = kg_pubsub_panel_set_up;
-  feed_class->start_label = N_("_Subscribe");
-  feed_class->idle_title = N_("Not Subscribed");
-  feed_class->idle_text = N_("Name channels, or patterns such as orders.*, with spaces between them.");
-  feed_class->waiting_text = N_("Messages appear here as they are published.");
+  feed_class->start_label = N_ ("_Subscribe");
+  feed_class->idle_title = N_ ("Not Subscribed");
+  feed_class->idle_text =
+      N_ ("Name channels, or patterns such as orders.*, with spaces between them.");
+  feed_class->waiting_text = N_ ("Messages appear here as they are published.");
   feed_class->subscribe = subscribe;
   feed_class->read = read_message;
 }

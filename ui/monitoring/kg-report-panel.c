@@ -61,7 +61,7 @@ read_cb (GObject *self, GAsyncResult *result, gpointer user_data)
   kg_panel_set_status (self, error != NULL ? error->message : status, error != NULL);
   if (rows != NULL)
     {
-      kg_panel_set_placeholder (self, _(klass->empty_title), _(klass->empty_text), NULL);
+      kg_panel_set_placeholder (self, _ (klass->empty_title), _ (klass->empty_text), NULL);
       kg_table_set_rows (kg_panel_get_table (self), rows);
       kg_panel_rows_changed (self);
     }
@@ -137,7 +137,7 @@ kg_report_panel_refresh (gpointer self)
 static void
 node_changed_cb (KgReportPanel *self)
 {
-  kg_panel_set_placeholder (self, _("Loading…"), "", NULL);
+  kg_panel_set_placeholder (self, _ ("Loading…"), "", NULL);
   kg_table_clear (kg_panel_get_table (self));
   kg_panel_rows_changed (self);
   kg_report_panel_refresh (self);

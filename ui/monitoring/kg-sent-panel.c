@@ -82,18 +82,23 @@ kg_sent_panel_unmap (GtkWidget *widget)
 static void
 kg_sent_panel_set_up (KgPanel *self)
 {
-  kg_panel_add_end (self, kg_panel_new_button (self, _("C_lear"), KG_BUTTON_PLAIN, clear_clicked_cb));
-  kg_panel_set_placeholder (self, _("Nothing Sent"),
-                            _("Every command that Keyglass sends to this server appears here."),
+  kg_panel_add_end (self,
+                    kg_panel_new_button (self, _ ("C_lear"), KG_BUTTON_PLAIN, clear_clicked_cb));
+  kg_panel_set_placeholder (self, _ ("Nothing Sent"),
+                            _ ("Every command that Keyglass sends to this server appears here."),
                             NULL);
-  kg_panel_set_status (self, _("Passwords are hidden, and long commands are cut"), FALSE);
+  kg_panel_set_status (self, _ ("Passwords are hidden, and long commands are cut"), FALSE);
 }
 
 static void
 kg_sent_panel_class_init (KgSentPanelClass *klass)
 {
   static const KgColumn columns[] = {
-    { N_("Time"), 12 }, { N_("DB"), 2, TRUE }, { N_("Server"), 15 }, { N_("Command") }, { NULL },
+    { N_ ("Time"), 12 },
+    { N_ ("DB"), 2, TRUE },
+    { N_ ("Server"), 15 },
+    { N_ ("Command") },
+    { NULL },
   };
   KgPanelClass *panel_class = KG_PANEL_CLASS (klass);
 

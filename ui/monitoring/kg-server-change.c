@@ -48,7 +48,7 @@ sent_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else if (asking->texts[0] != NULL)
     ask (g_steal_pointer (&asking), error);
   else
-    kg_tell (asking->parent, _("The Command Failed"), error->message);
+    kg_tell (asking->parent, _ ("The Command Failed"), error->message);
 }
 
 static void
@@ -123,8 +123,8 @@ new_form (Asking *asking, const GError *problem)
   for (int i = 0; fields[i].title != NULL; i++)
     asking->inputs[i] = add_input (list, fields[i].title, fields[i].kind, asking->texts[i]);
   if (asking->change.offer_cluster)
-    asking->everywhere_switch =
-        add_input (list, _("On Every Primary"), KG_FIELD_SWITCH, asking->everywhere ? "on" : "off");
+    asking->everywhere_switch = add_input (list, _ ("On Every Primary"), KG_FIELD_SWITCH,
+                                           asking->everywhere ? "on" : "off");
   gtk_box_append (GTK_BOX (form), GTK_WIDGET (list));
   if (problem != NULL)
     {

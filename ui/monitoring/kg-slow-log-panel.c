@@ -28,10 +28,10 @@ static char *
 format_duration (gint64 microseconds)
 {
   if (microseconds < 1000)
-    return g_strdup_printf (_("%d µs"), (int) microseconds);
+    return g_strdup_printf (_ ("%d µs"), (int) microseconds);
   if (microseconds < G_USEC_PER_SEC)
-    return g_strdup_printf (_("%.1f ms"), microseconds / 1e3);
-  return g_strdup_printf (_("%.2f s"), microseconds / 1e6);
+    return g_strdup_printf (_ ("%.1f ms"), microseconds / 1e3);
+  return g_strdup_printf (_ ("%.2f s"), microseconds / 1e6);
 }
 
 static char *
@@ -80,14 +80,14 @@ static void
 reset_clicked_cb (gpointer self)
 {
   KgServerChange change = {
-    .heading = _("Clear the Slow Log?"),
-    .body = _("The server forgets these entries, for everyone who reads them."),
-    .verb = _("C_lear"),
+    .heading = _ ("Clear the Slow Log?"),
+    .body = _ ("The server forgets these entries, for everyone who reads them."),
+    .verb = _ ("C_lear"),
     .destructive = TRUE,
     .address = kg_report_panel_get_address (self),
     .build = kg_server_change_parse,
     .subject = "SLOWLOG RESET",
-    .success = _("The slow log is cleared"),
+    .success = _ ("The slow log is cleared"),
     .done = kg_report_panel_refresh,
   };
 
@@ -100,15 +100,15 @@ kg_slow_log_panel_set_up (KgPanel *self)
   KG_PANEL_CLASS (kg_slow_log_panel_parent_class)->set_up (self);
 
   kg_panel_add_end (self,
-                    kg_panel_new_button (self, _("C_lear…"), KG_BUTTON_WRITES, reset_clicked_cb));
+                    kg_panel_new_button (self, _ ("C_lear…"), KG_BUTTON_WRITES, reset_clicked_cb));
 }
 
 static void
 kg_slow_log_panel_class_init (KgSlowLogPanelClass *klass)
 {
   static const KgColumn columns[] = {
-    { N_("ID"), 4, TRUE }, { N_("Time"), 14 },   { N_("Duration"), 8, TRUE },
-    { N_("Command") },     { N_("Client"), 15 }, { NULL },
+    { N_ ("ID"), 4, TRUE }, { N_ ("Time"), 14 },   { N_ ("Duration"), 8, TRUE },
+    { N_ ("Command") },     { N_ ("Client"), 15 }, { NULL },
   };
   KgPanelClass *panel_class = KG_PANEL_CLASS (klass);
   KgReportPanelClass *report_class = KG_REPORT_PANEL_CLASS (klass);
@@ -120,8 +120,9 @@ kg_slow_log_panel_class_init (KgSlowLogPanelClass *klass)
   report_class->command = "SLOWLOG GET 1000";
   report_class->interval = 2;
   report_class->read = read_entries;
-  report_class->empty_title = N_("No Slow Commands");
-  report_class->empty_text = N_("Commands appear here when they run for longer than the server’s setting slowlog-log-slower-than.");
+  report_class->empty_title = N_ ("No Slow Commands");
+  report_class->empty_text = N_ (
+      "Commands appear here when they run for longer than the server’s setting slowlog-log-slower-than.");
 }
 
 static void

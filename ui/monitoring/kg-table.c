@@ -79,9 +79,9 @@ show_cell (GtkInscription *cell, KgTableRow *row)
 static void
 setup_cb (GtkListItemFactory *factory, GtkListItem *item, const KgColumn *column)
 {
-  GtkWidget *cell = g_object_new (GTK_TYPE_INSCRIPTION, "xalign", 0.0,
-                                  "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
-                                  "min-chars", column->width > 0 ? 3 : 12, NULL);
+  GtkWidget *cell = g_object_new (GTK_TYPE_INSCRIPTION, "xalign", 0.0, "text-overflow",
+                                  GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "min-chars",
+                                  column->width > 0 ? 3 : 12, NULL);
 
   g_object_set_data (G_OBJECT (cell), "column", g_object_get_data (G_OBJECT (factory), "column"));
   gtk_list_item_set_child (item, cell);
@@ -126,7 +126,7 @@ kg_table_set_columns (KgTable *self, const KgColumn *columns)
     {
       GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
       g_autoptr (GtkColumnViewColumn) column =
-          gtk_column_view_column_new (_(columns[i].title), factory);
+          gtk_column_view_column_new (_ (columns[i].title), factory);
       g_autoptr (GtkCustomSorter) sorter = gtk_custom_sorter_new (
           columns[i].numeric ? compare_numbers : compare_texts, GINT_TO_POINTER (i), NULL);
 

@@ -27,9 +27,9 @@ static char *
 describe_passwords (const KgAclUser *user)
 {
   if (user->needs_no_password)
-    return g_strdup (_("Not needed"));
+    return g_strdup (_ ("Not needed"));
   if (user->n_passwords == 0)
-    return g_strdup (_("None works"));
+    return g_strdup (_ ("None works"));
   return g_strdup_printf (ngettext ("%u password", "%u passwords", user->n_passwords),
                           user->n_passwords);
 }
@@ -46,8 +46,9 @@ read_users (const KgReply *reply, GPtrArray *rows)
       if (user == NULL)
         continue;
       row = kg_table_rows_add (rows);
-      row->cells[COLUMN_NAME] = kg_label_new (user->name, strlen (user->name), KG_TABLE_CELL_LENGTH);
-      row->cells[COLUMN_STATE] = g_strdup (user->enabled ? _("On") : _("Off"));
+      row->cells[COLUMN_NAME] =
+          kg_label_new (user->name, strlen (user->name), KG_TABLE_CELL_LENGTH);
+      row->cells[COLUMN_STATE] = g_strdup (user->enabled ? _ ("On") : _ ("Off"));
       row->cells[COLUMN_PASSWORDS] = describe_passwords (user);
       row->cells[COLUMN_RULES] =
           kg_label_new (user->rules, strlen (user->rules), KG_TABLE_CELL_LENGTH);
@@ -75,7 +76,8 @@ new_change (gpointer self)
 static const char *
 get_rules_help (void)
 {
-  return _("Rules name what is allowed: ~order:* for keys, &news.* for channels, +@read or +get for commands.");
+  return _ (
+      "Rules name what is allowed: ~order:* for keys, &news.* for channels, +@read or +get for commands.");
 }
 
 static KgRequest *
@@ -85,11 +87,11 @@ build_addition (gpointer self, GStrv texts, const char *subject, GError **error)
   const char *problem = NULL;
 
   if (*name == '\0')
-    problem = _("The user needs a name");
+    problem = _ ("The user needs a name");
   else if (kg_table_has_row (kg_panel_get_table (self), name))
-    problem = _("There is already a user of this name");
+    problem = _ ("There is already a user of this name");
   else if (*texts[1] == '\0' && !g_regex_match_simple ("(^|\\s)nopass(\\s|$)", texts[2], 0, 0))
-    problem = _("Give a password, or add the rule nopass");
+    problem = _ ("Give a password, or add the rule nopass");
   if (problem == NULL)
     return kg_acl_user_new_change (NULL, name, TRUE, texts[1], texts[2]);
   g_set_error_literal (error, KG_ERROR, KG_ERROR_INVALID, problem);
@@ -101,14 +103,14 @@ add_clicked_cb (gpointer self)
 {
   KgServerChange change = new_change (self);
 
-  change.heading = _("Add a User");
+  change.heading = _ ("Add a User");
   change.body = get_rules_help ();
-  change.verb = _("_Add");
-  change.fields[0] = (KgField){ _("Name") };
-  change.fields[1] = (KgField){ _("Password"), KG_FIELD_SECRET };
-  change.fields[2] = (KgField){ _("Rules"), KG_FIELD_TEXT, "~* +@read +@connection" };
+  change.verb = _ ("_Add");
+  change.fields[0] = (KgField){ _ ("Name") };
+  change.fields[1] = (KgField){ _ ("Password"), KG_FIELD_SECRET };
+  change.fields[2] = (KgField){ _ ("Rules"), KG_FIELD_TEXT, "~* +@read +@connection" };
   change.build = build_addition;
-  change.success = _("The user is added");
+  change.success = _ ("The user is added");
   kg_server_change_ask (self, kg_panel_get_database (self), &change);
 }
 
@@ -121,7 +123,7 @@ build_edit (gpointer self, GStrv texts, const char *line, GError **error)
     return kg_acl_user_new_change (user, user->name, g_str_equal (texts[2], "on"), texts[1],
                                    texts[0]);
   g_set_error_literal (error, KG_ERROR, KG_ERROR_INVALID,
-                       _("These rules hold bytes that are not text. Change them in the console."));
+                       _ ("These rules hold bytes that are not text. Change them in the console."));
   return NULL;
 }
 
@@ -129,19 +131,19 @@ static void
 edit_clicked_cb (gpointer self)
 {
   g_autoptr (KgAclUser) user = kg_acl_user_parse (get_selected_line (self));
-  g_autofree char *heading = g_strdup_printf (_("Edit “%s”"), user->name);
+  g_autofree char *heading = g_strdup_printf (_ ("Edit “%s”"), user->name);
   g_autofree char *rules = g_utf8_make_valid (user->rules, -1);
   KgServerChange change = new_change (self);
 
   change.heading = heading;
   change.body = get_rules_help ();
-  change.verb = _("_Apply");
-  change.fields[0] = (KgField){ _("Rules"), KG_FIELD_TEXT, rules };
-  change.fields[1] = (KgField){ _("New Password, if any"), KG_FIELD_SECRET };
-  change.fields[2] = (KgField){ _("Can Sign In"), KG_FIELD_SWITCH, user->enabled ? "on" : "off" };
+  change.verb = _ ("_Apply");
+  change.fields[0] = (KgField){ _ ("Rules"), KG_FIELD_TEXT, rules };
+  change.fields[1] = (KgField){ _ ("New Password, if any"), KG_FIELD_SECRET };
+  change.fields[2] = (KgField){ _ ("Can Sign In"), KG_FIELD_SWITCH, user->enabled ? "on" : "off" };
   change.build = build_edit;
   change.subject = get_selected_line (self);
-  change.success = _("The user is changed");
+  change.success = _ ("The user is changed");
   kg_server_change_ask (self, kg_panel_get_database (self), &change);
 }
 
@@ -155,16 +157,16 @@ static void
 delete_clicked_cb (gpointer self)
 {
   g_autoptr (KgAclUser) user = kg_acl_user_parse (get_selected_line (self));
-  g_autofree char *heading = g_strdup_printf (_("Delete the User “%s”?"), user->name);
+  g_autofree char *heading = g_strdup_printf (_ ("Delete the User “%s”?"), user->name);
   KgServerChange change = new_change (self);
 
   change.heading = heading;
-  change.body = _("Clients that signed in as this user are disconnected.");
-  change.verb = _("_Delete");
+  change.body = _ ("Clients that signed in as this user are disconnected.");
+  change.verb = _ ("_Delete");
   change.destructive = TRUE;
   change.build = build_deletion;
   change.subject = user->name;
-  change.success = _("The user is deleted");
+  change.success = _ ("The user is deleted");
   kg_server_change_ask (self, kg_panel_get_database (self), &change);
 }
 
@@ -175,17 +177,18 @@ kg_users_panel_set_up (KgPanel *self)
 
   KG_PANEL_CLASS (kg_users_panel_parent_class)->set_up (self);
 
-  kg_panel_add_end (self, kg_panel_new_button (self, _("_Add…"), KG_BUTTON_WRITES, add_clicked_cb));
-  kg_panel_add_end (self, kg_panel_new_button (self, _("_Edit…"), changes | KG_BUTTON_ACTIVATES,
+  kg_panel_add_end (self,
+                    kg_panel_new_button (self, _ ("_Add…"), KG_BUTTON_WRITES, add_clicked_cb));
+  kg_panel_add_end (self, kg_panel_new_button (self, _ ("_Edit…"), changes | KG_BUTTON_ACTIVATES,
                                                edit_clicked_cb));
-  kg_panel_add_end (self, kg_panel_new_button (self, _("_Delete…"), changes, delete_clicked_cb));
+  kg_panel_add_end (self, kg_panel_new_button (self, _ ("_Delete…"), changes, delete_clicked_cb));
 }
 
 static void
 kg_users_panel_class_init (KgUsersPanelClass *klass)
 {
   static const KgColumn columns[] = {
-    { N_("User"), 14 }, { N_("State"), 5 }, { N_("Password"), 11 }, { N_("Rules") }, { NULL },
+    { N_ ("User"), 14 }, { N_ ("State"), 5 }, { N_ ("Password"), 11 }, { N_ ("Rules") }, { NULL },
   };
   KgPanelClass *panel_class = KG_PANEL_CLASS (klass);
   KgReportPanelClass *report_class = KG_REPORT_PANEL_CLASS (klass);
@@ -196,8 +199,8 @@ kg_users_panel_class_init (KgUsersPanelClass *klass)
   report_class->command = "ACL LIST";
   report_class->interval = 5;
   report_class->read = read_users;
-  report_class->empty_title = N_("No Users");
-  report_class->empty_text = N_("The server lists no users.");
+  report_class->empty_title = N_ ("No Users");
+  report_class->empty_text = N_ ("The server lists no users.");
 }
 
 static void

@@ -52,7 +52,7 @@ static void
 add_responses (AdwMessageDialog *dialog, const KgQuestion *question)
 {
   adw_message_dialog_add_response (dialog, "cancel",
-                                   question->accept != NULL ? _("_Cancel") : _("_Close"));
+                                   question->accept != NULL ? _ ("_Cancel") : _ ("_Close"));
   adw_message_dialog_set_close_response (dialog, "cancel");
   adw_message_dialog_set_default_response (dialog, "cancel");
   if (question->alternative != NULL)
@@ -73,6 +73,13 @@ add_responses (AdwMessageDialog *dialog, const KgQuestion *question)
     }
 }
 
+/* GTK 4.8 would tell a password entry of its lost focus after freeing it. */
+static void
+drop_focus (GtkWindow *dialog)
+{
+  gtk_window_set_focus (dialog, NULL);
+}
+
 GtkWidget *
 kg_ask (GtkWidget *parent, const KgQuestion *question, KgAnswerFunc callback, gpointer user_data)
 {
@@ -86,6 +93,7 @@ kg_ask (GtkWidget *parent, const KgQuestion *question, KgAnswerFunc callback, gp
   adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (dialog), question->child);
   g_signal_connect_data (dialog, "response", G_CALLBACK (response_cb), pending, pending_answer_free,
                          G_CONNECT_SWAPPED);
+  g_signal_connect (dialog, "unrealize", G_CALLBACK (drop_focus), NULL);
   gtk_window_present (GTK_WINDOW (dialog));
   if (question->child != NULL
       && !(gtk_widget_get_state_flags (question->child) & GTK_STATE_FLAG_FOCUS_WITHIN))
@@ -141,7 +149,7 @@ add_filters (GtkFileChooser *chooser, const char *suffixes)
   for (char **word = words; *word != NULL; word++)
     gtk_file_filter_add_suffix (some, *word);
   gtk_file_chooser_add_filter (chooser, some);
-  gtk_file_filter_set_name (all, _("All Files"));
+  gtk_file_filter_set_name (all, _ ("All Files"));
   gtk_file_filter_add_pattern (all, "*");
   gtk_file_chooser_add_filter (chooser, all);
 }
@@ -180,6 +188,6 @@ kg_show_about (GtkWidget *parent)
 {
   adw_show_about_window (window_of (parent), "application-name", "Keyglass", "application-icon",
                          KEYGLASS_APP_ID, "version", KEYGLASS_VERSION, "comments",
-                         _("A manager for Redis and Valkey, with a server built in"),
-                            "license-type", GTK_LICENSE_MIT_X11, NULL);
+                         _ ("A manager for Redis and Valkey, with a server built in"),
+                         "license-type", GTK_LICENSE_MIT_X11, NULL);
 }

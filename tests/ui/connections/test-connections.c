@@ -138,7 +138,8 @@ static void
 test_pasted_url (Sidebar *sidebar)
 {
   g_autoptr (TestRedis) redis = test_redis_start ("--requirepass", "p@ss/word", NULL);
-  g_autofree char *url = g_strdup_printf (" redis://:p%%40ss%%2Fword@127.0.0.1:%u/3\n", redis->port);
+  g_autofree char *url =
+      g_strdup_printf (" redis://:p%%40ss%%2Fword@127.0.0.1:%u/3\n", redis->port);
   GtkWidget *host;
 
   kg_connection_dialog_present (sidebar->list, sidebar->store, NULL);

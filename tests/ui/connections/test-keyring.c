@@ -11,8 +11,9 @@ appeared_cb (GDBusConnection *bus, const char *name, const char *owner, gpointer
 static GSubprocess *
 start_keyring (const char *folder)
 {
-  const char *script = "export HOME=$0 XDG_RUNTIME_DIR=$0; printf login > $0/password; exec "
-                       "gnome-keyring-daemon --foreground --unlock --components=secrets < $0/password";
+  const char *script =
+      "export HOME=$0 XDG_RUNTIME_DIR=$0; printf login > $0/password; exec "
+      "gnome-keyring-daemon --foreground --unlock --components=secrets < $0/password";
   GSubprocess *daemon = test_process_start ((const char *[]){ "sh", "-c", script, folder, NULL });
   gboolean is_up = FALSE;
   guint watch = g_bus_watch_name (G_BUS_TYPE_SESSION, "org.freedesktop.secrets",

@@ -22,7 +22,7 @@ test_pubsub (Watch *watch)
   test_run (watch->other, "PUBLISH orders.paid '{\"id\":1001,\"note\":\"<b>已付</b>\"}'");
   test_run (watch->other, "PUBLISH news \"\\xac\\xed\\x00\\x05t\\x00\\x09from Java\"");
   test_ui_wait_for (NULL, "*from Java*");
-  g_assert_null (test_ui_find (NULL, "*\\xac*"));
+  g_assert_null (test_ui_find (NULL, "*\\xAC*"));
 
   test_ui_type (NULL, "Channel to publish on", "news");
   test_ui_type (NULL, "Message to publish", "it's \"on\"");

@@ -82,7 +82,8 @@ test_config (Watch *watch)
   test_ui_type (NULL, "Value", "allkeys-lru");
   test_ui_click (NULL, "Set");
   test_ui_wait_for (NULL, "allkeys-lru");
-  test_assert_reply (watch->other, "CONFIG GET maxmemory-policy", "[maxmemory-policy, allkeys-lru]");
+  test_assert_reply (watch->other, "CONFIG GET maxmemory-policy",
+                     "[maxmemory-policy, allkeys-lru]");
 
   kg_session_set_read_only (kg_database_get_session (watch->database), TRUE);
   g_assert_false (gtk_widget_is_sensitive (test_ui_wait_for (NULL, "Edit…")));
@@ -91,7 +92,8 @@ test_config (Watch *watch)
 static void
 test_users (Watch *watch)
 {
-  g_autoptr (KgDatabase) ann = kg_database_new_dedicated (kg_database_get_session (watch->other), 0);
+  g_autoptr (KgDatabase) ann =
+      kg_database_new_dedicated (kg_database_get_session (watch->other), 0);
 
   test_watch_show (kg_users_panel_new (watch->database));
   test_ui_wait_for (NULL, "Not needed");
