@@ -160,7 +160,7 @@ killed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
   g_autoptr (KgReply) reply = kg_database_send_finish (KG_DATABASE (source), result, &error);
 
-  if (error != NULL && self->request != NULL)
+  if (reply == NULL && self->request != NULL)
     kg_console_output_add_error (self->output, error);
 }
 

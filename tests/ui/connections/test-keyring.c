@@ -1,10 +1,16 @@
 #include "kg-keyring.h"
 #include "test-connections.h"
 
-static void
-appeared_cb (GDBusConnection *bus, const char *name, const char *owner, gpointer is_up)
+static gboolean
+is_keyring_up (void)
 {
-  *(gboolean *) is_up = TRUE;
+  g_autoptr (GDBusConnection) bus = g_bus_get_sync (G_BUS_TYPE_SESSION, NULL, NULL);
+  g_autoptr (GVariant) owner =
+      g_dbus_connection_call_sync (bus, "org.freedesktop.DBus", "/", "org.freedesktop.DBus",
+                                   "GetNameOwner", g_variant_new ("(s)", "org.freedesktop.secrets"),
+                                   NULL, G_DBUS_CALL_FLAGS_NONE, -1, NULL, NULL);
+
+  return owner != NULL;
 }
 
 /* It joins the test's own bus, and keeps its files in the test's own folders. */
@@ -12,15 +18,11 @@ static GSubprocess *
 start_keyring (const char *folder)
 {
   const char *script =
-      "export HOME=$0 XDG_RUNTIME_DIR=$0; printf login > $0/password; exec "
+      "unset G_DEBUG; export HOME=$0 XDG_RUNTIME_DIR=$0; printf login > $0/password; exec "
       "gnome-keyring-daemon --foreground --unlock --components=secrets < $0/password";
   GSubprocess *daemon = test_process_start ((const char *[]){ "sh", "-c", script, folder, NULL });
-  gboolean is_up = FALSE;
-  guint watch = g_bus_watch_name (G_BUS_TYPE_SESSION, "org.freedesktop.secrets",
-                                  G_BUS_NAME_WATCHER_FLAGS_NONE, appeared_cb, NULL, &is_up, NULL);
 
-  test_ui_wait_until (is_up);
-  g_bus_unwatch_name (watch);
+  test_ui_wait_until (is_keyring_up ());
   return daemon;
 }
 

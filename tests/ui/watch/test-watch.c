@@ -56,7 +56,9 @@ void
 test_watch_add (const char *name, WatchTest test)
 {
   g_autofree char *on_redis = g_strconcat ("/redis/", name, NULL);
+#ifdef ENGINE
   g_autofree char *on_engine = g_strconcat ("/engine/", name, NULL);
+#endif
 
   g_test_add (on_redis, Watch, test, start_redis, run, tear_down);
 #ifdef ENGINE
