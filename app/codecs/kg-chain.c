@@ -4,17 +4,19 @@
 #include "kg-escape.h"
 #include "kg-formatter.h"
 #include "kg-label.h"
+#include "kg-tree-text.h"
 
 /* Guesses branch, so their number is what bounds the time that detection takes. */
 #define MAX_WRAPPER_GUESSES 12
 #define MAX_QUICK_BYTES 8192
+#define MAX_COPIED_CHARS 1000000
 
 struct _KgChain
 {
   GPtrArray *layers;
   GBytes *value; /* as it was before any edit */
   char *problem;
-  gboolean edited;
+  GBytes *stored; /* the content of that value, or NULL if a layer was encoded with edits */
   guint n_guesses;
 };
 
@@ -80,7 +82,7 @@ decode_layer (KgLayer *layer, guint index, const KgDecodeOptions *options, GErro
   if (layer->codec->view == KG_VIEW_NONE && index + 1 >= KG_CODEC_MAX_LAYERS)
     {
       g_set_error (error, KG_CODEC_ERROR, KG_CODEC_ERROR_LIMIT,
-                   _("The value has more layers than the limit of %d."), KG_CODEC_MAX_LAYERS);
+                   _ ("The value has more layers than the limit of %d."), KG_CODEC_MAX_LAYERS);
       return FALSE;
     }
   if (layer->codec->decode == NULL)
@@ -104,7 +106,7 @@ push_layer (KgChain *self,
   layer->codec = codec;
   layer->id = g_strdup (id);
   layer->name =
-      g_strdup (codec == &kg_codec_formatter ? id + strlen (KG_FORMATTER_PREFIX) : _(codec->name));
+      g_strdup (codec == &kg_codec_formatter ? id + strlen (KG_FORMATTER_PREFIX) : _ (codec->name));
   layer->input = g_bytes_ref (input);
   layer->guessed = sign == KG_SIGN_WEAK;
 
@@ -113,7 +115,7 @@ push_layer (KgChain *self,
       if (self->problem == NULL
           && (!layer->guessed || g_error_matches (error, KG_CODEC_ERROR, KG_CODEC_ERROR_LIMIT)))
         /* Translators: the name of a format, then a sentence that gives the reason. */
-        self->problem = g_strdup_printf (_("Not shown as %s. %s"), layer->name, error->message);
+        self->problem = g_strdup_printf (_ ("Not shown as %s. %s"), layer->name, error->message);
       unref_layer (layer);
       return FALSE;
     }
@@ -202,6 +204,7 @@ kg_chain_decode (GBytes *value, const char *const *ids, const KgDecodeOptions *o
   KgChain *self = new_chain (value);
 
   extend (self, value, ids, options);
+  self->stored = kg_chain_get_last (self)->output;
   return self;
 }
 
@@ -289,11 +292,14 @@ kg_chain_switch (KgChain *self,
   extend (other, bytes, ids != NULL ? ids + kept : NULL, options);
 
   /* An edit shows as a layer whose input is not what the one before it gave. */
-  for (guint i = 0; i < other->layers->len; i++)
+  for (guint i = 0; i < other->layers->len && expected != NULL; i++)
     {
-      other->edited |= !are_equal (expected, kg_chain_get_layer (other, i)->input);
-      expected = kg_chain_get_layer (other, i)->output;
+      const KgLayer *layer = kg_chain_get_layer (other, i);
+
+      if (layer->codec->encode != NULL)
+        expected = are_equal (expected, layer->input) ? layer->output : NULL;
     }
+  other->stored = expected;
   return other;
 }
 
@@ -308,9 +314,9 @@ kg_chain_check_node (KgChain *self, const KgNode *node, GError **error)
   if (read_only != NULL)
     reason = read_only->read_only;
   else if (node->shared)
-    reason = _("This value is stored once for several places, so an edit would change them all.");
+    reason = _ ("This value is stored once for several places, so an edit would change them all.");
   else if (!node->editable)
-    reason = _("This part cannot be written back faithfully.");
+    reason = _ ("This part cannot be written back faithfully.");
   if (reason != NULL)
     g_set_error_literal (error, KG_CODEC_ERROR, KG_CODEC_ERROR_READ_ONLY, reason);
   return reason == NULL;
@@ -327,6 +333,21 @@ kg_chain_dup_node_text (KgChain *self, const KgNode *node)
   return kg_escape (node->text, node->text_length);
 }
 
+char *
+kg_chain_copy_node (KgChain *self, const KgNode *node)
+{
+  const KgLayer *last = kg_chain_get_last (self);
+  const char *source = g_bytes_get_data (last->output, NULL);
+
+  if (node->kind == KG_NODE_BYTES)
+    return kg_format_hex (node->text, node->text_length);
+  if (node->kind < KG_NODE_REFERENCE)
+    return g_utf8_make_valid (node->text, node->text_length);
+  if (last->codec->edits_source)
+    return g_utf8_make_valid (source + node->start, node->end - node->start);
+  return kg_node_summarize (node, MAX_COPIED_CHARS);
+}
+
 GBytes *
 kg_chain_edit_node (KgChain *self, const KgNode *node, const char *text, GError **error)
 {
@@ -334,6 +355,7 @@ kg_chain_edit_node (KgChain *self, const KgNode *node, const char *text, GError 
   g_autofree char *old_text = kg_chain_dup_node_text (self, node);
   g_autoptr (GString) out = g_string_new (NULL);
   g_autoptr (GString) value = g_string_new (NULL);
+  g_autoptr (GBytes) bytes = NULL;
 
   if (!kg_chain_check_node (self, node, error))
     return NULL;
@@ -353,7 +375,11 @@ kg_chain_edit_node (KgChain *self, const KgNode *node, const char *text, GError 
 
   if (!last->codec->edit (out, g_bytes_get_data (last->output, NULL), node, value, error))
     return NULL;
-  return g_string_free_to_bytes (g_steal_pointer (&out));
+  bytes = g_string_free_to_bytes (g_steal_pointer (&out));
+  /* Source text that stands for a node is a value by itself, and must keep to the same rules. */
+  if (last->codec->edits_source && !last->codec->check (last, bytes, error))
+    return NULL;
+  return g_steal_pointer (&bytes);
 }
 
 /* Looking at it */
@@ -412,7 +438,7 @@ kg_chain_find_read_only (KgChain *self)
 }
 
 gboolean
-kg_chain_is_edited (KgChain *self)
+kg_chain_is_edited (KgChain *self, GBytes *content)
 {
-  return self->edited;
+  return self->stored == NULL || !are_equal (content, self->stored);
 }

@@ -50,11 +50,14 @@ const char *kg_chain_get_problem (KgChain *self);
 /* The outermost layer that cannot be written back, or NULL. */
 const KgLayer *kg_chain_find_read_only (KgChain *self);
 
-/* Whether kg_chain_switch() carried edits into it. */
-gboolean kg_chain_is_edited (KgChain *self);
+/* Whether, holding @content, it differs from the value that was first decoded. */
+gboolean kg_chain_is_edited (KgChain *self, GBytes *content);
 
 /* Whether a @node of the last layer's tree can be edited; @error says why not. */
 gboolean kg_chain_check_node (KgChain *self, const KgNode *node, GError **error);
+
+/* What copying @node gives: its source if that is text, else the whole of its value. */
+char *kg_chain_copy_node (KgChain *self, const KgNode *node);
 
 /* The text in which an editable @node is edited. */
 char *kg_chain_dup_node_text (KgChain *self, const KgNode *node);

@@ -13,10 +13,10 @@ typedef struct
 struct _KgDraft
 {
   GObject parent_instance;
-  GBytes *original;
   GBytes *bytes;
   GArray *history;
   guint n_applied;
+  gsize cursor;
 };
 
 G_DEFINE_FINAL_TYPE (KgDraft, kg_draft, G_TYPE_OBJECT)
@@ -46,6 +46,7 @@ replace (KgDraft *self, gsize start, GBytes *removed, GBytes *added)
     memmove (array->data + start + n_added, array->data + start + n_removed, tail);
   if (n_added > 0)
     memcpy (array->data + start, g_bytes_get_data (added, NULL), n_added);
+  self->cursor = start + n_added;
   self->bytes = g_byte_array_free_to_bytes (g_byte_array_set_size (array, start + n_added + tail));
 }
 
@@ -72,7 +73,7 @@ kg_draft_splice (KgDraft *self,
 }
 
 gboolean
-kg_draft_undo (KgDraft *self, gsize *cursor)
+kg_draft_undo (KgDraft *self)
 {
   const Splice *splice;
 
@@ -84,13 +85,12 @@ kg_draft_undo (KgDraft *self, gsize *cursor)
       replace (self, splice->start, splice->added, splice->removed);
     }
   while (splice->joins && self->n_applied > 0);
-  *cursor = splice->start + g_bytes_get_size (splice->removed);
   g_signal_emit (self, changed_signal, 0);
   return TRUE;
 }
 
 gboolean
-kg_draft_redo (KgDraft *self, gsize *cursor)
+kg_draft_redo (KgDraft *self)
 {
   const Splice *splice;
 
@@ -102,9 +102,14 @@ kg_draft_redo (KgDraft *self, gsize *cursor)
       replace (self, splice->start, splice->removed, splice->added);
     }
   while (self->n_applied < self->history->len && splice[1].joins);
-  *cursor = splice->start + g_bytes_get_size (splice->added);
   g_signal_emit (self, changed_signal, 0);
   return TRUE;
+}
+
+gsize
+kg_draft_get_cursor (KgDraft *self)
+{
+  return self->cursor;
 }
 
 GBytes *
@@ -125,19 +130,12 @@ kg_draft_get_size (KgDraft *self)
   return g_bytes_get_size (self->bytes);
 }
 
-gboolean
-kg_draft_get_modified (KgDraft *self)
-{
-  return self->bytes != self->original && !g_bytes_equal (self->bytes, self->original);
-}
-
 void
-kg_draft_rebase (KgDraft *self, GBytes *bytes)
+kg_draft_share (KgDraft *self, GBytes *bytes)
 {
-  g_bytes_unref (self->original);
+  g_bytes_ref (bytes);
   g_bytes_unref (self->bytes);
-  self->original = g_bytes_ref (bytes);
-  self->bytes = g_bytes_ref (bytes);
+  self->bytes = bytes;
 }
 
 static void
@@ -145,7 +143,6 @@ kg_draft_finalize (GObject *object)
 {
   KgDraft *self = KG_DRAFT (object);
 
-  g_bytes_unref (self->original);
   g_bytes_unref (self->bytes);
   g_array_unref (self->history);
   G_OBJECT_CLASS (kg_draft_parent_class)->finalize (object);
@@ -171,6 +168,6 @@ kg_draft_new (GBytes *bytes)
 {
   KgDraft *self = g_object_new (KG_TYPE_DRAFT, NULL);
 
-  kg_draft_rebase (self, bytes);
+  kg_draft_share (self, bytes);
   return self;
 }

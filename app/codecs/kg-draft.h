@@ -17,10 +17,8 @@ GBytes *kg_draft_get_bytes (KgDraft *self);
 const guint8 *kg_draft_get_data (KgDraft *self);
 gsize kg_draft_get_size (KgDraft *self);
 
-gboolean kg_draft_get_modified (KgDraft *self);
-
-/* Takes @bytes, which equal the present ones, as unmodified. The history stays. */
-void kg_draft_rebase (KgDraft *self, GBytes *bytes);
+/* Holds @bytes in place of its own copy of them. The history stays. */
+void kg_draft_share (KgDraft *self, GBytes *bytes);
 
 /* With @joins, one undo takes back this splice together with the one before it. */
 void kg_draft_splice (KgDraft *self,
@@ -30,8 +28,11 @@ void kg_draft_splice (KgDraft *self,
                       gsize length,
                       gboolean joins);
 
-/* Each returns FALSE if there is nothing to do, and else sets @cursor to the end of the change. */
-gboolean kg_draft_undo (KgDraft *self, gsize *cursor);
-gboolean kg_draft_redo (KgDraft *self, gsize *cursor);
+/* Each returns FALSE if there is nothing to do. */
+gboolean kg_draft_undo (KgDraft *self);
+gboolean kg_draft_redo (KgDraft *self);
+
+/* Where the last change ended. */
+gsize kg_draft_get_cursor (KgDraft *self);
 
 G_END_DECLS

@@ -8,6 +8,8 @@
 #define ZERO_WIDTH_NON_JOINER 0x200c
 #define ZERO_WIDTH_JOINER 0x200d
 
+static const char hex_digits[] = "0123456789ABCDEF";
+
 gsize
 kg_escape_visible_length (const char *data, gsize length)
 {
@@ -42,15 +44,14 @@ kg_escape_visible_length (const char *data, gsize length)
 void
 kg_escape_append_byte (GString *out, guint8 byte)
 {
-  static const char digits[] = "0123456789ABCDEF";
   char letter = byte == '\n' ? 'n' : byte == '\r' ? 'r' : byte == '\t' ? 't' : 'x';
 
   g_string_append_c (out, '\\');
   g_string_append_c (out, letter);
   if (letter == 'x')
     {
-      g_string_append_c (out, digits[byte >> 4]);
-      g_string_append_c (out, digits[byte & 15]);
+      g_string_append_c (out, hex_digits[byte >> 4]);
+      g_string_append_c (out, hex_digits[byte & 15]);
     }
 }
 
@@ -112,8 +113,8 @@ kg_unescape_append (GString *out, const char *text, gsize length, GError **error
 
           g_set_error (
               error, KG_CODEC_ERROR, KG_CODEC_ERROR_INVALID,
-              _("“%s” does not start with an escape. Write \\\\ for a backslash and \\xNN for a byte."),
-                 place);
+              _ ("“%s” does not start with an escape. Write \\\\ for a backslash and \\xNN for a byte."),
+              place);
           return FALSE;
         }
       g_string_append_c (out, (char) byte);
@@ -131,4 +132,33 @@ kg_unescape (const char *text, GError **error)
   if (!kg_unescape_append (out, text, strlen (text), error))
     return NULL;
   return g_string_free_to_bytes (g_steal_pointer (&out));
+}
+
+GBytes *
+kg_parse_hex (const char *text)
+{
+  g_autoptr (GString) bytes = g_string_new (NULL);
+
+  for (const char *p = text; *(p += strspn (p, " \t\r\n")) != '\0'; p += 2)
+    {
+      if (!g_ascii_isxdigit (p[0]) || !g_ascii_isxdigit (p[1]))
+        return NULL;
+      g_string_append_c (bytes,
+                         (char) (g_ascii_xdigit_value (p[0]) << 4 | g_ascii_xdigit_value (p[1])));
+    }
+  return g_string_free_to_bytes (g_steal_pointer (&bytes));
+}
+
+char *
+kg_format_hex (const void *data, gsize length)
+{
+  const guint8 *p = data;
+  char *text = g_strnfill (3 * length - (length > 0), ' ');
+
+  for (gsize i = 0; i < length; i++)
+    {
+      text[3 * i] = hex_digits[p[i] >> 4];
+      text[3 * i + 1] = hex_digits[p[i] & 15];
+    }
+  return text;
 }

@@ -29,6 +29,10 @@ char *kg_escape (const void *data, gsize length);
 /* Reads \\ \n \r \t \" and \xNN; any other use of a backslash is an error that gives its place. */
 GBytes *kg_unescape (const char *text, GError **error);
 
+/* "AC ED 00 05", and back: the spaces are optional, and any other text gives NULL. */
+char *kg_format_hex (const void *data, gsize length);
+GBytes *kg_parse_hex (const char *text);
+
 /* Spring's default RedisTemplate stores key and field names as JDK-serialised strings. */
 
 /* Where the name lies inside such a string, or NULL for any other bytes. It allocates nothing. The

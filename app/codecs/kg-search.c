@@ -1,5 +1,7 @@
 #include "kg-search.h"
 
+#include "kg-label.h"
+
 #include <string.h>
 
 typedef struct
@@ -33,21 +35,6 @@ contains (const Needle *needle, const char *text, gsize length)
     if (matches_at (needle, (const guint8 *) text + i, length - i))
       return TRUE;
   return FALSE;
-}
-
-GBytes *
-kg_parse_hex (const char *text)
-{
-  g_autoptr (GString) bytes = g_string_new (NULL);
-
-  for (const char *p = text; *(p += strspn (p, " \t\r\n")) != '\0'; p += 2)
-    {
-      if (!g_ascii_isxdigit (p[0]) || !g_ascii_isxdigit (p[1]))
-        return NULL;
-      g_string_append_c (bytes,
-                         (char) (g_ascii_xdigit_value (p[0]) << 4 | g_ascii_xdigit_value (p[1])));
-    }
-  return g_string_free_to_bytes (g_steal_pointer (&bytes));
 }
 
 static void

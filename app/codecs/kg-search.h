@@ -20,7 +20,4 @@ typedef struct
  * query such as "AC ED" also finds those bytes. */
 GArray *kg_search (KgChain *chain, GBytes *content, const char *query, GCancellable *cancellable);
 
-/* Reads pairs of hex digits with optional spaces; NULL for any other text. */
-GBytes *kg_parse_hex (const char *text);
-
 G_END_DECLS

@@ -344,13 +344,13 @@ kg_text_page_insert (KgTextPage *self, guint index, const char *data, gsize leng
 }
 
 void
-kg_text_page_delete (KgTextPage *self, guint from, guint to, gboolean joins)
+kg_text_page_delete (KgTextPage *self, guint from, guint to)
 {
   gsize start = kg_text_page_get_offset (self, from);
   gsize end = kg_text_page_get_offset (self, to);
 
   g_array_remove_range (self->cells, from, to - from);
-  splice (self, start, end - start, NULL, 0, joins);
+  splice (self, start, end - start, NULL, 0, FALSE);
 }
 
 char *

@@ -71,7 +71,7 @@ guint kg_text_page_get_index (KgTextPage *self, gsize offset, gboolean after);
  * value's line ends, and in one-line JSON it adds only layout. */
 char *
 kg_text_page_insert (KgTextPage *self, guint index, const char *data, gsize length, gboolean joins);
-void kg_text_page_delete (KgTextPage *self, guint from, guint to, gboolean joins);
+void kg_text_page_delete (KgTextPage *self, guint from, guint to);
 
 /* Brings the ink of these cells up to date. */
 void kg_text_page_ink (KgTextPage *self, guint from, guint to);

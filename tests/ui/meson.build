@@ -4,6 +4,7 @@ subdir('support')
 ui_tests = {}
 
 ui_tests += {'widgets': files('test-widgets.c')}
+ui_tests += {'value-view': files('test-value-view.c', '../app/codecs/test-samples.c')}
 
 subdir('connections')
 subdir('watch')

@@ -202,8 +202,8 @@ test_switching_carries_edits (void)
   g_autoptr (KgChain) hex = kg_chain_switch (chain, content, TEST_IDS ("hex"), &options, NULL);
   g_autoptr (KgChain) again = test_decode (kg_chain_get_last (hex)->output, NULL);
 
-  g_assert_false (kg_chain_is_edited (same));
-  g_assert_true (kg_chain_is_edited (hex));
+  g_assert_false (kg_chain_is_edited (same, test_sample ("compressed/gzip")));
+  g_assert_true (kg_chain_is_edited (hex, kg_chain_get_last (hex)->output));
   test_assert_bytes (kg_chain_get_last (again)->output, "[1.50]");
 }
 

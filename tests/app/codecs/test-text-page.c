@@ -86,7 +86,7 @@ edit_at_random (KgTextPage *page, KgDraft *draft)
       test_splice (kg_draft_get_bytes (draft), kg_text_page_get_offset (page, from),
                    kg_text_page_get_offset (page, to), typed);
 
-  kg_text_page_delete (page, from, to, FALSE);
+  kg_text_page_delete (page, from, to);
   g_free (kg_text_page_insert (page, from, g_bytes_get_data (typed, NULL), g_bytes_get_size (typed),
                                FALSE));
   g_assert_true (g_bytes_equal (kg_draft_get_bytes (draft), expected));
@@ -101,7 +101,6 @@ test_random_edits_touch_nothing_else (void)
       g_autoptr (GBytes) original = make_text (30000);
       g_autoptr (KgDraft) draft = kg_draft_new (original);
       g_autoptr (KgTextPage) page = kg_text_page_new (draft, view);
-      gsize cursor;
 
       for (guint i = 0; i < 30; i++)
         {
@@ -117,9 +116,9 @@ test_random_edits_touch_nothing_else (void)
           g_assert_cmpuint (kg_text_page_get_offset (page, kg_text_page_get_length (page)), ==,
                             kg_draft_get_size (draft));
         }
-      while (kg_draft_undo (draft, &cursor))
+      while (kg_draft_undo (draft))
         ;
-      g_assert_false (kg_draft_get_modified (draft));
+      g_assert_true (g_bytes_equal (kg_draft_get_bytes (draft), original));
     }
 }
 

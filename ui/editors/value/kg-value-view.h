@@ -1,7 +1,8 @@
 /* Shows and edits one byte string through a chain of codecs. It has its own tool bar (chain, views,
- * search, size) and scrolls by itself, so give it room to expand. It knows nothing of servers.
+ * search, copy) and scrolls by itself, so give it room to expand. It knows nothing of servers.
  *
- * Properties: "modified" (read-only), "editable", "busy" (read-only: still decoding). */
+ * Properties: "modified" (read-only), "editable", "busy" (read-only: still decoding).
+ * It emits "changed" after any change of its content or state. */
 
 #pragma once
 
