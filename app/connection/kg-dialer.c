@@ -3,6 +3,7 @@
 #include "kg-error-private.h"
 #include "kg-handshake.h"
 #include "kg-network.h"
+#include "kg-ssh.h"
 #include "kg-tls.h"
 
 #include <glib/gi18n.h>
@@ -11,6 +12,7 @@ struct KgDialer
 {
   KgProfile *profile;
   KgJournal *journal;
+  KgSsh *ssh; /* NULL without SSH. */
   gboolean read_only;
 };
 
@@ -21,6 +23,8 @@ kg_dialer_new (KgProfile *profile, GObject *owner)
 
   self->profile = kg_profile_copy (profile);
   self->journal = kg_journal_new (owner);
+  if (profile->ssh_host != NULL)
+    self->ssh = kg_ssh_new (self->profile, self->journal);
   return self;
 }
 
@@ -35,6 +39,7 @@ clear (gpointer data)
 {
   KgDialer *self = data;
 
+  g_clear_pointer (&self->ssh, kg_ssh_free);
   g_object_unref (self->profile);
   kg_journal_unref (self->journal);
 }
@@ -96,11 +101,11 @@ open_stream (KgDialer *self, const char *address, GCancellable *cancellable, GEr
   int port;
 
   if (g_strcmp0 (address, profile->socket_path) == 0)
-    return (GIOStream *) kg_network_connect_unix (profile, self->journal, cancellable, error);
+    return (GIOStream *) (self->ssh != NULL ? kg_ssh_connect (self->ssh, address, 0, cancellable, error) : kg_network_connect_unix (profile, self->journal, cancellable, error));
 
   if (!find_destination (profile, address, &host, &port, error))
     return NULL;
-  connection = kg_network_connect (profile, host, port, self->journal, cancellable, error);
+  connection = self->ssh != NULL ? kg_ssh_connect (self->ssh, host, port, cancellable, error) : kg_network_connect (profile, host, port, self->journal, cancellable, error);
   if (connection == NULL || !profile->tls)
     return (GIOStream *) g_steal_pointer (&connection);
   return kg_tls_wrap (connection, profile, host, port, self->journal, cancellable, error);

@@ -13,6 +13,18 @@ kg_expand_home (const char *path)
   return g_strdup (path);
 }
 
+gboolean
+kg_read_credential (const char *inline_text, const char *file, KgStage stage, char **text, GError **error)
+{
+  g_autofree char *path = file != NULL ? kg_expand_home (file) : NULL;
+  g_autoptr (GError) cause = NULL;
+
+  *text = g_strdup (inline_text);
+  if (*text != NULL || path == NULL || g_file_get_contents (path, text, NULL, &cause))
+    return TRUE;
+  return kg_fail (error, stage, KG_ERROR_INVALID, "%s", cause->message);
+}
+
 static GSocketClient *
 new_client (KgProfile *profile)
 {
@@ -107,7 +119,9 @@ explain_proxy_failure (const char *address, const GError *cause, GError **error)
   if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_PROXY_NEED_AUTH))
     kg_fail (error, KG_STAGE_TCP, KG_ERROR_PROXY_PASSWORD,
              _("The proxy requires a user name and password."));
-  else if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_PROXY_AUTH_FAILED))
+  /* Some HTTP proxies answer a wrong password with 401 instead of 407. */
+  else if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_PROXY_AUTH_FAILED)
+           || (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_PROXY_FAILED) && strstr (cause->message, "401") != NULL))
     kg_fail (error, KG_STAGE_TCP, KG_ERROR_PROXY_PASSWORD,
              _("Wrong user name or password for the proxy."));
   else

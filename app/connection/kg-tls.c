@@ -17,25 +17,12 @@ typedef struct
   GError *refusal;
 } Check;
 
-/* Sets @text to @inline_text or else to the file's contents; it stays NULL without either. */
-static gboolean
-read_pem (const char *inline_text, const char *file, char **text, GError **error)
-{
-  g_autofree char *path = file != NULL ? kg_expand_home (file) : NULL;
-  g_autoptr (GError) cause = NULL;
-
-  *text = g_strdup (inline_text);
-  if (*text != NULL || path == NULL || g_file_get_contents (path, text, NULL, &cause))
-    return TRUE;
-  return kg_fail (error, KG_STAGE_TLS, KG_ERROR_INVALID, "%s", cause->message);
-}
-
 static gboolean
 load_authorities (Check *check, GError **error)
 {
   g_autofree char *text = NULL;
 
-  if (!read_pem (check->profile->tls_ca_text, check->profile->tls_ca_file, &text, error))
+  if (!kg_read_credential (check->profile->tls_ca_text, check->profile->tls_ca_file, KG_STAGE_TLS, &text, error))
     return FALSE;
   if (text == NULL)
     return TRUE;
@@ -65,8 +52,8 @@ load_client_certificate (GTlsConnection *connection, KgProfile *profile, GError 
   g_autoptr (GTlsCertificate) certificate = NULL;
   g_autoptr (GError) cause = NULL;
 
-  if (!read_pem (profile->tls_certificate_text, profile->tls_certificate_file, &chain, error)
-      || !read_pem (profile->secrets[KG_SECRET_TLS_KEY], profile->tls_key_file, &key, error))
+  if (!kg_read_credential (profile->tls_certificate_text, profile->tls_certificate_file, KG_STAGE_TLS, &chain, error)
+      || !kg_read_credential (profile->secrets[KG_SECRET_TLS_KEY], profile->tls_key_file, KG_STAGE_TLS, &key, error))
     return FALSE;
   if (chain == NULL)
     return TRUE;

@@ -1,1 +1,5 @@
-app_tests += {'routing': files('test-single.c')}
+app_tests += {
+  'cluster': files('test-cluster.c'),
+  'sentinel': files('test-sentinel.c'),
+  'single-server': files('test-single.c'),
+}

@@ -1,0 +1,14 @@
+/* What GIO lacks for handing sockets to other code. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+/* Two sockets that are connected to each other and to nothing else. */
+gboolean kg_socket_pair_new (GSocket **near, GSocket **far, GError **error);
+
+/* A second descriptor for @socket, which its receiver closes; -1 on failure. */
+int kg_socket_duplicate (GSocket *socket);
+
+/* Starts a shell command with @socket as its input and output. */
+gboolean kg_socket_spawn (GSocket *socket, const char *line, GError **error);
