@@ -20,7 +20,8 @@ int kg_slot_of_key (const char *key, gsize size);
 /* @owner, if not NULL, owns every slot. */
 KgMap *kg_map_new (const char *owner);
 
-/* From CLUSTER SLOTS as @asked answered it. Adds every node, replicas too, to the set @nodes. */
+/* From CLUSTER SLOTS as @asked answered it. Adds the address and id of every node, replicas too,
+ * to @nodes. */
 KgMap *kg_map_new_from_slots (const KgReply *slots, const char *asked, GHashTable *nodes);
 void kg_map_free (KgMap *self);
 

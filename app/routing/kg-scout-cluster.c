@@ -8,6 +8,7 @@
 typedef struct
 {
   const char *address;
+  const char *id; /* NULL or empty if the Cluster gave none. */
   GError *error;
 } Check;
 
@@ -26,19 +27,30 @@ accept_slots (KgScout *self, const KgReply *reply, GError **error)
                      _("This Cluster has no slots assigned yet."));
 }
 
-static void
-run_check (gpointer data, gpointer scout)
+/* A server that will not say who it is gets the benefit of the doubt. */
+static gboolean
+is_stranger (const KgReply *answer, const char *id)
 {
-  Check *check = data;
-  KgReply *reply =
-      kg_scout_ask (scout, check->address, FALSE, kg_request_new ("PING", NULL), &check->error);
+  if (kg_reply_get_kind (answer) == KG_REPLY_STRING)
+    return !kg_reply_is_text (answer, id);
+  return strstr (kg_reply_get_data (answer, NULL), "cluster support disabled") != NULL;
+}
 
-  g_clear_pointer (&reply, kg_reply_unref);
+static void
+run_check (gpointer data, gpointer user_data)
+{
+  KgScout *scout = user_data;
+  Check *check = data;
+  gboolean checks_id = scout->is_opening && check->id != NULL && *check->id != '\0';
+  g_autoptr (KgReply) reply = kg_scout_ask (scout, check->address, FALSE, kg_request_new (checks_id ? "CLUSTER MYID" : "PING", NULL), &check->error);
+
+  if (reply != NULL && checks_id && is_stranger (reply, check->id))
+    kg_scout_fail_stranger (&check->error, check->address);
 }
 
 /* Side by side, or each address that leads nowhere would add a whole time-out. */
 static void
-check_primaries (KgScout *self, char **primaries, KgSurvey *survey)
+check_primaries (KgScout *self, char **primaries, GHashTable *ids, KgSurvey *survey)
 {
   guint count = g_strv_length (primaries);
   g_autofree Check *checks = g_new0 (Check, count);
@@ -47,6 +59,7 @@ check_primaries (KgScout *self, char **primaries, KgSurvey *survey)
   for (guint i = 0; i < count; i++)
     {
       checks[i].address = primaries[i];
+      checks[i].id = g_hash_table_lookup (ids, primaries[i]);
       g_thread_pool_push (pool, &checks[i], NULL);
     }
   g_thread_pool_free (pool, FALSE, TRUE);
@@ -106,7 +119,7 @@ kg_scout_survey_cluster (KgScout *self, KgSurvey *survey)
 {
   g_autoptr (KgReply) slots = kg_scout_ask_contacts (self, kg_request_new ("CLUSTER SLOTS", NULL),
                                                      accept_slots, &survey->error);
-  g_autoptr (GHashTable) nodes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) nodes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_auto (GStrv) primaries = NULL;
   GHashTableIter iterator;
   gpointer address;
@@ -129,7 +142,7 @@ kg_scout_survey_cluster (KgScout *self, KgSurvey *survey)
       return;
     }
 
-  check_primaries (self, primaries, survey);
+  check_primaries (self, primaries, nodes, survey);
   if (self->is_opening && survey->error != NULL)
     judge_silence (self, survey);
   if (survey->map != NULL)

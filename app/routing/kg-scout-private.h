@@ -36,5 +36,8 @@ void kg_scout_add_contact (KgScout *self, const char *address);
 /* Reports that the @addresses, an array of strings that others announced, cannot be reached. */
 void kg_scout_fail_unreachable (GError **error, GPtrArray *addresses, const GError *cause);
 
+/* An announced address may lead to another server from here, as 127.0.0.1:6379 often does. */
+void kg_scout_fail_stranger (GError **error, const char *address);
+
 void kg_scout_survey_cluster (KgScout *self, KgSurvey *survey);
 void kg_scout_survey_sentinels (KgScout *self, KgSurvey *survey);

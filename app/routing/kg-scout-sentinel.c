@@ -88,6 +88,18 @@ find_master (KgScout *self, KgSurvey *survey)
   return TRUE;
 }
 
+/* Where either side will not say who the master is, it gets the benefit of the doubt. */
+static gboolean
+is_stranger (KgScout *self, const char *sentinel)
+{
+  g_autoptr (KgReply) facts = kg_scout_ask (self, sentinel, TRUE, kg_request_new_words ("SENTINEL", "MASTER", self->profile->sentinel_master, NULL), NULL);
+  g_autoptr (KgReply) info = kg_scout_ask (self, self->master, FALSE, kg_request_new ("INFO server", NULL), NULL);
+  const char *expected = facts != NULL ? kg_reply_get_data (kg_reply_lookup (facts, "runid"), NULL) : "";
+  g_autofree char *found = info != NULL ? kg_reply_dup_info_field (info, "run_id") : NULL;
+
+  return *expected != '\0' && found != NULL && !g_str_equal (expected, found);
+}
+
 void
 kg_scout_survey_sentinels (KgScout *self, KgSurvey *survey)
 {
@@ -98,7 +110,9 @@ kg_scout_survey_sentinels (KgScout *self, KgSurvey *survey)
     return;
 
   role = kg_scout_ask (self, self->master, FALSE, kg_request_new ("ROLE", NULL), &cause);
-  if (role == NULL)
+  if (role != NULL && self->is_opening && is_stranger (self, survey->sentinel))
+    kg_scout_fail_stranger (&cause, self->master);
+  if (cause != NULL)
     {
       g_ptr_array_add (survey->silent, g_strdup (self->master));
       if (self->is_opening && kg_error_is_transient (cause))

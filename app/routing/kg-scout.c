@@ -187,6 +187,12 @@ kg_scout_fail_unreachable (GError **error, GPtrArray *addresses, const GError *c
   kg_error_set_addresses (*error, (const char *const *) list);
 }
 
+void
+kg_scout_fail_stranger (GError **error, const char *address)
+{
+  kg_fail (error, KG_STAGE_TOPOLOGY, KG_ERROR_FAILED, _("From here, %s leads to another server."), address);
+}
+
 /* Sets @mode to the server's own word for what it is, or NULL if it will not say. */
 static gboolean
 ask_mode (KgScout *self, char **mode, GError **error)

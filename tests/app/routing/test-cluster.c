@@ -190,12 +190,13 @@ test_failover_in_mid_scan (Fixture *fixture, gconstpointer kills)
 static void
 test_address_map (Fixture *fixture, gconstpointer unused)
 {
+  g_autoptr (TestRedis) stranger = test_redis_start (NULL);
   guint16 closed_port = test_free_port ();
   g_autofree char *announced = kg_address_format ("127.0.0.1", closed_port);
   g_autoptr (KgProfile) profile = test_profile_new (port_of (1));
   g_autoptr (GError) error = NULL;
 
-  test_node_tell (port_of (1), NULL, "CONFIG SET cluster-announce-port %u", closed_port);
+  test_node_tell (port_of (1), NULL, "CONFIG SET cluster-announce-tls-port %u cluster-announce-port %u", cluster->tls_ports[1], closed_port);
   for (guint i = 0; i < TEST_CLUSTER_NODES; i++)
     {
       g_autofree char *port = g_strdup_printf (" %u,", closed_port);
@@ -205,9 +206,15 @@ test_address_map (Fixture *fixture, gconstpointer unused)
   error = test_check_failure (profile, KG_STAGE_TOPOLOGY, KG_ERROR_UNREACHABLE_NODES, announced);
   g_assert_cmpstrv (kg_error_get_addresses (error), ((const char *[]){ announced, NULL }));
 
+  /* Something answers at these, and must not be taken for that node. */
+  g_hash_table_insert (profile->address_map, g_strdup (announced), kg_address_format ("127.0.0.1", port_of (2)));
+  test_assert_fails (profile, KG_STAGE_TOPOLOGY, KG_ERROR_UNREACHABLE_NODES, "another server");
+  g_hash_table_insert (profile->address_map, g_strdup (announced), kg_address_format ("127.0.0.1", stranger->port));
+  test_assert_fails (profile, KG_STAGE_TOPOLOGY, KG_ERROR_UNREACHABLE_NODES, "another server");
+
   g_hash_table_insert (profile->address_map, g_strdup (announced), kg_profile_dup_address (profile));
   test_check_browse_and_edit (profile);
-  test_node_tell (port_of (1), NULL, "CONFIG SET cluster-announce-port 0");
+  test_node_tell (port_of (1), NULL, "CONFIG SET cluster-announce-tls-port 0 cluster-announce-port 0");
 }
 
 #define add(path, function, data) g_test_add (path, Fixture, data, set_up, function, tear_down)

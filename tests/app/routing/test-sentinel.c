@@ -28,6 +28,19 @@ check_mistakes (TestSentinels *group)
   test_assert_fails (profile, KG_STAGE_TOPOLOGY, KG_ERROR_INVALID, "is a Sentinel");
 }
 
+/* As when the Sentinels announce 127.0.0.1:6379, where the user has a server of their own. */
+static void
+check_stranger (TestSentinels *group)
+{
+  g_autoptr (KgProfile) profile = test_sentinels_new_profile (group);
+  g_autoptr (TestRedis) stranger = test_redis_start (NULL);
+
+  g_hash_table_insert (profile->address_map, kg_address_format ("127.0.0.1", group->master->port), kg_address_format ("127.0.0.1", stranger->port));
+  test_assert_fails (profile, KG_STAGE_TOPOLOGY, KG_ERROR_UNREACHABLE_NODES, "another server");
+  test_redis_kill (stranger);
+  test_assert_fails (profile, KG_STAGE_TOPOLOGY, KG_ERROR_UNREACHABLE_NODES, "refused");
+}
+
 static void
 test_opening (void)
 {
@@ -38,6 +51,7 @@ test_opening (void)
   g_auto (GStrv) names = NULL;
 
   check_mistakes (group);
+  check_stranger (group);
   test_check_read_only (profile);
   test_redis_kill (group->sentinels[0]);
   test_check_browse_and_edit (profile);
