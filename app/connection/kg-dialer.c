@@ -101,11 +101,16 @@ open_stream (KgDialer *self, const char *address, GCancellable *cancellable, GEr
   int port;
 
   if (g_strcmp0 (address, profile->socket_path) == 0)
-    return (GIOStream *) (self->ssh != NULL ? kg_ssh_connect (self->ssh, address, 0, cancellable, error) : kg_network_connect_unix (profile, self->journal, cancellable, error));
+    return (
+        GIOStream *) (self->ssh != NULL
+                          ? kg_ssh_connect (self->ssh, address, 0, cancellable, error)
+                          : kg_network_connect_unix (profile, self->journal, cancellable, error));
 
   if (!find_destination (profile, address, &host, &port, error))
     return NULL;
-  connection = self->ssh != NULL ? kg_ssh_connect (self->ssh, host, port, cancellable, error) : kg_network_connect (profile, host, port, self->journal, cancellable, error);
+  connection = self->ssh != NULL
+                   ? kg_ssh_connect (self->ssh, host, port, cancellable, error)
+                   : kg_network_connect (profile, host, port, self->journal, cancellable, error);
   if (connection == NULL || !profile->tls)
     return (GIOStream *) g_steal_pointer (&connection);
   return kg_tls_wrap (connection, profile, host, port, self->journal, cancellable, error);

@@ -14,7 +14,11 @@ kg_expand_home (const char *path)
 }
 
 gboolean
-kg_read_credential (const char *inline_text, const char *file, KgStage stage, char **text, GError **error)
+kg_read_credential (const char *inline_text,
+                    const char *file,
+                    KgStage stage,
+                    char **text,
+                    GError **error)
 {
   g_autofree char *path = file != NULL ? kg_expand_home (file) : NULL;
   g_autoptr (GError) cause = NULL;
@@ -54,7 +58,7 @@ connect_directly (KgProfile *profile,
     {
       if (!g_cancellable_set_error_if_cancelled (cancellable, error))
         kg_fail (error, KG_STAGE_NAME, KG_ERROR_UNKNOWN_HOST,
-                 _("Unknown host: “%s” was not found."), host);
+                 _ ("Unknown host: “%s” was not found."), host);
       return NULL;
     }
   first = g_inet_address_to_string (found->data);
@@ -110,7 +114,7 @@ choose_proxy (KgProfile *profile,
   *uri = g_uri_parse (proxies[0], G_URI_FLAGS_HAS_PASSWORD, NULL);
   return (*uri != NULL && g_uri_get_host (*uri) != NULL && g_uri_get_port (*uri) > 0)
          || kg_fail (error, KG_STAGE_TCP, KG_ERROR_INVALID,
-                     _("The system’s proxy setting names no host and port."));
+                     _ ("The system’s proxy setting names no host and port."));
 }
 
 static void
@@ -118,12 +122,13 @@ explain_proxy_failure (const char *address, const GError *cause, GError **error)
 {
   if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_PROXY_NEED_AUTH))
     kg_fail (error, KG_STAGE_TCP, KG_ERROR_PROXY_PASSWORD,
-             _("The proxy requires a user name and password."));
+             _ ("The proxy requires a user name and password."));
   /* Some HTTP proxies answer a wrong password with 401 instead of 407. */
   else if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_PROXY_AUTH_FAILED)
-           || (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_PROXY_FAILED) && strstr (cause->message, "401") != NULL))
+           || (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_PROXY_FAILED)
+               && strstr (cause->message, "401") != NULL))
     kg_fail (error, KG_STAGE_TCP, KG_ERROR_PROXY_PASSWORD,
-             _("Wrong user name or password for the proxy."));
+             _ ("Wrong user name or password for the proxy."));
   else
     kg_fail_to_reach (error, KG_STAGE_TCP, address, cause);
 }
@@ -176,16 +181,16 @@ kg_network_connect (KgProfile *profile,
   else if ((connection = connect_directly (profile, g_uri_get_host (proxy), g_uri_get_port (proxy),
                                            journal, cancellable, error))
            == NULL)
-    g_prefix_error_literal (error, _("The proxy cannot be reached. "));
+    g_prefix_error_literal (error, _ ("The proxy cannot be reached. "));
   else if (!pass_proxy (connection, proxy, host, port, cancellable, error))
     return NULL;
   if (connection == NULL)
     return NULL;
 
   g_socket_set_timeout (g_socket_connection_get_socket (connection), 0);
-  kg_journal_record_stage (journal, KG_STAGE_TCP,
-                           proxy != NULL ? _("Connected to %s through the proxy")
-                                         : _("Connected to %s"), address);
+  kg_journal_record_stage (
+      journal, KG_STAGE_TCP,
+      proxy != NULL ? _ ("Connected to %s through the proxy") : _ ("Connected to %s"), address);
   return g_steal_pointer (&connection);
 }
 
@@ -208,6 +213,6 @@ kg_network_connect_unix (KgProfile *profile,
       return NULL;
     }
   g_socket_set_timeout (g_socket_connection_get_socket (connection), 0);
-  kg_journal_record_stage (journal, KG_STAGE_TCP, _("Connected to %s"), path);
+  kg_journal_record_stage (journal, KG_STAGE_TCP, _ ("Connected to %s"), path);
   return connection;
 }

@@ -19,4 +19,8 @@ GSocketConnection *kg_network_connect_unix (KgProfile *profile,
 char *kg_expand_home (const char *path);
 
 /* Sets @text to @inline_text or else to the file's contents; it stays NULL without either. */
-gboolean kg_read_credential (const char *inline_text, const char *file, KgStage stage, char **text, GError **error);
+gboolean kg_read_credential (const char *inline_text,
+                             const char *file,
+                             KgStage stage,
+                             char **text,
+                             GError **error);

@@ -95,7 +95,7 @@ gboolean
 kg_socket_spawn (GSocket *socket, const char *line, GError **error)
 {
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                       _("ProxyCommand is not available on Windows. Use ProxyJump."));
+                       _ ("ProxyCommand is not available on Windows. Use ProxyJump."));
   return FALSE;
 }
 

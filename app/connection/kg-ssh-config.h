@@ -7,4 +7,7 @@
 
 /* Sets @jump_hosts or @command, whichever comes first for the host, or neither. @alias is the name
  * as the user gave it, and @host_name what the file makes of it. */
-void kg_ssh_config_find_way (const char *alias, const char *host_name, char **jump_hosts, char **command);
+void kg_ssh_config_find_way (const char *alias,
+                             const char *host_name,
+                             char **jump_hosts,
+                             char **command);

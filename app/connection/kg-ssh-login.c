@@ -40,12 +40,14 @@ kg_ssh_hop_new (const char *user, const char *alias, int port, GError **error)
       || ssh_options_set (session, SSH_OPTIONS_HOST, alias) != SSH_OK
       || (user != NULL && ssh_options_set (session, SSH_OPTIONS_USER, user) != SSH_OK))
     {
-      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID, _("“%s” is not a valid SSH host or user."), alias);
+      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID, _ ("“%s” is not a valid SSH host or user."),
+               alias);
       return NULL;
     }
   if (ssh_options_parse_config (session, NULL) != SSH_OK)
     {
-      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID, _("~/.ssh/config cannot be read: %s"), ssh_get_error (session));
+      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID, _ ("~/.ssh/config cannot be read: %s"),
+               ssh_get_error (session));
       return NULL;
     }
   if (port != 0)
@@ -78,8 +80,10 @@ fail_in_libssh (KgSshHop *self, GError **error)
   const char *cause = ssh_get_error (self->session);
 
   if (*cause == '\0' || strstr (cause, "Timeout") != NULL)
-    return kg_fail (error, KG_STAGE_SSH, KG_ERROR_TIMED_OUT, _("Timed out: %s does not answer in SSH."), self->address);
-  return kg_fail (error, KG_STAGE_SSH, KG_ERROR_FAILED, _("SSH with %s failed: %s"), self->address, cause);
+    return kg_fail (error, KG_STAGE_SSH, KG_ERROR_TIMED_OUT,
+                    _ ("Timed out: %s does not answer in SSH."), self->address);
+  return kg_fail (error, KG_STAGE_SSH, KG_ERROR_FAILED, _ ("SSH with %s failed: %s"), self->address,
+                  cause);
 }
 
 /* As `ssh-keygen -l` prints it. */
@@ -118,16 +122,22 @@ verify_host_key (KgSshHop *self, KgProfile *profile, GError **error)
   ssh_key_free (key);
 
   if (verdict == SSH_KNOWN_HOSTS_CHANGED || verdict == SSH_KNOWN_HOSTS_OTHER)
-    kg_fail (&refusal, KG_STAGE_SSH, KG_ERROR_IDENTITY_CHANGED,
-             _("The host key of %s is not the one in your known_hosts file. Someone may be intercepting the connection."), self->address);
+    kg_fail (
+        &refusal, KG_STAGE_SSH, KG_ERROR_IDENTITY_CHANGED,
+        _ ("The host key of %s is not the one in your known_hosts file. Someone may be intercepting the connection."),
+        self->address);
   else if (trusted == NULL)
-    kg_fail (&refusal, KG_STAGE_SSH, KG_ERROR_UNTRUSTED, _("The host key of %s is not known."), self->address);
+    kg_fail (&refusal, KG_STAGE_SSH, KG_ERROR_UNTRUSTED, _ ("The host key of %s is not known."),
+             self->address);
   else if (g_strcmp0 (trusted, fingerprint) != 0)
-    kg_fail (&refusal, KG_STAGE_SSH, KG_ERROR_IDENTITY_CHANGED,
-             _("The host key of %s is not the one that you trusted. Someone may be intercepting the connection."), self->address);
+    kg_fail (
+        &refusal, KG_STAGE_SSH, KG_ERROR_IDENTITY_CHANGED,
+        _ ("The host key of %s is not the one that you trusted. Someone may be intercepting the connection."),
+        self->address);
   else
     return TRUE;
-  kg_error_set_identity (refusal, &(KgIdentity){ KG_TRUST_SSH, self->host, self->port, fingerprint, description });
+  kg_error_set_identity (
+      refusal, &(KgIdentity){ KG_TRUST_SSH, self->host, self->port, fingerprint, description });
   g_propagate_error (error, refusal);
   return FALSE;
 }
@@ -149,7 +159,8 @@ static gboolean
 fail_to_unlock (const Unlocking *unlocking, GError **error)
 {
   return kg_fail (error, KG_STAGE_SSH, KG_ERROR_SSH_PASSPHRASE,
-                  unlocking->passphrase != NULL ? _("Wrong passphrase for the SSH key.") : _("The SSH key requires a passphrase."));
+                  unlocking->passphrase != NULL ? _ ("Wrong passphrase for the SSH key.")
+                                                : _ ("The SSH key requires a passphrase."));
 }
 
 static gboolean
@@ -160,14 +171,17 @@ load_key (KgProfile *profile, ssh_key *key, GError **error)
   g_autoptr (GString) block = NULL;
   const char *start;
 
-  if (!kg_read_credential (profile->secrets[KG_SECRET_SSH_KEY], profile->ssh_key_file, KG_STAGE_SSH, &text, error))
+  if (!kg_read_credential (profile->secrets[KG_SECRET_SSH_KEY], profile->ssh_key_file, KG_STAGE_SSH,
+                           &text, error))
     return FALSE;
   if (text != NULL && strstr (text, "PuTTY-User-Key-File") != NULL)
+    return kg_fail (
+        error, KG_STAGE_SSH, KG_ERROR_INVALID,
+        _ ("The SSH key is in PuTTY’s format. Export it from PuTTYgen as an OpenSSH key."));
+  if (text == NULL || (start = strstr (text, "-----BEGIN")) == NULL
+      || strstr (start, "PRIVATE KEY") == NULL)
     return kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID,
-                    _("The SSH key is in PuTTY’s format. Export it from PuTTYgen as an OpenSSH key."));
-  if (text == NULL || (start = strstr (text, "-----BEGIN")) == NULL || strstr (start, "PRIVATE KEY") == NULL)
-    return kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID,
-                    _("The SSH key is not a private key. Choose the file without “.pub”."));
+                    _ ("The SSH key is not a private key. Choose the file without “.pub”."));
 
   block = g_string_new (start);
   g_string_replace (block, "\r", "", 0);
@@ -175,14 +189,16 @@ load_key (KgProfile *profile, ssh_key *key, GError **error)
     return TRUE;
   if (unlocking.was_needed)
     return fail_to_unlock (&unlocking, error);
-  return kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID, _("The SSH key is damaged, or of a kind that cannot be read."));
+  return kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID,
+                  _ ("The SSH key is damaged, or of a kind that cannot be read."));
 }
 
 static int
 offer_usual_keys (KgSshHop *self, Unlocking *unlocking)
 {
   static struct ssh_callbacks_struct none = { sizeof none };
-  struct ssh_callbacks_struct callbacks = { sizeof callbacks, unlocking, .auth_function = unlock_cb };
+  struct ssh_callbacks_struct callbacks = { sizeof callbacks, unlocking,
+                                            .auth_function = unlock_cb };
   int result;
 
   ssh_set_callbacks (self->session, &callbacks);
@@ -218,10 +234,13 @@ judge (KgSshHop *self, int result, GError **error)
   if (result == SSH_AUTH_ERROR || result == SSH_AUTH_AGAIN)
     return fail_in_libssh (self, error);
   if (result != SSH_AUTH_DENIED)
-    return kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID,
-                    _("The SSH server at %s asks for a second factor, which Keyglass cannot give."), self->address);
+    return kg_fail (
+        error, KG_STAGE_SSH, KG_ERROR_INVALID,
+        _ ("The SSH server at %s asks for a second factor, which Keyglass cannot give."),
+        self->address);
   return kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID,
-                  _("The SSH server at %s accepts none of your keys for “%s”."), self->address, self->user);
+                  _ ("The SSH server at %s accepts none of your keys for “%s”."), self->address,
+                  self->user);
 }
 
 static gboolean
@@ -232,15 +251,21 @@ offer_password (KgSshHop *self, const char *password, GError **error)
 
   if (!(methods & (SSH_AUTH_METHOD_PASSWORD | SSH_AUTH_METHOD_INTERACTIVE)))
     return kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID,
-                    _("The SSH server at %s takes no passwords. Use a key or the agent."), self->address);
+                    _ ("The SSH server at %s takes no passwords. Use a key or the agent."),
+                    self->address);
   if (password == NULL)
-    return kg_fail (error, KG_STAGE_SSH, KG_ERROR_SSH_PASSWORD, _("The SSH server at %s requires a password."), self->address);
+    return kg_fail (error, KG_STAGE_SSH, KG_ERROR_SSH_PASSWORD,
+                    _ ("The SSH server at %s requires a password."), self->address);
 
-  result = methods & SSH_AUTH_METHOD_PASSWORD ? ssh_userauth_password (self->session, NULL, password) : answer_prompt (self->session, password);
+  result = methods & SSH_AUTH_METHOD_PASSWORD
+               ? ssh_userauth_password (self->session, NULL, password)
+               : answer_prompt (self->session, password);
   if (result != SSH_AUTH_DENIED)
     return judge (self, result, error);
-  return kg_fail (error, KG_STAGE_SSH, KG_ERROR_SSH_PASSWORD,
-                  _("Wrong SSH password or user name: %s does not accept “%s” with this password."), self->address, self->user);
+  return kg_fail (
+      error, KG_STAGE_SSH, KG_ERROR_SSH_PASSWORD,
+      _ ("Wrong SSH password or user name: %s does not accept “%s” with this password."),
+      self->address, self->user);
 }
 
 /* A jump host is also offered the usual keys, since a profile describes only one way to sign in. */
@@ -274,7 +299,11 @@ interrupt_cb (GCancellable *cancellable, gpointer socket)
 }
 
 gboolean
-kg_ssh_hop_log_in (KgSshHop *self, KgProfile *profile, GSocket *socket, GCancellable *cancellable, GError **error)
+kg_ssh_hop_log_in (KgSshHop *self,
+                   KgProfile *profile,
+                   GSocket *socket,
+                   GCancellable *cancellable,
+                   GError **error)
 {
   /* libssh closes its descriptor when the session is freed, and after some errors before that. */
   socket_t descriptor = kg_socket_duplicate (socket);
@@ -282,7 +311,7 @@ kg_ssh_hop_log_in (KgSshHop *self, KgProfile *profile, GSocket *socket, GCancell
   gulong handler = 0;
 
   if (descriptor == SSH_INVALID_SOCKET)
-    return kg_fail (error, KG_STAGE_SSH, KG_ERROR_FAILED, _("Too many files are open."));
+    return kg_fail (error, KG_STAGE_SSH, KG_ERROR_FAILED, _ ("Too many files are open."));
   ssh_options_set (self->session, SSH_OPTIONS_FD, &descriptor);
   ssh_options_set (self->session, SSH_OPTIONS_TIMEOUT, &(long){ profile->timeout });
 

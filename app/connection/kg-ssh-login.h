@@ -23,6 +23,10 @@ KgSshHop *kg_ssh_hop_new (const char *user, const char *alias, int port, GError 
 void kg_ssh_hop_free (KgSshHop *self);
 
 /* Blocks. @socket leads to the server. */
-gboolean kg_ssh_hop_log_in (KgSshHop *self, KgProfile *profile, GSocket *socket, GCancellable *cancellable, GError **error);
+gboolean kg_ssh_hop_log_in (KgSshHop *self,
+                            KgProfile *profile,
+                            GSocket *socket,
+                            GCancellable *cancellable,
+                            GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgSshHop, kg_ssh_hop_free)

@@ -37,7 +37,8 @@ typedef struct
   int depth;
 } Stop;
 
-static KgTunnel *open_tunnel (KgSsh *self, const Stop *stop, GCancellable *cancellable, GError **error);
+static KgTunnel *
+open_tunnel (KgSsh *self, const Stop *stop, GCancellable *cancellable, GError **error);
 
 static gboolean
 is_safe_in_shell (const char *name)
@@ -74,7 +75,8 @@ run_command (const char *command, const KgSshHop *hop, const char *alias, GError
   /* These may come from a file that someone else wrote. */
   if (!is_safe_in_shell (hop->host) || !is_safe_in_shell (hop->user) || !is_safe_in_shell (alias))
     {
-      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID, _("“%s” is not a valid SSH host or user."), alias);
+      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID, _ ("“%s” is not a valid SSH host or user."),
+               alias);
       return NULL;
     }
   if (kg_socket_pair_new (&near, &far, &cause) && kg_socket_spawn (far, line, &cause))
@@ -85,26 +87,36 @@ run_command (const char *command, const KgSshHop *hop, const char *alias, GError
 
 /* Reaches @hop from the last of @jump_hosts, which is reached from those before it. */
 static GSocket *
-jump (KgSsh *self, const KgSshHop *hop, const Stop *stop, const char *jump_hosts, GCancellable *cancellable, GError **error)
+jump (KgSsh *self,
+      const KgSshHop *hop,
+      const Stop *stop,
+      const char *jump_hosts,
+      GCancellable *cancellable,
+      GError **error)
 {
   const char *comma = strrchr (jump_hosts, ',');
   g_autofree char *earlier = comma != NULL ? g_strndup (jump_hosts, comma - jump_hosts) : NULL;
   g_autofree char *last = g_strstrip (g_strdup (comma != NULL ? comma + 1 : jump_hosts));
   char *name = g_str_has_prefix (last, "ssh://") ? last + strlen ("ssh://") : last;
   char *at = strrchr (name, '@');
-  Stop before = { .jump_hosts = earlier, .is_in_profile = stop->is_in_profile && stop->jump_hosts != NULL, .depth = stop->depth + 1 };
-  g_autoptr (GSocketConnectable) parsed = g_network_address_parse (at != NULL ? at + 1 : name, 0, NULL);
+  Stop before = { .jump_hosts = earlier,
+                  .is_in_profile = stop->is_in_profile && stop->jump_hosts != NULL,
+                  .depth = stop->depth + 1 };
+  g_autoptr (GSocketConnectable) parsed =
+      g_network_address_parse (at != NULL ? at + 1 : name, 0, NULL);
   g_autoptr (KgTunnel) tunnel = NULL;
   GSocket *socket;
 
   if (before.depth > MAX_JUMPS)
     {
-      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID, _("The jump hosts form a loop, or are more than %d."), MAX_JUMPS);
+      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID,
+               _ ("The jump hosts form a loop, or are more than %d."), MAX_JUMPS);
       return NULL;
     }
   if (parsed == NULL)
     {
-      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID, _("“%s” is not a jump host. Write it as user@host:port."), last);
+      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID,
+               _ ("“%s” is not a jump host. Write it as user@host:port."), last);
       return NULL;
     }
 
@@ -117,7 +129,8 @@ jump (KgSsh *self, const KgSshHop *hop, const Stop *stop, const char *jump_hosts
   before.port = g_network_address_get_port (G_NETWORK_ADDRESS (parsed));
   if ((tunnel = open_tunnel (self, &before, cancellable, error)) == NULL)
     return NULL;
-  socket = kg_tunnel_connect (tunnel, hop->host, hop->port, self->profile->timeout, cancellable, error);
+  socket =
+      kg_tunnel_connect (tunnel, hop->host, hop->port, self->profile->timeout, cancellable, error);
   kg_tunnel_retire (tunnel);
   return socket;
 }
@@ -143,11 +156,13 @@ open_tunnel (KgSsh *self, const Stop *stop, GCancellable *cancellable, GError **
     socket = run_command (command, hop, stop->alias, error);
   else
     {
-      g_autoptr (GSocketConnection) connection = kg_network_connect (self->profile, hop->host, hop->port, self->journal, cancellable, error);
+      g_autoptr (GSocketConnection) connection = kg_network_connect (
+          self->profile, hop->host, hop->port, self->journal, cancellable, error);
 
       /* A connection closes its socket when it goes. */
       if (connection != NULL)
-        socket = g_socket_new_from_fd (kg_socket_duplicate (g_socket_connection_get_socket (connection)), error);
+        socket = g_socket_new_from_fd (
+            kg_socket_duplicate (g_socket_connection_get_socket (connection)), error);
     }
 
   if (socket == NULL || !kg_ssh_hop_log_in (hop, self->profile, socket, cancellable, error))
@@ -160,13 +175,15 @@ static void
 sign_in (KgSsh *self, GCancellable *cancellable)
 {
   KgProfile *profile = self->profile;
-  Stop stop = { profile->ssh_username, profile->ssh_host, profile->ssh_port, profile->ssh_jump_hosts, TRUE };
+  Stop stop = { profile->ssh_username, profile->ssh_host, profile->ssh_port,
+                profile->ssh_jump_hosts, TRUE };
 
   g_clear_error (&self->failure);
   self->failure_expiry = 0;
   self->tunnel = open_tunnel (self, &stop, cancellable, &self->failure);
   if (self->failure != NULL && self->failure->domain == KG_ERROR)
-    self->failure_expiry = g_get_monotonic_time () + (self->failure->code == KG_ERROR_SSH_PASSWORD ? REFUSAL_PAUSE : 0);
+    self->failure_expiry = g_get_monotonic_time ()
+                           + (self->failure->code == KG_ERROR_SSH_PASSWORD ? REFUSAL_PAUSE : 0);
 }
 
 static KgTunnel *
@@ -192,11 +209,15 @@ GSocketConnection *
 kg_ssh_connect (KgSsh *self, const char *host, int port, GCancellable *cancellable, GError **error)
 {
   g_autoptr (KgTunnel) tunnel = ref_tunnel (self, cancellable, error);
-  g_autoptr (GSocket) socket = tunnel != NULL ? kg_tunnel_connect (tunnel, host, port, self->profile->timeout, cancellable, error) : NULL;
+  g_autoptr (GSocket) socket =
+      tunnel != NULL
+          ? kg_tunnel_connect (tunnel, host, port, self->profile->timeout, cancellable, error)
+          : NULL;
 
   if (socket == NULL)
     return NULL;
-  kg_journal_record_stage (self->journal, KG_STAGE_SSH, _("Signed in as %s"), kg_tunnel_get_name (tunnel));
+  kg_journal_record_stage (self->journal, KG_STAGE_SSH, _ ("Signed in as %s"),
+                           kg_tunnel_get_name (tunnel));
   return g_socket_connection_factory_create_connection (socket);
 }
 

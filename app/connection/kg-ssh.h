@@ -12,4 +12,5 @@ KgSsh *kg_ssh_new (KgProfile *profile, KgJournal *journal);
 void kg_ssh_free (KgSsh *self);
 
 /* Blocks. With a @port of 0, @host is the path of a Unix socket on the SSH server. */
-GSocketConnection *kg_ssh_connect (KgSsh *self, const char *host, int port, GCancellable *cancellable, GError **error);
+GSocketConnection *
+kg_ssh_connect (KgSsh *self, const char *host, int port, GCancellable *cancellable, GError **error);

@@ -22,7 +22,8 @@ load_authorities (Check *check, GError **error)
 {
   g_autofree char *text = NULL;
 
-  if (!kg_read_credential (check->profile->tls_ca_text, check->profile->tls_ca_file, KG_STAGE_TLS, &text, error))
+  if (!kg_read_credential (check->profile->tls_ca_text, check->profile->tls_ca_file, KG_STAGE_TLS,
+                           &text, error))
     return FALSE;
   if (text == NULL)
     return TRUE;
@@ -40,7 +41,7 @@ load_authorities (Check *check, GError **error)
     }
   return check->authorities != NULL
          || kg_fail (error, KG_STAGE_TLS, KG_ERROR_INVALID,
-                     _("The CA file holds no certificate in PEM format."));
+                     _ ("The CA file holds no certificate in PEM format."));
 }
 
 static gboolean
@@ -52,8 +53,10 @@ load_client_certificate (GTlsConnection *connection, KgProfile *profile, GError 
   g_autoptr (GTlsCertificate) certificate = NULL;
   g_autoptr (GError) cause = NULL;
 
-  if (!kg_read_credential (profile->tls_certificate_text, profile->tls_certificate_file, KG_STAGE_TLS, &chain, error)
-      || !kg_read_credential (profile->secrets[KG_SECRET_TLS_KEY], profile->tls_key_file, KG_STAGE_TLS, &key, error))
+  if (!kg_read_credential (profile->tls_certificate_text, profile->tls_certificate_file,
+                           KG_STAGE_TLS, &chain, error)
+      || !kg_read_credential (profile->secrets[KG_SECRET_TLS_KEY], profile->tls_key_file,
+                              KG_STAGE_TLS, &key, error))
     return FALSE;
   if (chain == NULL)
     return TRUE;
@@ -61,13 +64,13 @@ load_client_certificate (GTlsConnection *connection, KgProfile *profile, GError 
   both = g_strconcat (chain, "\n", key, NULL);
   if (strstr (both, "PRIVATE KEY-----") == NULL)
     return kg_fail (error, KG_STAGE_TLS, KG_ERROR_INVALID,
-                    _("The client certificate needs its private key, in PEM format."));
+                    _ ("The client certificate needs its private key, in PEM format."));
   if (strstr (both, "ENCRYPTED PRIVATE KEY") != NULL || strstr (both, "4,ENCRYPTED") != NULL)
     return kg_fail (error, KG_STAGE_TLS, KG_ERROR_INVALID,
-                    _("The client key is encrypted. Make a plain copy with “openssl pkey”."));
+                    _ ("The client key is encrypted. Make a plain copy with “openssl pkey”."));
   if ((certificate = g_tls_certificate_new_from_pem (both, -1, &cause)) == NULL)
     return kg_fail (error, KG_STAGE_TLS, KG_ERROR_INVALID,
-                    _("The client certificate cannot be read: %s"), cause->message);
+                    _ ("The client certificate cannot be read: %s"), cause->message);
   g_tls_connection_set_certificate (connection, certificate);
   return TRUE;
 }
@@ -134,14 +137,14 @@ static const char *
 describe_faults (GTlsCertificateFlags faults)
 {
   if (faults & G_TLS_CERTIFICATE_UNKNOWN_CA)
-    return _("It is not signed by a known authority.");
+    return _ ("It is not signed by a known authority.");
   if (faults & G_TLS_CERTIFICATE_EXPIRED)
-    return _("It has expired.");
+    return _ ("It has expired.");
   if (faults & G_TLS_CERTIFICATE_NOT_ACTIVATED)
-    return _("It is not valid yet.");
+    return _ ("It is not valid yet.");
   if (faults == G_TLS_CERTIFICATE_BAD_IDENTITY)
-    return _("It was issued for another server name.");
-  return _("It is revoked, weak or damaged.");
+    return _ ("It was issued for another server name.");
+  return _ ("It is revoked, weak or damaged.");
 }
 
 static void
@@ -155,19 +158,19 @@ refuse (Check *check,
   g_autofree char *subject = g_tls_certificate_get_subject_name (certificate);
   g_autofree char *issuer = g_tls_certificate_get_issuer_name (certificate);
   g_autofree char *text =
-      g_strdup_printf (_("Issued to %s by %s. %s"), subject != NULL ? subject : "?",
-                          issuer != NULL ? issuer : "?", describe_faults (faults));
+      g_strdup_printf (_ ("Issued to %s by %s. %s"), subject != NULL ? subject : "?",
+                       issuer != NULL ? issuer : "?", describe_faults (faults));
   g_autofree char *description = g_utf8_make_valid (text, -1);
 
   g_clear_error (&check->refusal);
   if (changed)
     kg_fail (
         &check->refusal, KG_STAGE_TLS, KG_ERROR_IDENTITY_CHANGED,
-        _("The certificate of %s is not the one that you trusted. Someone may be intercepting the connection."),
-           address);
+        _ ("The certificate of %s is not the one that you trusted. Someone may be intercepting the connection."),
+        address);
   else
     kg_fail (&check->refusal, KG_STAGE_TLS, KG_ERROR_UNTRUSTED,
-             _("The certificate of %s is not trusted. %s"), address, describe_faults (faults));
+             _ ("The certificate of %s is not trusted. %s"), address, describe_faults (faults));
   kg_error_set_identity (check->refusal, &(KgIdentity){ KG_TRUST_TLS, (char *) check->host,
                                                         check->port, fingerprint, description });
 }
@@ -188,13 +191,13 @@ accept_certificate_cb (GTlsConnection *connection,
     faults |= G_TLS_CERTIFICATE_BAD_IDENTITY;
   /* The nodes of one deployment often share a certificate: trusting it once is enough. */
   if (faults == 0)
-    check->verdict = _("Certificate verified");
+    check->verdict = _ ("Certificate verified");
   else if (g_strcmp0 (fingerprint, trusted != NULL
                                        ? trusted
                                        : kg_profile_get_fingerprint (profile, KG_TRUST_TLS,
                                                                      profile->host, profile->port))
            == 0)
-    check->verdict = _("Certificate trusted by its fingerprint");
+    check->verdict = _ ("Certificate trusted by its fingerprint");
   else
     refuse (check, certificate, faults, fingerprint, trusted != NULL);
   return check->refusal == NULL;
@@ -225,15 +228,15 @@ shake_hands (GTlsConnection *connection, Check *check, GCancellable *cancellable
   if (shaken)
     return check->verdict != NULL
            || kg_fail (error, KG_STAGE_TLS, KG_ERROR_FAILED,
-                       _("The server at %s showed no certificate."), address);
+                       _ ("The server at %s showed no certificate."), address);
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return FALSE;
   if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_TIMED_OUT))
     return kg_fail (error, KG_STAGE_TLS, KG_ERROR_TIMED_OUT,
-                    _("Timed out: %s does not answer in TLS. It may not use TLS on this port."),
-                       address);
-  return kg_fail (error, KG_STAGE_TLS, KG_ERROR_FAILED,
-                  _("The TLS handshake with %s failed: %s"), address, cause->message);
+                    _ ("Timed out: %s does not answer in TLS. It may not use TLS on this port."),
+                    address);
+  return kg_fail (error, KG_STAGE_TLS, KG_ERROR_FAILED, _ ("The TLS handshake with %s failed: %s"),
+                  address, cause->message);
 }
 
 GIOStream *
@@ -254,8 +257,8 @@ kg_tls_wrap (GSocketConnection *base,
 
   if (stream == NULL)
     {
-      kg_fail (error, KG_STAGE_TLS, KG_ERROR_INVALID,
-               _("TLS needs glib-networking: %s"), cause->message);
+      kg_fail (error, KG_STAGE_TLS, KG_ERROR_INVALID, _ ("TLS needs glib-networking: %s"),
+               cause->message);
       return NULL;
     }
 

@@ -62,14 +62,17 @@ open_channel (Bridge *bridge, ssh_session session)
 
   if (bridge->channel == NULL)
     bridge->channel = ssh_channel_new (session);
-  result = bridge->port == 0 ? ssh_channel_open_forward_unix (bridge->channel, bridge->host, "127.0.0.1", 0)
-                             : ssh_channel_open_forward (bridge->channel, bridge->host, bridge->port, "127.0.0.1", 0);
+  result =
+      bridge->port == 0
+          ? ssh_channel_open_forward_unix (bridge->channel, bridge->host, "127.0.0.1", 0)
+          : ssh_channel_open_forward (bridge->channel, bridge->host, bridge->port, "127.0.0.1", 0);
   if (result == SSH_AGAIN)
     return;
 
   bridge->is_open = result == SSH_OK;
   bridge->has_ended = !bridge->is_open;
-  verdict = g_strdup_printf ("%c%s", bridge->is_open ? OPENED : REFUSED, bridge->is_open ? "" : ssh_get_error (session));
+  verdict = g_strdup_printf ("%c%s", bridge->is_open ? OPENED : REFUSED,
+                             bridge->is_open ? "" : ssh_get_error (session));
   if (ssh_is_connected (session))
     g_socket_send (bridge->socket, verdict, strlen (verdict), NULL, NULL);
 }
@@ -99,12 +102,14 @@ move_in (Bridge *bridge)
     {
       count = ssh_channel_read_nonblocking (bridge->channel, bridge->buffer, BUFFER_SIZE, FALSE);
       if (count <= 0)
-        return bridge->has_ended = (count < 0 && count != SSH_AGAIN) || ssh_channel_is_eof (bridge->channel);
+        return bridge->has_ended =
+                   (count < 0 && count != SSH_AGAIN) || ssh_channel_is_eof (bridge->channel);
       bridge->n_received = count;
       bridge->n_delivered = 0;
     }
 
-  count = g_socket_send (bridge->socket, bridge->buffer + bridge->n_delivered, bridge->n_received - bridge->n_delivered, NULL, &error);
+  count = g_socket_send (bridge->socket, bridge->buffer + bridge->n_delivered,
+                         bridge->n_received - bridge->n_delivered, NULL, &error);
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
     return FALSE;
   bridge->has_ended = count < 0;
@@ -147,7 +152,8 @@ watch (KgTunnel *self, GPtrArray *sources, GSocket *socket, gboolean reading, gb
 
   if (!reading && !writing)
     return;
-  source = g_socket_create_source (socket, (reading ? G_IO_IN : 0) | (writing ? G_IO_OUT : 0), NULL);
+  source =
+      g_socket_create_source (socket, (reading ? G_IO_IN : 0) | (writing ? G_IO_OUT : 0), NULL);
   g_source_set_dummy_callback (source);
   g_source_attach (source, self->context);
   g_ptr_array_add (sources, source);
@@ -158,12 +164,15 @@ wait_for_work (KgTunnel *self)
 {
   g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func ((GDestroyNotify) g_source_unref);
 
-  watch (self, sources, self->socket, TRUE, ssh_get_status (self->hop->session) & SSH_WRITE_PENDING);
+  watch (self, sources, self->socket, TRUE,
+         ssh_get_status (self->hop->session) & SSH_WRITE_PENDING);
   for (guint i = 0; i < self->bridges->len; i++)
     {
       Bridge *bridge = self->bridges->pdata[i];
 
-      watch (self, sources, bridge->socket, bridge->is_open && ssh_channel_window_size (bridge->channel) > 0, bridge->n_delivered < bridge->n_received);
+      watch (self, sources, bridge->socket,
+             bridge->is_open && ssh_channel_window_size (bridge->channel) > 0,
+             bridge->n_delivered < bridge->n_received);
     }
   g_main_context_iteration (self->context, TRUE);
   for (guint i = 0; i < sources->len; i++)
@@ -210,7 +219,8 @@ run (gpointer data)
 
       take_requests (self, TRUE);
       has_moved = serve_bridges (self, event);
-      if (!ssh_is_connected (session) || (ssh_get_status (session) & (SSH_CLOSED | SSH_CLOSED_ERROR)) || !is_needed (self))
+      if (!ssh_is_connected (session)
+          || (ssh_get_status (session) & (SSH_CLOSED | SSH_CLOSED_ERROR)) || !is_needed (self))
         break;
       if (!has_moved)
         wait_for_work (self);
@@ -313,15 +323,24 @@ explain_refusal (KgTunnel *self, GSocket *socket, const char *address, GError **
   g_socket_receive (socket, text, sizeof text - 1, NULL, NULL);
   reason = strstr (text, ") ");
   if (strstr (text, "error (1)") != NULL)
-    kg_fail (error, KG_STAGE_SSH, KG_ERROR_FAILED, _("The SSH server does not let %s forward connections to %s."), self->name, address);
+    kg_fail (error, KG_STAGE_SSH, KG_ERROR_FAILED,
+             _ ("The SSH server does not let %s forward connections to %s."), self->name, address);
   else if (strstr (text, "refused") != NULL)
-    kg_fail (error, KG_STAGE_SSH, KG_ERROR_REFUSED, _("Connection refused: nothing is listening at %s, as seen from the SSH server."), address);
+    kg_fail (error, KG_STAGE_SSH, KG_ERROR_REFUSED,
+             _ ("Connection refused: nothing is listening at %s, as seen from the SSH server."),
+             address);
   else
-    kg_fail (error, KG_STAGE_SSH, KG_ERROR_FAILED, _("The SSH server could not reach %s: %s"), address, reason != NULL ? reason + 2 : text);
+    kg_fail (error, KG_STAGE_SSH, KG_ERROR_FAILED, _ ("The SSH server could not reach %s: %s"),
+             address, reason != NULL ? reason + 2 : text);
 }
 
 GSocket *
-kg_tunnel_connect (KgTunnel *self, const char *host, int port, int timeout, GCancellable *cancellable, GError **error)
+kg_tunnel_connect (KgTunnel *self,
+                   const char *host,
+                   int port,
+                   int timeout,
+                   GCancellable *cancellable,
+                   GError **error)
 {
   g_autofree char *address = port != 0 ? kg_address_format (host, port) : g_strdup (host);
   int n_arrivals = g_atomic_int_get (&self->n_arrivals);
@@ -333,14 +352,16 @@ kg_tunnel_connect (KgTunnel *self, const char *host, int port, int timeout, GCan
   if (kg_socket_pair_new (&near, &far, &cause))
     {
       request_bridge (self, far, host, port);
-      if (g_socket_condition_timed_wait (near, G_IO_IN, timeout * G_TIME_SPAN_SECOND, cancellable, &cause))
+      if (g_socket_condition_timed_wait (near, G_IO_IN, timeout * G_TIME_SPAN_SECOND, cancellable,
+                                         &cause))
         g_socket_receive (near, &verdict, 1, NULL, NULL);
     }
   if (verdict == OPENED)
     return g_steal_pointer (&near);
 
   /* One silent address is no reason to give up a tunnel that still carries other traffic. */
-  if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_TIMED_OUT) && g_atomic_int_get (&self->n_arrivals) == n_arrivals)
+  if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_TIMED_OUT)
+      && g_atomic_int_get (&self->n_arrivals) == n_arrivals)
     kg_tunnel_retire (self);
 
   if (cause != NULL)
@@ -348,6 +369,7 @@ kg_tunnel_connect (KgTunnel *self, const char *host, int port, int timeout, GCan
   else if (verdict == REFUSED)
     explain_refusal (self, near, address, error);
   else
-    kg_fail (error, KG_STAGE_SSH, KG_ERROR_LOST, _("The SSH connection to %s was lost."), self->name);
+    kg_fail (error, KG_STAGE_SSH, KG_ERROR_LOST, _ ("The SSH connection to %s was lost."),
+             self->name);
   return NULL;
 }

@@ -23,6 +23,11 @@ gboolean kg_tunnel_is_usable (KgTunnel *self);
 const char *kg_tunnel_get_name (KgTunnel *self);
 
 /* Blocks. With a @port of 0, @host is the path of a Unix socket on the SSH server. */
-GSocket *kg_tunnel_connect (KgTunnel *self, const char *host, int port, int timeout, GCancellable *cancellable, GError **error);
+GSocket *kg_tunnel_connect (KgTunnel *self,
+                            const char *host,
+                            int port,
+                            int timeout,
+                            GCancellable *cancellable,
+                            GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgTunnel, kg_tunnel_unref)

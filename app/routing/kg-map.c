@@ -74,7 +74,8 @@ kg_map_new_from_slots (const KgReply *slots, const char *asked, GHashTable *node
           if (j == 2)
             assign_range (self, kg_reply_get_integer (kg_reply_get_element (range, 0)),
                           kg_reply_get_integer (kg_reply_get_element (range, 1)), address);
-          g_hash_table_insert (nodes, address, g_strdup (kg_reply_get_data (kg_reply_get_element (node, 2), NULL)));
+          g_hash_table_insert (nodes, address,
+                               g_strdup (kg_reply_get_data (kg_reply_get_element (node, 2), NULL)));
         }
     }
   return self;

@@ -20,11 +20,11 @@ accept_slots (KgScout *self, const KgReply *reply, GError **error)
   if (!kg_reply_check (reply, &refusal))
     return kg_fail (error, KG_STAGE_TOPOLOGY,
                     refusal->code == KG_ERROR_UNAVAILABLE ? refusal->code : KG_ERROR_FAILED,
-                    _("This is a Cluster, and finding its nodes takes CLUSTER SLOTS: %s"),
-                       refusal->message);
+                    _ ("This is a Cluster, and finding its nodes takes CLUSTER SLOTS: %s"),
+                    refusal->message);
   return kg_reply_get_length (reply) > 0
          || kg_fail (error, KG_STAGE_TOPOLOGY, KG_ERROR_FAILED,
-                     _("This Cluster has no slots assigned yet."));
+                     _ ("This Cluster has no slots assigned yet."));
 }
 
 /* A server that will not say who it is gets the benefit of the doubt. */
@@ -42,7 +42,9 @@ run_check (gpointer data, gpointer user_data)
   KgScout *scout = user_data;
   Check *check = data;
   gboolean checks_id = scout->is_opening && check->id != NULL && *check->id != '\0';
-  g_autoptr (KgReply) reply = kg_scout_ask (scout, check->address, FALSE, kg_request_new (checks_id ? "CLUSTER MYID" : "PING", NULL), &check->error);
+  g_autoptr (KgReply) reply =
+      kg_scout_ask (scout, check->address, FALSE,
+                    kg_request_new (checks_id ? "CLUSTER MYID" : "PING", NULL), &check->error);
 
   if (reply != NULL && checks_id && is_stranger (reply, check->id))
     kg_scout_fail_stranger (&check->error, check->address);
@@ -137,7 +139,7 @@ kg_scout_survey_cluster (KgScout *self, KgSurvey *survey)
   if (count == 0)
     {
       kg_fail (&survey->error, KG_STAGE_TOPOLOGY, KG_ERROR_PROTOCOL,
-               _("The Cluster’s list of slots cannot be read."));
+               _ ("The Cluster’s list of slots cannot be read."));
       g_clear_pointer (&survey->map, kg_map_free);
       return;
     }

@@ -7,8 +7,8 @@ accept_answer (KgScout *self, const KgReply *reply, GError **error)
 {
   return kg_reply_check (reply, NULL)
          || kg_fail (error, KG_STAGE_TOPOLOGY, KG_ERROR_FAILED,
-                     _("The server does not answer as a Sentinel: %s"),
-                        kg_reply_get_data (reply, NULL));
+                     _ ("The server does not answer as a Sentinel: %s"),
+                     kg_reply_get_data (reply, NULL));
 }
 
 static gboolean
@@ -18,8 +18,8 @@ accept_master (KgScout *self, const KgReply *reply, GError **error)
     return FALSE;
   return kg_reply_get_length (reply) == 2
          || kg_fail (error, KG_STAGE_TOPOLOGY, KG_ERROR_FAILED,
-                     _("The Sentinels watch no master named “%s”."),
-                        self->profile->sentinel_master);
+                     _ ("The Sentinels watch no master named “%s”."),
+                     self->profile->sentinel_master);
 }
 
 static GStrv
@@ -92,9 +92,13 @@ find_master (KgScout *self, KgSurvey *survey)
 static gboolean
 is_stranger (KgScout *self, const char *sentinel)
 {
-  g_autoptr (KgReply) facts = kg_scout_ask (self, sentinel, TRUE, kg_request_new_words ("SENTINEL", "MASTER", self->profile->sentinel_master, NULL), NULL);
-  g_autoptr (KgReply) info = kg_scout_ask (self, self->master, FALSE, kg_request_new ("INFO server", NULL), NULL);
-  const char *expected = facts != NULL ? kg_reply_get_data (kg_reply_lookup (facts, "runid"), NULL) : "";
+  g_autoptr (KgReply) facts = kg_scout_ask (
+      self, sentinel, TRUE,
+      kg_request_new_words ("SENTINEL", "MASTER", self->profile->sentinel_master, NULL), NULL);
+  g_autoptr (KgReply) info =
+      kg_scout_ask (self, self->master, FALSE, kg_request_new ("INFO server", NULL), NULL);
+  const char *expected =
+      facts != NULL ? kg_reply_get_data (kg_reply_lookup (facts, "runid"), NULL) : "";
   g_autofree char *found = info != NULL ? kg_reply_dup_info_field (info, "run_id") : NULL;
 
   return *expected != '\0' && found != NULL && !g_str_equal (expected, found);
@@ -123,13 +127,13 @@ kg_scout_survey_sentinels (KgScout *self, KgSurvey *survey)
   else if (kg_reply_get_length (role) > 0
            && !kg_reply_is_text (kg_reply_get_element (role, 0), "master"))
     kg_fail (&survey->error, KG_STAGE_TOPOLOGY, KG_ERROR_FAILED,
-             _("A failover is under way: %s is not a master now."), self->master);
+             _ ("A failover is under way: %s is not a master now."), self->master);
   else
     {
       survey->map = kg_map_new (self->master);
       kg_journal_record_stage (kg_dialer_get_journal (self->dialer), KG_STAGE_TOPOLOGY,
-                               _("Master “%s” is at %s"), self->profile->sentinel_master,
-                                  self->master);
+                               _ ("Master “%s” is at %s"), self->profile->sentinel_master,
+                               self->master);
     }
 }
 

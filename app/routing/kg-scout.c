@@ -190,7 +190,8 @@ kg_scout_fail_unreachable (GError **error, GPtrArray *addresses, const GError *c
 void
 kg_scout_fail_stranger (GError **error, const char *address)
 {
-  kg_fail (error, KG_STAGE_TOPOLOGY, KG_ERROR_FAILED, _("From here, %s leads to another server."), address);
+  kg_fail (error, KG_STAGE_TOPOLOGY, KG_ERROR_FAILED, _ ("From here, %s leads to another server."),
+           address);
 }
 
 /* Sets @mode to the server's own word for what it is, or NULL if it will not say. */
@@ -225,8 +226,8 @@ detect_topology (KgScout *self, GError **error)
   if (g_strcmp0 (mode, "sentinel") == 0)
     return kg_fail (
         error, KG_STAGE_TOPOLOGY, KG_ERROR_INVALID,
-        _("The server at %s is a Sentinel. Turn on Sentinel for this connection and choose a master."),
-           (char *) self->contacts->pdata[0]);
+        _ ("The server at %s is a Sentinel. Turn on Sentinel for this connection and choose a master."),
+        (char *) self->contacts->pdata[0]);
   if (mode == NULL
       && (slots = kg_scout_ask (self, self->contacts->pdata[0], FALSE,
                                 kg_request_new ("CLUSTER SLOTS", NULL), error))
@@ -247,7 +248,7 @@ survey_single (KgScout *self, KgSurvey *survey)
   if (self->is_opening)
     {
       kg_journal_record_stage (kg_dialer_get_journal (self->dialer), KG_STAGE_TOPOLOGY,
-                               _("Single server"));
+                               _ ("Single server"));
       return;
     }
 
@@ -256,7 +257,7 @@ survey_single (KgScout *self, KgSurvey *survey)
     g_ptr_array_add (survey->silent, g_strdup (address));
   else if (kg_reply_is_error (reply, "LOADING"))
     kg_fail (&survey->error, KG_STAGE_TOPOLOGY, KG_ERROR_FAILED,
-             _("The server at %s is loading its data."), address);
+             _ ("The server at %s is loading its data."), address);
 }
 
 /* Asks a primary that has just answered, and makes sure of the profile's database. */

@@ -9,6 +9,7 @@ routing_dep = declare_dependency(
     'kg-lease.c',
     'kg-map.c',
     'kg-pool.c',
+    'kg-roster.c',
     'kg-scan.c',
     'kg-scout-cluster.c',
     'kg-scout-sentinel.c',

@@ -15,5 +15,7 @@ ui_sources += files(
   'kg-server-change.c',
   'kg-slow-log-panel.c',
   'kg-table.c',
+  'kg-topology-page.c',
+  'kg-topology-slots.c',
   'kg-users-panel.c',
 )

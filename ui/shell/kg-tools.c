@@ -3,6 +3,7 @@
 #include "console/kg-console.h"
 #include "console/kg-lua-editor.h"
 #include "monitoring/kg-overview.h"
+#include "monitoring/kg-topology-page.h"
 #include "monitoring/kg-watch-panels.h"
 
 #include <glib/gi18n.h>
@@ -24,6 +25,8 @@ const KgTool kg_tools[] = {
   { "overview", N_("Overview"), "kg-overview-symbolic", kg_overview_new, .is_pinned = TRUE },
   { "console", N_("Console"), "utilities-terminal-symbolic", kg_console_new, .is_pinned = TRUE,
     .set_database = set_console_database },
+  { "topology", N_("Topology"), "network-server-symbolic", kg_topology_page_new,
+    .suits = kg_topology_page_suits },
   { "lua", N_("Lua Editor"), "text-x-generic-symbolic", kg_lua_editor_new,
     .set_database = set_lua_database },
   { "pubsub", N_("Pub/Sub"), "network-transmit-receive-symbolic", kg_pubsub_panel_new },

@@ -4,6 +4,7 @@
     <file>kg-chart.ui</file>
     <file>kg-overview.ui</file>
     <file>kg-panel.ui</file>
+    <file>kg-topology-page.ui</file>
     <file>style/monitoring.css</file>
   </gresource>
 </gresources>

@@ -124,7 +124,8 @@ read_in_pieces (const char *input, int most, GError **error)
       input += size;
       left -= size;
       kg_reader_commit (reader, size);
-      for (KgReply *reply; kg_reader_next (reader, &reply, error) && reply != NULL; kg_reply_unref (reply))
+      for (KgReply *reply; kg_reader_next (reader, &reply, error) && reply != NULL;
+           kg_reply_unref (reply))
         {
           g_autofree char *line = test_reply_format (reply);
 
@@ -139,8 +140,11 @@ static void
 test_reader (void)
 {
   g_autofree char *large = g_strnfill (300000, 'x');
-  g_autofree char *input = g_strdup_printf ("+OK\r\n*4\r\n:-7\r\n$300000\r\n%s\r\n*0\r\n*2\r\n$-1\r\n$0\r\n\r\n-ERR no\r\n$300000\r\n%s\r\n*-1\r\n", large, large);
-  g_autofree char *expected = g_strdup_printf ("OK\n[-7, %s, [], [(nil), ]]\n(error) ERR no\n%s\n(nil)\n", large, large);
+  g_autofree char *input = g_strdup_printf (
+      "+OK\r\n*4\r\n:-7\r\n$300000\r\n%s\r\n*0\r\n*2\r\n$-1\r\n$0\r\n\r\n-ERR no\r\n$300000\r\n%s\r\n*-1\r\n",
+      large, large);
+  g_autofree char *expected =
+      g_strdup_printf ("OK\n[-7, %s, [], [(nil), ]]\n(error) ERR no\n%s\n(nil)\n", large, large);
 
   for (int most = 1; most < 1000000; most *= 7)
     {
@@ -155,7 +159,8 @@ test_reader (void)
 static void
 test_unreadable (void)
 {
-  static const char *const inputs[] = { "HTTP/1.1 400 Bad Request\r\n", "*2\r\n+a\r\n?\r\n", "$9223372036854775807\r\nab", "*-5\r\n" };
+  static const char *const inputs[] = { "HTTP/1.1 400 Bad Request\r\n", "*2\r\n+a\r\n?\r\n",
+                                        "$9223372036854775807\r\nab", "*-5\r\n" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++)
     {

@@ -69,12 +69,16 @@ test_key (Fixture *fixture, gconstpointer unused)
 static void
 test_key_files (Fixture *fixture, gconstpointer unused)
 {
-  static const char *const kinds[] = { "-t ed25519 -a 1", "-t rsa -b 2048 -m PEM", "-t ecdsa -m PKCS8" };
+  static const char *const kinds[] = { "-t ed25519 -a 1", "-t rsa -b 2048 -m PEM",
+                                       "-t ecdsa -m PKCS8" };
   KgProfile *profile = fixture->profile;
 
   for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
     {
-      test_shell_run (fixture->sshd->folder, "rm user_key; ssh-keygen -q %s -N 'my phrase' -f user_key; cp user_key.pub authorized_keys", kinds[i]);
+      test_shell_run (
+          fixture->sshd->folder,
+          "rm user_key; ssh-keygen -q %s -N 'my phrase' -f user_key; cp user_key.pub authorized_keys",
+          kinds[i]);
       kg_profile_set_secret (profile, KG_SECRET_SSH_PASSPHRASE, NULL);
       test_assert_fails (profile, KG_STAGE_SSH, KG_ERROR_SSH_PASSPHRASE, "requires a passphrase");
       kg_profile_set_secret (profile, KG_SECRET_SSH_PASSPHRASE, "another phrase");
@@ -88,7 +92,8 @@ static void
 test_key_text (Fixture *fixture, gconstpointer unused)
 {
   const char *folder = fixture->sshd->folder;
-  g_autofree char *notepad = test_shell (folder, "printf '\\357\\273\\277\\r\\n'; sed 's/$/\\r/' user_key");
+  g_autofree char *notepad =
+      test_shell (folder, "printf '\\357\\273\\277\\r\\n'; sed 's/$/\\r/' user_key");
   g_autofree char *public = test_shell (folder, "cat user_key.pub");
   g_autofree char *other = test_shell (folder, "cat host_key");
   KgProfile *profile = fixture->profile;
@@ -146,18 +151,23 @@ test_unknown_host_key (Fixture *fixture, gconstpointer unused)
   identity = kg_error_get_identity (error);
   g_assert_cmpstr (identity->fingerprint, ==, fixture->sshd->fingerprint);
 
-  kg_profile_set_fingerprint (profile, identity->kind, identity->host, identity->port, "SHA256:old");
-  test_assert_fails (profile, KG_STAGE_SSH, KG_ERROR_IDENTITY_CHANGED, "not the one that you trusted");
+  kg_profile_set_fingerprint (profile, identity->kind, identity->host, identity->port,
+                              "SHA256:old");
+  test_assert_fails (profile, KG_STAGE_SSH, KG_ERROR_IDENTITY_CHANGED,
+                     "not the one that you trusted");
   g_assert_cmpuint (test_sshd_count_logins (fixture->sshd), ==, 0);
 
-  kg_profile_set_fingerprint (profile, identity->kind, identity->host, identity->port, identity->fingerprint);
+  kg_profile_set_fingerprint (profile, identity->kind, identity->host, identity->port,
+                              identity->fingerprint);
   assert_connects (profile);
 }
 
 static void
 list_as_known (Fixture *fixture, TestGateway *sshd, const char *key)
 {
-  test_shell_run (fixture->ssh_folder, "echo \"[127.0.0.1]:%u $(cat %s/%s)\" >> known_hosts; ssh-keygen -Hf known_hosts", sshd->port, sshd->folder, key);
+  test_shell_run (fixture->ssh_folder,
+                  "echo \"[127.0.0.1]:%u $(cat %s/%s)\" >> known_hosts; ssh-keygen -Hf known_hosts",
+                  sshd->port, sshd->folder, key);
 }
 
 static void
@@ -182,7 +192,8 @@ test_jump_hosts (Fixture *fixture, gconstpointer unused)
 
   profile->ssh_auth = KG_SSH_AUTH_PASSWORD;
   kg_profile_set_secret (profile, KG_SECRET_SSH_PASSWORD, TEST_SSH_PASSWORD);
-  profile->ssh_jump_hosts = g_strdup_printf ("tester@127.0.0.1:%u, ssh://tester@127.0.0.1:%u", outer->port, inner->port);
+  profile->ssh_jump_hosts =
+      g_strdup_printf ("tester@127.0.0.1:%u, ssh://tester@127.0.0.1:%u", outer->port, inner->port);
   list_as_known (fixture, outer, "host_key.pub");
   error = test_check_failure (profile, KG_STAGE_SSH, KG_ERROR_UNTRUSTED, "is not known");
   g_assert_cmpstr (kg_error_get_identity (error)->fingerprint, ==, inner->fingerprint);
@@ -205,8 +216,9 @@ test_config (Fixture *fixture, gconstpointer unused)
                    "Host shop shop-direct\r\n  Port %u\r\n  IdentityFile %s/user_key\r\n"
                    "Host gate\r\n  Port %u\r\n  IdentityFile %s/user_key\r\n",
                    fixture->sshd->port, fixture->sshd->folder, bastion->port, bastion->folder);
-  test_write_file (fixture->ssh_folder, "config",
-                   "Include conf.d/*\nHost circle\n  ProxyJump circle\nHost *\n  HostName 127.0.0.1\n  User tester\n");
+  test_write_file (
+      fixture->ssh_folder, "config",
+      "Include conf.d/*\nHost circle\n  ProxyJump circle\nHost *\n  HostName 127.0.0.1\n  User tester\n");
   list_as_known (fixture, fixture->sshd, "host_key.pub");
   list_as_known (fixture, bastion, "host_key.pub");
 
@@ -226,15 +238,17 @@ test_proxy_command (Fixture *fixture, gconstpointer unused)
   g_autoptr (TestGateway) bastion = test_sshd_start ("");
 
   list_as_known (fixture, bastion, "host_key.pub");
-  test_write_file (fixture->ssh_folder, "config",
-                   "Match host 127.0.0.1\n  ProxyCommand ssh -q -F none -o BatchMode=yes -o UserKnownHostsFile=%s/known_hosts "
-                   "-i %s/user_key -p %u -W %%h:%%p %%r@127.0.0.1\n",
-                   fixture->ssh_folder, bastion->folder, bastion->port);
+  test_write_file (
+      fixture->ssh_folder, "config",
+      "Match host 127.0.0.1\n  ProxyCommand ssh -q -F none -o BatchMode=yes -o UserKnownHostsFile=%s/known_hosts "
+      "-i %s/user_key -p %u -W %%h:%%p %%r@127.0.0.1\n",
+      fixture->ssh_folder, bastion->folder, bastion->port);
   test_check_browse_and_edit (fixture->profile);
   g_assert_true (test_sshd_has_forwarded_to (bastion, fixture->sshd->port));
 
   kg_profile_set_text (&fixture->profile->ssh_username, "two words");
-  test_assert_fails (fixture->profile, KG_STAGE_SSH, KG_ERROR_INVALID, "not a valid SSH host or user");
+  test_assert_fails (fixture->profile, KG_STAGE_SSH, KG_ERROR_INVALID,
+                     "not a valid SSH host or user");
 }
 
 static void
@@ -296,7 +310,8 @@ test_lost_tunnel (Fixture *fixture, gconstpointer unused)
   g_assert_cmpuint (test_sshd_count_logins (fixture->sshd), ==, 2);
 }
 
-#define add(path, function, options) g_test_add (path, Fixture, options, set_up, function, tear_down)
+#define add(path, function, options)                                                               \
+  g_test_add (path, Fixture, options, set_up, function, tear_down)
 
 int
 main (int argc, char **argv)
@@ -318,7 +333,8 @@ main (int argc, char **argv)
   add ("/ssh/proxy-command", test_proxy_command, NULL);
   add ("/ssh/far-unix-socket", test_far_unix_socket, NULL);
   add ("/ssh/failures", test_failures, NULL);
-  add ("/ssh/strict-server", test_strict_server, "AllowTcpForwarding no\nPasswordAuthentication no\nKbdInteractiveAuthentication no");
+  add ("/ssh/strict-server", test_strict_server,
+       "AllowTcpForwarding no\nPasswordAuthentication no\nKbdInteractiveAuthentication no");
   add ("/ssh/lost-tunnel", test_lost_tunnel, NULL);
   return g_test_run ();
 }

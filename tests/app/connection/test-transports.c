@@ -79,7 +79,8 @@ test_proxy (gconstpointer data)
 {
   KgProxy kind = GPOINTER_TO_INT (data);
   g_autoptr (TestRedis) redis = test_redis_start (NULL);
-  g_autoptr (TestGateway) proxy = test_proxy_start (kind, test_free_port (), "porter", "shibboleth");
+  g_autoptr (TestGateway) proxy =
+      test_proxy_start (kind, test_free_port (), "porter", "shibboleth");
   g_autoptr (KgProfile) profile = test_profile_new (redis->port);
 
   test_profile_use_proxy (profile, kind, proxy);
@@ -150,7 +151,7 @@ static void
 test_tls (void)
 {
   g_autoptr (KgProfile) profile = NULL;
-  g_autoptr (TestRedis) redis = start_with_tls ("server", &profile);
+  G_GNUC_UNUSED g_autoptr (TestRedis) redis = start_with_tls ("server", &profile);
   g_autoptr (TestGateway) sshd = test_sshd_start ("");
 
   test_check_browse_and_edit (profile);
@@ -165,7 +166,7 @@ static void
 test_tls_text (void)
 {
   g_autoptr (KgProfile) profile = NULL;
-  g_autoptr (TestRedis) redis = start_with_tls ("server", &profile);
+  G_GNUC_UNUSED g_autoptr (TestRedis) redis = start_with_tls ("server", &profile);
   const char *convert = "printf '\\357\\273\\277'; sed 's/$/\\r/'";
   g_autofree char *key = test_shell (certificates, "%s client.key", convert);
 
@@ -179,7 +180,7 @@ static void
 test_tls_server_name (void)
 {
   g_autoptr (KgProfile) profile = NULL;
-  g_autoptr (TestRedis) redis = start_with_tls ("named", &profile);
+  G_GNUC_UNUSED g_autoptr (TestRedis) redis = start_with_tls ("named", &profile);
 
   test_assert_fails (profile, KG_STAGE_TLS, KG_ERROR_UNTRUSTED, "another server name");
   kg_profile_set_text (&profile->tls_server_name, "other.test");
@@ -195,16 +196,23 @@ test_tls_fingerprint (void)
 {
   g_autoptr (KgProfile) profile = NULL;
   g_autoptr (TestRedis) redis = start_with_tls ("stranger", &profile);
-  g_autofree char *expected = test_shell (certificates, "openssl x509 -noout -fingerprint -sha256 -in stranger.pem | sed 's/.*=/SHA256:/'");
-  g_autoptr (GError) error = test_check_failure (profile, KG_STAGE_TLS, KG_ERROR_UNTRUSTED, "not trusted");
+  g_autofree char *expected = test_shell (
+      certificates,
+      "openssl x509 -noout -fingerprint -sha256 -in stranger.pem | sed 's/.*=/SHA256:/'");
+  g_autoptr (GError) error =
+      test_check_failure (profile, KG_STAGE_TLS, KG_ERROR_UNTRUSTED, "not trusted");
   const KgIdentity *identity = kg_error_get_identity (error);
 
   g_assert_cmpstr (identity->fingerprint, ==, expected);
-  kg_profile_set_fingerprint (profile, identity->kind, identity->host, identity->port, identity->fingerprint);
+  kg_profile_set_fingerprint (profile, identity->kind, identity->host, identity->port,
+                              identity->fingerprint);
   test_check_browse_and_edit (profile);
 
-  test_node_tell (redis->port, NULL, "CONFIG SET tls-cert-file %s/named.pem tls-key-file %s/named.key", certificates, certificates);
-  test_assert_fails (profile, KG_STAGE_TLS, KG_ERROR_IDENTITY_CHANGED, "not the one that you trusted");
+  test_node_tell (redis->port, NULL,
+                  "CONFIG SET tls-cert-file %s/named.pem tls-key-file %s/named.key", certificates,
+                  certificates);
+  test_assert_fails (profile, KG_STAGE_TLS, KG_ERROR_IDENTITY_CHANGED,
+                     "not the one that you trusted");
 }
 
 static void

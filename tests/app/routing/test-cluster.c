@@ -1,8 +1,8 @@
 /* The tests share one Cluster, which each leaves empty and whole. */
 
+#include "test-cluster.h"
 #include "kg-map.h"
 #include "test-checks.h"
-#include "test-cluster.h"
 #include "test-gateway.h"
 
 #define N_KEYS 6000
@@ -50,7 +50,8 @@ test_slots (Fixture *fixture, gconstpointer unused)
 
       for (int i = g_test_rand_int_range (0, sizeof key); i-- > 0;)
         key[i] = "{}ab"[g_test_rand_int_range (0, 4)];
-      g_assert_cmpint (kg_slot_of_key (key, strlen (key)), ==, test_query_integer (fixture->database, "CLUSTER KEYSLOT '%s'", key));
+      g_assert_cmpint (kg_slot_of_key (key, strlen (key)), ==,
+                       test_query_integer (fixture->database, "CLUSTER KEYSLOT '%s'", key));
     }
 }
 
@@ -71,7 +72,8 @@ test_detected (Fixture *fixture, gconstpointer unused)
   test_assert_reply (fixture->database, "MGET key:1 none key:2 key:3 key:1", "[1, (nil), 2, 3, 1]");
   test_assert_reply (fixture->database, "EXISTS key:1 none key:2 key:3", "3");
   kg_database_count_keys_async (fixture->database, NULL, test_store_result, &result);
-  g_assert_cmpint (kg_database_count_keys_finish (fixture->database, test_await (&result), NULL), ==, 100);
+  g_assert_cmpint (kg_database_count_keys_finish (fixture->database, test_await (&result), NULL),
+                   ==, 100);
 }
 
 static void
@@ -101,7 +103,8 @@ begin_migration (int slot, guint source, guint target)
 static void
 migrate (const char *keys, guint source, guint target)
 {
-  test_node_tell (port_of (source), NULL, "MIGRATE 127.0.0.1 %u '' 0 60000 KEYS %s", cluster->tls_ports[target], keys);
+  test_node_tell (port_of (source), NULL, "MIGRATE 127.0.0.1 %u '' 0 60000 KEYS %s",
+                  cluster->tls_ports[target], keys);
 }
 
 static void
@@ -180,7 +183,8 @@ test_failover_in_mid_scan (Fixture *fixture, gconstpointer kills)
 
   test_scan_rest (scan, names);
   g_assert_cmpuint (g_hash_table_size (names), ==, N_KEYS);
-  test_wait_until (kills != NULL || test_node_says (port_of (TEST_CLUSTER_SHARDS), NULL, "ROLE", "slave"));
+  test_wait_until (kills != NULL
+                   || test_node_says (port_of (TEST_CLUSTER_SHARDS), NULL, "ROLE", "slave"));
   test_assert_reply (fixture->database, "INCR {b}new", "1");
   g_assert_true (test_node_says (port_of (0), NULL, "GET {b}new", "1"));
   test_wait_until (kg_session_get_state (session) == KG_SESSION_CONNECTED);
@@ -196,7 +200,9 @@ test_address_map (Fixture *fixture, gconstpointer unused)
   g_autoptr (KgProfile) profile = test_profile_new (port_of (1));
   g_autoptr (GError) error = NULL;
 
-  test_node_tell (port_of (1), NULL, "CONFIG SET cluster-announce-tls-port %u cluster-announce-port %u", cluster->tls_ports[1], closed_port);
+  test_node_tell (port_of (1), NULL,
+                  "CONFIG SET cluster-announce-tls-port %u cluster-announce-port %u",
+                  cluster->tls_ports[1], closed_port);
   for (guint i = 0; i < TEST_CLUSTER_NODES; i++)
     {
       g_autofree char *port = g_strdup_printf (" %u,", closed_port);
@@ -207,14 +213,18 @@ test_address_map (Fixture *fixture, gconstpointer unused)
   g_assert_cmpstrv (kg_error_get_addresses (error), ((const char *[]){ announced, NULL }));
 
   /* Something answers at these, and must not be taken for that node. */
-  g_hash_table_insert (profile->address_map, g_strdup (announced), kg_address_format ("127.0.0.1", port_of (2)));
+  g_hash_table_insert (profile->address_map, g_strdup (announced),
+                       kg_address_format ("127.0.0.1", port_of (2)));
   test_assert_fails (profile, KG_STAGE_TOPOLOGY, KG_ERROR_UNREACHABLE_NODES, "another server");
-  g_hash_table_insert (profile->address_map, g_strdup (announced), kg_address_format ("127.0.0.1", stranger->port));
+  g_hash_table_insert (profile->address_map, g_strdup (announced),
+                       kg_address_format ("127.0.0.1", stranger->port));
   test_assert_fails (profile, KG_STAGE_TOPOLOGY, KG_ERROR_UNREACHABLE_NODES, "another server");
 
-  g_hash_table_insert (profile->address_map, g_strdup (announced), kg_profile_dup_address (profile));
+  g_hash_table_insert (profile->address_map, g_strdup (announced),
+                       kg_profile_dup_address (profile));
   test_check_browse_and_edit (profile);
-  test_node_tell (port_of (1), NULL, "CONFIG SET cluster-announce-tls-port 0 cluster-announce-port 0");
+  test_node_tell (port_of (1), NULL,
+                  "CONFIG SET cluster-announce-tls-port 0 cluster-announce-port 0");
 }
 
 #define add(path, function, data) g_test_add (path, Fixture, data, set_up, function, tear_down)

@@ -35,7 +35,8 @@ check_stranger (TestSentinels *group)
   g_autoptr (KgProfile) profile = test_sentinels_new_profile (group);
   g_autoptr (TestRedis) stranger = test_redis_start (NULL);
 
-  g_hash_table_insert (profile->address_map, kg_address_format ("127.0.0.1", group->master->port), kg_address_format ("127.0.0.1", stranger->port));
+  g_hash_table_insert (profile->address_map, kg_address_format ("127.0.0.1", group->master->port),
+                       kg_address_format ("127.0.0.1", stranger->port));
   test_assert_fails (profile, KG_STAGE_TOPOLOGY, KG_ERROR_UNREACHABLE_NODES, "another server");
   test_redis_kill (stranger);
   test_assert_fails (profile, KG_STAGE_TOPOLOGY, KG_ERROR_UNREACHABLE_NODES, "refused");
@@ -102,7 +103,8 @@ test_crash_in_mid_scan (void)
   profile->database = 9;
   database = test_database_open_profile (profile);
   test_fill (database, "key:", N_KEYS);
-  test_wait_until (test_node_says (group->replica->port, TEST_DATA_PASSWORD, "INFO keyspace", "db9:keys=" G_STRINGIFY (N_KEYS)));
+  test_wait_until (test_node_says (group->replica->port, TEST_DATA_PASSWORD, "INFO keyspace",
+                                   "db9:keys=" G_STRINGIFY (N_KEYS)));
   scan = kg_scan_new (database, NULL, NULL);
   test_scan_page (scan, N_KEYS / 2, names);
 

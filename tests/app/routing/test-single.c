@@ -3,7 +3,11 @@
 #include <signal.h>
 
 static void
-command_sent_cb (KgSession *session, const char *address, int database, const char *line, GString *log)
+command_sent_cb (KgSession *session,
+                 const char *address,
+                 int database,
+                 const char *line,
+                 GString *log)
 {
   g_string_append_printf (log, "%s\n", line);
 }
@@ -11,7 +15,8 @@ command_sent_cb (KgSession *session, const char *address, int database, const ch
 static void
 test_passwords (void)
 {
-  g_autoptr (TestRedis) redis = test_peer_start ("redis-server", "requirepass hunter2\nuser ann on >ann-secret ~* +@all");
+  g_autoptr (TestRedis) redis =
+      test_peer_start ("redis-server", "requirepass hunter2\nuser ann on >ann-secret ~* +@all");
   g_autoptr (KgProfile) profile = test_profile_new (redis->port);
 
   test_assert_fails (profile, KG_STAGE_AUTH, KG_ERROR_PASSWORD, "requires a password");
@@ -34,7 +39,8 @@ test_log (void)
 
   kg_profile_set_secret (profile, KG_SECRET_PASSWORD, "hunter2");
   database = test_database_open_profile (profile);
-  g_signal_connect (kg_database_get_session (database), "command-sent", G_CALLBACK (command_sent_cb), log);
+  g_signal_connect (kg_database_get_session (database), "command-sent",
+                    G_CALLBACK (command_sent_cb), log);
   complaint = test_query_text (database, "CONFIGG SET requirepass hunter2");
   test_assert_reply (database, "CLIENT GETNAME", "keyglass");
   test_wait_until (strstr (log->str, "GETNAME") != NULL);
@@ -54,7 +60,8 @@ test_peers (void)
       g_autoptr (KgProfile) profile = test_profile_new (redis->port);
       g_autoptr (KgSession) session = test_session_open (profile);
 
-      g_assert_cmpint (kg_session_can (session, "HEXPIRE"), ==, test_node_says (redis->port, NULL, "COMMAND INFO hexpire", "hexpire"));
+      g_assert_cmpint (kg_session_can (session, "HEXPIRE"), ==,
+                       test_node_says (redis->port, NULL, "COMMAND INFO hexpire", "hexpire"));
       test_check_browse_and_edit (profile);
       test_check_read_only (profile);
       g_assert_true (test_node_says (redis->port, NULL, "DBSIZE", "0"));
@@ -77,7 +84,9 @@ list_databases (KgSession *session)
 static void
 test_restricted_user (void)
 {
-  g_autoptr (TestRedis) redis = test_peer_start ("redis-server", "user default off\nuser app on >app-secret ~* +@read +@write +@transaction -@dangerous");
+  g_autoptr (TestRedis) redis = test_peer_start (
+      "redis-server",
+      "user default off\nuser app on >app-secret ~* +@read +@write +@transaction -@dangerous");
   g_autoptr (KgProfile) profile = test_profile_new (redis->port);
   g_autoptr (KgSession) session = NULL;
   g_autoptr (GArray) databases = NULL;
@@ -99,7 +108,9 @@ test_restricted_user (void)
 static void
 test_renamed_commands (void)
 {
-  g_autoptr (TestRedis) redis = test_peer_start ("redis-server", "databases 40\nrename-command CONFIG tune\nrename-command COMMAND ''\nrename-command CLIENT ''\nrename-command PING ''");
+  g_autoptr (TestRedis) redis = test_peer_start (
+      "redis-server",
+      "databases 40\nrename-command CONFIG tune\nrename-command COMMAND ''\nrename-command CLIENT ''\nrename-command PING ''");
   g_autoptr (KgProfile) profile = test_profile_new (redis->port);
   g_autoptr (KgSession) session = test_session_open (profile);
   g_autoptr (KgDatabase) database = kg_database_new (session, 39);
@@ -120,7 +131,8 @@ test_renamed_commands (void)
 static void
 test_restart (void)
 {
-  g_autoptr (TestRedis) redis = test_peer_start ("redis-server", "user ann on >ann-secret ~* +@all");
+  g_autoptr (TestRedis) redis =
+      test_peer_start ("redis-server", "user ann on >ann-secret ~* +@all");
   g_autoptr (KgProfile) profile = test_profile_new (redis->port);
   g_autoptr (KgDatabase) database = NULL;
   g_autoptr (KgDatabase) console = NULL;
@@ -177,7 +189,8 @@ test_unknown_outcome (void)
   g_autoptr (GError) error = NULL;
 
   test_node_tell (redis->port, NULL, "CLIENT PAUSE 600000 WRITE");
-  kg_database_send_async (database, kg_request_new ("INCR counter", NULL), NULL, test_store_result, &result);
+  kg_database_send_async (database, kg_request_new ("INCR counter", NULL), NULL, test_store_result,
+                          &result);
   test_wait_until (test_node_says (redis->port, NULL, "INFO clients", "blocked_clients:1"));
   test_node_tell (redis->port, NULL, "CLIENT KILL ID %" G_GINT64_FORMAT, id);
   test_node_tell (redis->port, NULL, "CLIENT UNPAUSE");
@@ -258,14 +271,16 @@ test_blocking (void)
 {
   g_autoptr (TestRedis) redis = test_redis_start (NULL);
   g_autoptr (KgDatabase) database = test_database_open (redis->port);
-  g_autoptr (KgDatabase) console = kg_database_new_dedicated (kg_database_get_session (database), 0);
+  g_autoptr (KgDatabase) console =
+      kg_database_new_dedicated (kg_database_get_session (database), 0);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (GAsyncResult) result = NULL;
   g_autoptr (GError) error = NULL;
 
   test_assert_reply (database, "BLPOP jobs 0", "(error) BLPOP needs a connection of its own.");
   test_assert_reply (database, "SELECT 1", "(error) SELECT needs a connection of its own.");
-  kg_database_send_async (console, kg_request_new ("BLPOP jobs 0", NULL), cancellable, test_store_result, &result);
+  kg_database_send_async (console, kg_request_new ("BLPOP jobs 0", NULL), cancellable,
+                          test_store_result, &result);
   test_wait_until (test_node_says (redis->port, NULL, "INFO clients", "blocked_clients:1"));
   g_cancellable_cancel (cancellable);
   g_assert_null (kg_database_send_finish (console, test_await (&result), &error));
@@ -293,7 +308,8 @@ test_flood (void)
   g_signal_connect (listener, "pushed", G_CALLBACK (pushed_cb), &count);
   g_assert_true (kg_connection_push (listener, kg_request_new ("SUBSCRIBE news", NULL), NULL));
   test_wait_until (count == 1);
-  test_node_tell (redis->port, NULL, "EVAL \"for i = 1, 20000 do redis.call('PUBLISH', 'news', i) end\" 0");
+  test_node_tell (redis->port, NULL,
+                  "EVAL \"for i = 1, 20000 do redis.call('PUBLISH', 'news', i) end\" 0");
   test_wait_until (count == 20001);
 }
 

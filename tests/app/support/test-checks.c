@@ -53,7 +53,8 @@ test_connection_query (KgConnection *connection, const char *line)
   g_autoptr (GError) error = NULL;
   g_autoptr (KgReply) reply = NULL;
 
-  kg_connection_send_async (connection, kg_request_parse (line, NULL), NULL, test_store_result, &result);
+  kg_connection_send_async (connection, kg_request_parse (line, NULL), NULL, test_store_result,
+                            &result);
   reply = kg_connection_send_finish (connection, test_await (&result), &error);
   return reply != NULL ? test_reply_format (reply) : g_strconcat ("(error) ", error->message, NULL);
 }
@@ -81,7 +82,10 @@ static void
 check_transaction (KgDatabase *database)
 {
   static const char *const talk[][2] = {
-    { "WATCH check:7", "OK" }, { "MULTI", "OK" }, { "SET check:7 edited", "QUEUED" }, { "EXEC", "[OK]" },
+    { "WATCH check:7", "OK" },
+    { "MULTI", "OK" },
+    { "SET check:7 edited", "QUEUED" },
+    { "EXEC", "[OK]" },
   };
   KgConnection *connection = test_lease (database, "check:7");
 
@@ -127,7 +131,8 @@ test_check_failure (KgProfile *profile, KgStage stage, KgErrorCode code, const c
     g_error ("“%s” is not in “%s”", words, error->message);
   g_assert_cmpint (kg_error_get_stage (error), ==, stage);
   for (int i = 0; i < KG_N_SECRETS; i++)
-    g_assert_true (profile->secrets[i] == NULL || strstr (error->message, profile->secrets[i]) == NULL);
+    g_assert_true (profile->secrets[i] == NULL
+                   || strstr (error->message, profile->secrets[i]) == NULL);
   return error;
 }
 
@@ -155,14 +160,30 @@ static gboolean
 must_be_refused (const char *name, const KgReply *flags)
 {
   static const char *const looks[] = {
-    "acl getuser", "acl list", "acl log", "acl users", "client list", "config get", "latency doctor",
-    "latency history", "latency latest", "module list", "monitor", "slowlog get", "slowlog len",
-    "lastsave", "role", "pfcount", NULL,
+    "acl getuser",
+    "acl list",
+    "acl log",
+    "acl users",
+    "client list",
+    "config get",
+    "latency doctor",
+    "latency history",
+    "latency latest",
+    "module list",
+    "monitor",
+    "slowlog get",
+    "slowlog len",
+    "lastsave",
+    "role",
+    "pfcount",
+    NULL,
   };
   g_autofree char *text = test_reply_format (flags);
 
-  return strstr (text, "write") != NULL || g_str_has_prefix (name, "eval") || g_str_has_prefix (name, "fcall")
-         || ((strstr (text, "admin") != NULL || strstr (text, "may_replicate") != NULL) && !g_strv_contains (looks, name));
+  return strstr (text, "write") != NULL || g_str_has_prefix (name, "eval")
+         || g_str_has_prefix (name, "fcall")
+         || ((strstr (text, "admin") != NULL || strstr (text, "may_replicate") != NULL)
+             && !g_strv_contains (looks, name));
 }
 
 static void
@@ -171,7 +192,8 @@ list_refusable (const KgReply *commands, GPtrArray *names)
   for (gsize i = 0; i < kg_reply_get_length (commands); i++)
     {
       const KgReply *command = kg_reply_get_element (commands, i);
-      g_autofree char *name = g_strdup (kg_reply_get_data (kg_reply_get_element (command, 0), NULL));
+      g_autofree char *name =
+          g_strdup (kg_reply_get_data (kg_reply_get_element (command, 0), NULL));
 
       if (must_be_refused (g_strdelimit (name, "|", ' '), kg_reply_get_element (command, 2)))
         g_ptr_array_add (names, g_steal_pointer (&name));

@@ -2,16 +2,18 @@
 
 #define N_SLOTS 16384
 
-#define OPTIONS \
-  "save ''\ncluster-enabled yes\ncluster-node-timeout 2000\ncluster-replica-no-failover yes\n" \
+#define OPTIONS                                                                                    \
+  "save ''\ncluster-enabled yes\ncluster-node-timeout 2000\ncluster-replica-no-failover yes\n"     \
   "cluster-require-full-coverage no\nrepl-diskless-sync-delay 0\nrepl-ping-replica-period 1\n"
 
 static TestRedis *
 start_node (const char *certificates, guint16 tls_port, guint16 bus_port)
 {
-  g_autofree char *tls = certificates != NULL ? test_tls_options (certificates, "server", tls_port) : NULL;
-  g_autofree char *options = g_strdup_printf (OPTIONS "cluster-port %u\n%s%s", bus_port, tls != NULL ? tls : "",
-                                              tls != NULL ? "tls-cluster yes\ntls-replication yes\n" : "");
+  g_autofree char *tls =
+      certificates != NULL ? test_tls_options (certificates, "server", tls_port) : NULL;
+  g_autofree char *options =
+      g_strdup_printf (OPTIONS "cluster-port %u\n%s%s", bus_port, tls != NULL ? tls : "",
+                       tls != NULL ? "tls-cluster yes\ntls-replication yes\n" : "");
 
   return test_peer_start ("redis-server", options);
 }
@@ -38,9 +40,13 @@ test_cluster_start (const char *certificates)
       port = cluster->nodes[i]->port;
       test_node_tell (port, NULL, "CLUSTER SET-CONFIG-EPOCH %u", i + 1);
       if (i < TEST_CLUSTER_SHARDS)
-        test_node_tell (port, NULL, "CLUSTER ADDSLOTSRANGE %u %u", i * N_SLOTS / TEST_CLUSTER_SHARDS, (i + 1) * N_SLOTS / TEST_CLUSTER_SHARDS - 1);
+        test_node_tell (port, NULL, "CLUSTER ADDSLOTSRANGE %u %u",
+                        i * N_SLOTS / TEST_CLUSTER_SHARDS,
+                        (i + 1) * N_SLOTS / TEST_CLUSTER_SHARDS - 1);
       for (guint j = 0; j < i; j++)
-        test_node_tell (port, NULL, "CLUSTER MEET 127.0.0.1 %u %u", certificates != NULL ? cluster->tls_ports[j] : cluster->nodes[j]->port, bus_ports[j]);
+        test_node_tell (port, NULL, "CLUSTER MEET 127.0.0.1 %u %u",
+                        certificates != NULL ? cluster->tls_ports[j] : cluster->nodes[j]->port,
+                        bus_ports[j]);
     }
 
   for (guint i = 0; i < TEST_CLUSTER_SHARDS; i++)
@@ -48,7 +54,8 @@ test_cluster_start (const char *certificates)
       g_autofree char *id = test_cluster_dup_id (cluster, i);
       g_autofree char *line = g_strconcat ("CLUSTER REPLICATE ", id, NULL);
 
-      test_wait_until (test_node_says (cluster->nodes[TEST_CLUSTER_SHARDS + i]->port, NULL, line, "OK"));
+      test_wait_until (
+          test_node_says (cluster->nodes[TEST_CLUSTER_SHARDS + i]->port, NULL, line, "OK"));
     }
   test_cluster_settle (cluster);
   return cluster;
@@ -70,14 +77,16 @@ is_settled (TestCluster *cluster, guint node)
     }
   return !g_regex_match_simple ("\\bfail\\b|disconnected", view, 0, 0)
          && test_node_says (port, NULL, "CLUSTER INFO", "cluster_state:ok")
-         && test_node_says (port, NULL, "INFO replication", node < TEST_CLUSTER_SHARDS ? "state=online" : "master_link_status:up");
+         && test_node_says (port, NULL, "INFO replication",
+                            node < TEST_CLUSTER_SHARDS ? "state=online" : "master_link_status:up");
 }
 
 static gboolean
 has_caught_up (TestCluster *cluster, guint shard)
 {
   g_autofree char *size = test_node_ask (cluster->nodes[shard]->port, NULL, "DBSIZE");
-  g_autofree char *copied = test_node_ask (cluster->nodes[TEST_CLUSTER_SHARDS + shard]->port, NULL, "DBSIZE");
+  g_autofree char *copied =
+      test_node_ask (cluster->nodes[TEST_CLUSTER_SHARDS + shard]->port, NULL, "DBSIZE");
 
   return g_str_equal (size, copied);
 }

@@ -5,7 +5,8 @@
 static void
 launch (TestGateway *gateway, const char *line)
 {
-  g_autofree char *script = g_strdup_printf ("cd '%s'; port=%u; exec %s 2>>log", gateway->folder, gateway->port, line);
+  g_autofree char *script =
+      g_strdup_printf ("cd '%s'; port=%u; exec %s 2>>log", gateway->folder, gateway->port, line);
 
   gateway->process = test_process_start ((const char *[]){ "sh", "-c", script, NULL });
   if (!test_process_wait_for_port (gateway->process, gateway->port))
@@ -20,21 +21,28 @@ test_sshd_start (const char *options)
 
   sshd->folder = test_folder_new ();
   sshd->port = test_free_port ();
-  test_shell_run (sshd->folder, "for key in host_key user_key; do ssh-keygen -q -t ed25519 -N '' -f $key; done; cp user_key.pub authorized_keys");
+  test_shell_run (
+      sshd->folder,
+      "for key in host_key user_key; do ssh-keygen -q -t ed25519 -N '' -f $key; done; cp user_key.pub authorized_keys");
   sshd->fingerprint = test_shell (sshd->folder, "ssh-keygen -lf host_key.pub | cut -d' ' -f2");
 
   /* nss_wrapper shows sshd these accounts in place of the system's. */
   hash = test_shell (sshd->folder, "openssl passwd -6 '" TEST_SSH_PASSWORD "'");
-  test_write_file (sshd->folder, "passwd", TEST_SSH_USER ":%s:%u:%u::%s:/bin/sh\nsshd:*:65534:65534::/:/bin/false\n", hash, getuid (), getgid (), sshd->folder);
+  test_write_file (sshd->folder, "passwd",
+                   TEST_SSH_USER ":%s:%u:%u::%s:/bin/sh\nsshd:*:65534:65534::/:/bin/false\n", hash,
+                   getuid (), getgid (), sshd->folder);
   test_write_file (sshd->folder, "group", TEST_SSH_USER ":x:%u:\n", getgid ());
-  test_write_file (sshd->folder, "sshd_config",
-                   "%s\nListenAddress 127.0.0.1:%u\nHostKey %s/host_key\nAuthorizedKeysFile %s/authorized_keys\n"
-                   "PidFile none\nStrictModes no\nUsePAM no\nPermitRootLogin yes\nLogLevel DEBUG1\n",
-                   options, sshd->port, sshd->folder, sshd->folder);
+  test_write_file (
+      sshd->folder, "sshd_config",
+      "%s\nListenAddress 127.0.0.1:%u\nHostKey %s/host_key\nAuthorizedKeysFile %s/authorized_keys\n"
+      "PidFile none\nStrictModes no\nUsePAM no\nPermitRootLogin yes\nLogLevel DEBUG1\n",
+      options, sshd->port, sshd->folder, sshd->folder);
   /* An sshd that runs as root wants this empty folder, which only its service would make. */
   if (getuid () == 0)
     g_mkdir_with_parents ("/run/sshd", 0755);
-  launch (sshd, "env LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD=$PWD/passwd NSS_WRAPPER_GROUP=$PWD/group /usr/sbin/sshd -D -e -f $PWD/sshd_config");
+  launch (
+      sshd,
+      "env LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD=$PWD/passwd NSS_WRAPPER_GROUP=$PWD/group /usr/sbin/sshd -D -e -f $PWD/sshd_config");
   return sshd;
 }
 
@@ -75,7 +83,10 @@ TestGateway *
 test_proxy_start (KgProxy kind, guint16 port, const char *user, const char *password)
 {
   TestGateway *proxy = g_new0 (TestGateway, 1);
-  g_autofree char *login = user == NULL ? g_strdup ("") : g_strdup_printf (kind == KG_PROXY_HTTP ? "BasicAuth %s %s" : "-u %s -P %s", user, password);
+  g_autofree char *login =
+      user == NULL ? g_strdup ("")
+                   : g_strdup_printf (kind == KG_PROXY_HTTP ? "BasicAuth %s %s" : "-u %s -P %s",
+                                      user, password);
   g_autofree char *line = g_strconcat ("microsocks -i 127.0.0.1 -p $port ", login, NULL);
 
   proxy->folder = test_folder_new ();

@@ -68,7 +68,8 @@ test_shell (const char *folder, const char *format, ...)
   va_start (arguments, format);
   argv[2] = line = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  if (!g_spawn_sync (folder, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &complaints, &status, NULL)
+  if (!g_spawn_sync (folder, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
+                     &complaints, &status, NULL)
       || status != 0)
     g_error ("%s: %s", line, complaints);
   return g_strstrip (output);
@@ -91,7 +92,8 @@ GStrv
 test_list_peers (void)
 {
   const char *peers = g_getenv ("KEYGLASS_PEERS");
-  g_autofree char *all = g_strjoin (":", "redis-server", peers != NULL && *peers != '\0' ? peers : NULL, NULL);
+  g_autofree char *all =
+      g_strjoin (":", "redis-server", peers != NULL && *peers != '\0' ? peers : NULL, NULL);
 
   return g_strsplit (all, ":", -1);
 }
@@ -106,9 +108,12 @@ test_peer_start (const char *program, const char *options)
 
   redis->folder = test_folder_new ();
   redis->port = test_free_port ();
-  test_write_file (redis->folder, "redis.conf", "port %u\nbind 127.0.0.1\ndir %s\n%s\n", redis->port, redis->folder, options);
+  test_write_file (redis->folder, "redis.conf", "port %u\nbind 127.0.0.1\ndir %s\n%s\n",
+                   redis->port, redis->folder, options);
   path = g_build_filename (redis->folder, "redis.conf", NULL);
-  g_strv_builder_add_many (argv, program, path, strstr (options, "sentinel monitor") != NULL ? "--sentinel" : NULL, NULL);
+  g_strv_builder_add_many (argv, program, path,
+                           strstr (options, "sentinel monitor") != NULL ? "--sentinel" : NULL,
+                           NULL);
   redis->argv = g_strv_builder_end (argv);
   test_redis_restart (redis);
   return redis;
@@ -117,22 +122,24 @@ test_peer_start (const char *program, const char *options)
 void
 test_make_certificates (const char *folder)
 {
-  test_shell_run (folder,
-                  "make () { name=$1; shift; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 "
-                  "-subj /CN=$name -keyout $name.key -out $name.pem \"$@\"; }\n"
-                  "signed='-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE'\n"
-                  "make ca\n"
-                  "make server $signed -addext subjectAltName=IP:127.0.0.1,DNS:redis.test\n"
-                  "make named $signed -addext subjectAltName=DNS:redis.test\n"
-                  "make client $signed\n"
-                  "make stranger -addext subjectAltName=IP:127.0.0.1\n");
+  test_shell_run (
+      folder,
+      "make () { name=$1; shift; openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 "
+      "-subj /CN=$name -keyout $name.key -out $name.pem \"$@\"; }\n"
+      "signed='-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE'\n"
+      "make ca\n"
+      "make server $signed -addext subjectAltName=IP:127.0.0.1,DNS:redis.test\n"
+      "make named $signed -addext subjectAltName=DNS:redis.test\n"
+      "make client $signed\n"
+      "make stranger -addext subjectAltName=IP:127.0.0.1\n");
 }
 
 char *
 test_tls_options (const char *folder, const char *name, guint16 port)
 {
-  return g_strdup_printf ("tls-port %u\ntls-cert-file %s/%s.pem\ntls-key-file %s/%s.key\ntls-ca-cert-file %s/ca.pem\n",
-                          port, folder, name, folder, name, folder);
+  return g_strdup_printf (
+      "tls-port %u\ntls-cert-file %s/%s.pem\ntls-key-file %s/%s.key\ntls-ca-cert-file %s/ca.pem\n",
+      port, folder, name, folder, name, folder);
 }
 
 void

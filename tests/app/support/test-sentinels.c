@@ -1,11 +1,12 @@
 #include "test-sentinels.h"
 
-#define DATA_OPTIONS \
-  "save ''\nrepl-diskless-sync-delay 0\nrequirepass " TEST_DATA_PASSWORD "\nmasterauth " TEST_DATA_PASSWORD "\n"
+#define DATA_OPTIONS                                                                               \
+  "save ''\nrepl-diskless-sync-delay 0\nrequirepass " TEST_DATA_PASSWORD                           \
+  "\nmasterauth " TEST_DATA_PASSWORD "\n"
 
-#define SENTINEL_OPTIONS \
+#define SENTINEL_OPTIONS                                                                           \
   "requirepass " TEST_SENTINEL_PASSWORD "\nsentinel monitor " TEST_MASTER_NAME " 127.0.0.1 %u 2\n" \
-  "sentinel auth-pass " TEST_MASTER_NAME " " TEST_DATA_PASSWORD "\n" \
+  "sentinel auth-pass " TEST_MASTER_NAME " " TEST_DATA_PASSWORD "\n"                               \
   "sentinel down-after-milliseconds " TEST_MASTER_NAME " 600000\n"
 
 static gboolean
@@ -14,7 +15,9 @@ has_caught_up (TestSentinels *group)
   g_autofree char *keys = test_node_ask (group->master->port, TEST_DATA_PASSWORD, "DBSIZE");
   g_autofree char *copied = test_node_ask (group->replica->port, TEST_DATA_PASSWORD, "DBSIZE");
 
-  return g_str_equal (keys, copied) && test_node_says (group->replica->port, TEST_DATA_PASSWORD, "INFO replication", "master_link_status:up");
+  return g_str_equal (keys, copied)
+         && test_node_says (group->replica->port, TEST_DATA_PASSWORD, "INFO replication",
+                            "master_link_status:up");
 }
 
 void
@@ -31,17 +34,20 @@ test_sentinels_start (void)
 
   group->master = test_peer_start ("redis-server", DATA_OPTIONS);
   group->replica = test_peer_start ("redis-server", DATA_OPTIONS);
-  test_node_tell (group->replica->port, TEST_DATA_PASSWORD, "REPLICAOF 127.0.0.1 %u", group->master->port);
+  test_node_tell (group->replica->port, TEST_DATA_PASSWORD, "REPLICAOF 127.0.0.1 %u",
+                  group->master->port);
   test_sentinels_wait_for_replica (group);
 
   options = g_strdup_printf (SENTINEL_OPTIONS, group->master->port);
   for (guint i = 0; i < TEST_N_SENTINELS; i++)
     {
       group->sentinels[i] = test_peer_start ("redis-server", options);
-      test_node_tell (group->sentinels[i]->port, TEST_SENTINEL_PASSWORD, "SENTINEL DEBUG publish-period 200");
+      test_node_tell (group->sentinels[i]->port, TEST_SENTINEL_PASSWORD,
+                      "SENTINEL DEBUG publish-period 200");
     }
   for (guint i = 0; i < TEST_N_SENTINELS; i++)
-    test_wait_until (test_node_says (group->sentinels[i]->port, TEST_SENTINEL_PASSWORD, "INFO sentinel", "slaves=1,sentinels=3"));
+    test_wait_until (test_node_says (group->sentinels[i]->port, TEST_SENTINEL_PASSWORD,
+                                     "INFO sentinel", "slaves=1,sentinels=3"));
   return group;
 }
 
@@ -64,7 +70,9 @@ test_sentinels_fail_over (TestSentinels *group)
 {
   TestRedis *promoted = group->replica;
 
-  test_wait_until (test_node_says (group->sentinels[TEST_N_SENTINELS - 1]->port, TEST_SENTINEL_PASSWORD, "SENTINEL FAILOVER " TEST_MASTER_NAME, "OK"));
+  test_wait_until (test_node_says (group->sentinels[TEST_N_SENTINELS - 1]->port,
+                                   TEST_SENTINEL_PASSWORD, "SENTINEL FAILOVER " TEST_MASTER_NAME,
+                                   "OK"));
   group->replica = group->master;
   group->master = promoted;
 }

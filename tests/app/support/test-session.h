@@ -8,8 +8,13 @@
 
 /* Runs the main loop until @condition holds. */
 #define test_wait_until(condition)                                                                 \
-  for (gint64 test_wait_start = g_get_monotonic_time (); !(condition);)                            \
-  test_wait_step (test_wait_start, G_STRLOC ": " #condition)
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    gint64 test_wait_start = g_get_monotonic_time ();                                              \
+    while (!(condition))                                                                           \
+      test_wait_step (test_wait_start, G_STRLOC ": " #condition);                                  \
+  }                                                                                                \
+  G_STMT_END
 void test_wait_step (gint64 start, const char *what);
 
 /* Awaits any asynchronous call:
