@@ -40,6 +40,11 @@ math_dep = cc.find_library('m', required: false)
 
 subdir('engine')
 
+keyglass_server = executable('keyglass-server', 'engine/daemon/main.c',
+  dependencies: [engine_dep, dependency('libuv', include_type: 'system')],
+  install: true,
+)
+
 if get_option('manager')
   gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
   subdir('app')

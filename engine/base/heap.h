@@ -39,7 +39,7 @@ kge_heap_round (gsize size)
   return (size + step - 1) & ~(step - 1);
 }
 
-/* Whether @size more bytes can be had now. */
+/* Whether @size more bytes can be had now. With 0, whether the reserve is still whole. */
 gboolean kge_heap_has_room (KgeHeap *heap, gsize size);
 
 /* The bytes in live blocks, and the bytes taken from the system. */

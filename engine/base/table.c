@@ -259,6 +259,19 @@ slot_of (guint64 place, guint64 hash, const void *item)
   return slot;
 }
 
+gboolean
+kge_table_holds (const KgeTable *table, guint64 hash, const void *item)
+{
+  guint64 place = kge_table_place (table, hash);
+  guint64 tag = kge_place_tag (place, hash);
+
+  for (guint64 *slot = kge_place_seek (place, tag); *slot >> 48 == tag && *slot != KGE_SLOT_EMPTY;
+       slot++)
+    if (kge_slot_item (*slot) == item)
+      return TRUE;
+  return FALSE;
+}
+
 void
 kge_table_replace (KgeTable *table, guint64 hash, const void *old_item, void *new_item)
 {

@@ -167,7 +167,8 @@ kge_table_prefetch_item (const KgeTable *table, guint64 hash)
 /* No item with the same key may be in the table. */
 void kge_table_insert (KgeTable *table, KgeHeap *heap, guint64 hash, void *item);
 
-/* These two compare addresses only, so @old_item and @item may already be freed. */
+/* These three compare addresses only, so @old_item and @item may already be freed. */
+gboolean kge_table_holds (const KgeTable *table, guint64 hash, const void *item);
 void kge_table_replace (KgeTable *table, guint64 hash, const void *old_item, void *new_item);
 void kge_table_remove (KgeTable *table, KgeHeap *heap, guint64 hash, const void *item);
 

@@ -54,6 +54,7 @@ typedef enum
   KGE_CMD_NOT_QUEUED = 1 << 18,    /* Runs at once inside MULTI. */
   KGE_CMD_SUBSCRIBED = 1 << 19,    /* Allowed while a RESP2 client is subscribed. */
   KGE_CMD_SECRET = 1 << 20,        /* Its arguments may hold a password. */
+  KGE_CMD_FIXED_KEYS = 1 << 21,    /* `find_keys` tells only how the keys are used, not where. */
 } KgeCommandFlags;
 
 #define KGE_CMD_FAST_READ (KGE_CMD_READONLY | KGE_CMD_FAST)
@@ -153,7 +154,7 @@ struct KgeCommand
   /* For a container such as CONFIG. HELP is made from the rows and needs none. */
   const KgeCommand *subcommands;
 
-  const char *syntax; /* The arguments after the name. */
+  const char *syntax; /* The arguments after the name, if any. */
   const char *summary;
 };
 

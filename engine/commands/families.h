@@ -13,6 +13,9 @@ typedef struct
 /* Ends with an empty one. */
 extern const KgeFamily kge_families[];
 
+/* The registry adds it to every container. */
+extern const KgeCommand kge_help_subcommand;
+
 extern const KgeCommand kge_acl_commands[];
 extern const KgeCommand kge_client_commands[];
 extern const KgeCommand kge_cluster_commands[];

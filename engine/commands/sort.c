@@ -53,7 +53,7 @@ allow_pattern (KgeCall *call, const char *option)
 {
   if (call->server->config->cluster_enabled)
     return kge_reply_error (call, "ERR %s option of SORT denied in Cluster mode.", option);
-  if (call->client->user != NULL && !kge_user_reads_all_keys (call->client->user))
+  if (call->client->user != NULL && !kge_call_reads_all_keys (call))
     return kge_reply_error (
         call, "ERR %s option of SORT denied due to insufficient ACL permissions.", option);
   return TRUE;

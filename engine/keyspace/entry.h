@@ -91,6 +91,13 @@ kge_entry_size (const KgeEntry *entry)
   return kge_entry_size_for (entry->key_length, entry->inline_length, entry->has_deadline);
 }
 
+/* An entry with its key and deadline. Its string, or its pointer, is for the caller to fill in. */
+KgeEntry *kge_entry_new (KgeHeap *heap, KgeSlice key, gsize inline_length, gint64 deadline);
+
+/* Makes room for @capacity bytes in @blob, which may be NULL. Returns NULL if memory is short. */
+KgeBlob *kge_blob_try_resize (KgeHeap *heap, KgeBlob *blob, gsize capacity);
+KgeBlob *kge_blob_new (KgeHeap *heap, KgeSlice string);
+
 /* The bytes of the entry and its value; see KgeTypeInfo for @samples. */
 gsize kge_entry_memory (const KgeEntry *entry, gsize samples);
 

@@ -31,8 +31,33 @@ typedef enum
 gboolean kge_key_open_read (KgeKey *key, KgeCall *call, KgeSlice name, KgeType type);
 gboolean kge_key_open_write (KgeKey *key, KgeCall *call, KgeSlice name, KgeType type);
 
+/* Opens a key of any type in the caller's database, exactly as @flags say. */
+void kge_key_open_as (KgeKey *key, KgeCall *call, KgeSlice name, KgeOpenFlags flags);
+
+/* Counts a hit or a miss for a key that was opened for writing, and whose value is replied. */
+void kge_key_count_read (KgeKey *key);
+
+/* For a loop over many keys, at every @step from the argument @first on: called with each @index,
+ * it fetches the coming ones into the cache a group at a time. */
+void kge_keys_prefetch_group (KgeCall *call, int index, int step);
+
+#define KGE_PREFETCH_GROUP 16
+
+static inline void
+kge_keys_prefetch (KgeCall *call, int index, int first, int step)
+{
+  if ((index - first) % (KGE_PREFETCH_GROUP * step) == 0 && index + 2 * step < call->argc)
+    kge_keys_prefetch_group (call, index, step);
+}
+
 /* Opens a key of any type in any database, with or without a running command. */
 void kge_key_open (KgeKey *key, KgeServer *server, KgeDb *db, KgeSlice name, KgeOpenFlags flags);
+
+/* For an entry that a walk over @db's table has met. Nothing is expired, counted or touched. */
+void kge_key_open_entry (KgeKey *key, KgeServer *server, KgeDb *db, KgeEntry *entry);
+
+/* Whether commands must treat @entry as gone. */
+gboolean kge_entry_is_expired (const KgeServer *server, const KgeEntry *entry);
 
 /* The collection, or NULL if the key does not exist. */
 static inline void *
@@ -77,6 +102,9 @@ void kge_key_set_deadline (KgeKey *key, gint64 deadline);
 /* Tells the sweep that a field of this hash falls due at @deadline. kge_key_set_value() does so
  * itself. Opening a key removes its overdue fields, so commands never meet one. */
 void kge_key_note_field_deadline (KgeKey *key, gint64 deadline);
+
+/* Removes up to @most overdue fields of a hash, on the server's own account. */
+void kge_key_expire_fields (KgeKey *key, gsize most);
 
 /* Moves the value and the deadline of @from, which is removed, onto @to. */
 void kge_key_move (KgeKey *to, KgeKey *from);

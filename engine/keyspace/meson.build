@@ -1,2 +1,10 @@
 engine_sources += files(
+  'collector.c',
+  'entry.c',
+  'eviction.c',
+  'key-value.c',
+  'key.c',
+  'store.c',
+  'sweep.c',
+  'watch.c',
 )

@@ -41,3 +41,6 @@ KgeStore *kge_db_exchange_store (KgeServer *server, KgeDb *db, KgeStore *store);
 
 /* Empties @db, or every database if it is NULL. With @later the memory is freed in slices. */
 void kge_db_flush (KgeServer *server, KgeDb *db, gboolean later);
+
+gboolean kge_databases_start (KgeServer *server, GError **error);
+void kge_databases_stop (KgeServer *server);

@@ -25,6 +25,9 @@ KgeLink *kge_link_new (KgeServer *server, uv_os_sock_t socket, KgeLinkFunc ready
 
 void kge_link_watch (KgeLink *link, int events);
 
+/* Calls `ready` if the socket is, for when the loop cannot run. */
+void kge_link_check (KgeLink *link);
+
 /* Closes the socket. `ready` is not called again. */
 void kge_link_free (KgeLink *link);
 

@@ -1,2 +1,5 @@
 engine_sources += files(
+  'link.c',
+  'listeners.c',
+  'socket.c',
 )

@@ -8,12 +8,12 @@
 
 #define KGE_NO_SOCKET ((uv_os_sock_t) -1)
 
-int kge_socket_listen (const struct sockaddr *address, int backlog, uv_os_sock_t *socket);
-int kge_socket_listen_unix (const char *path, int mode, int backlog, uv_os_sock_t *socket);
-int kge_socket_accept (uv_os_sock_t listener, uv_os_sock_t *socket);
+int kge_socket_listen (const struct sockaddr *address, int backlog, uv_os_sock_t *listener);
+int kge_socket_listen_unix (const char *path, int mode, int backlog, uv_os_sock_t *listener);
+int kge_socket_accept (uv_os_sock_t listener, uv_os_sock_t *accepted);
 
 /* Starts connecting. The socket becomes writable once kge_socket_error() has the outcome. */
-int kge_socket_connect (const struct sockaddr *address, uv_os_sock_t *socket);
+int kge_socket_connect (const struct sockaddr *address, uv_os_sock_t *connection);
 int kge_socket_error (uv_os_sock_t socket);
 
 /* Turns off Nagle's delay and, unless @keepalive_seconds is 0, probes a silent peer. */
@@ -22,6 +22,9 @@ void kge_socket_tune (uv_os_sock_t socket, int keepalive_seconds);
 /* Both return the bytes moved, UV_EAGAIN, or a failure; a closed peer is UV_EOF. */
 gssize kge_socket_receive (uv_os_sock_t socket, char *room, gsize size);
 gssize kge_socket_send (uv_os_sock_t socket, KgeSlice bytes);
+
+/* Which of UV_READABLE and UV_WRITABLE among @events hold now. */
+int kge_socket_ready_events (uv_os_sock_t socket, int events);
 
 void kge_socket_close (uv_os_sock_t socket);
 

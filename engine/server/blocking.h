@@ -41,9 +41,12 @@ void *kge_client_held_for (KgeClient *client, KgeReleaseFunc reply);
 void kge_client_release (KgeClient *client, const char *error);
 
 /* For the rest of the server. */
+gboolean kge_blocking_start (KgeServer *server, GError **error);
+void kge_blocking_stop (KgeServer *server);
 void kge_blocking_key_changed (KgeServer *server, KgeDb *db, KgeSlice name);
 void kge_blocking_db_changed (KgeServer *server, KgeDb *db);
 void kge_blocking_serve (KgeServer *server);
 void kge_blocking_forget (KgeClient *client);
 gint64 kge_blocking_tick (KgeServer *server);
 void kge_blocking_count_keys (KgeServer *server, gsize *keys, gsize *keys_on_delete);
+gsize kge_blocking_count_timeouts (KgeServer *server);

@@ -4,6 +4,7 @@
 
 #include "keyspace/store.h"
 #include "protocol/request.h"
+#include "server/config.h"
 #include "server/registry.h"
 
 typedef struct KgeBlock KgeBlock;
@@ -37,6 +38,7 @@ typedef enum
   KGE_CLIENT_CLOSED = 1 << 20,
   KGE_CLIENT_PENDING = 1 << 21, /* In the server's queue of clients to attend to. */
   KGE_CLIENT_LOCAL = 1 << 22,   /* From loopback or a Unix socket. */
+  KGE_CLIENT_RUNNING = 1 << 23, /* Its input is being run, further up the stack. */
 } KgeClientFlags;
 
 #define KGE_CLIENT_HALTED                                                                          \
@@ -63,8 +65,9 @@ struct KgeClient
 
   KgeBuffer output;
   gsize output_sent;
-  KgeBuffer pushes; /* Pushed during the client's own command; they follow its reply. */
-  KgeBuffer input;  /* What has arrived but not run. */
+  KgeBuffer pushes;  /* Pushed during the client's own command; they follow its reply. */
+  KgeBuffer unheard; /* Takes the replies that are dropped. */
+  KgeBuffer input;   /* What has arrived but not run. */
   KgeProgress progress;
   gboolean resume; /* `input` should run although nothing new has arrived. */
 
@@ -103,6 +106,9 @@ void kge_client_close (KgeClient *client);
 /* Takes bytes as from the socket, runs the commands that are complete and keeps the rest. */
 void kge_client_receive (KgeClient *client, KgeSlice bytes);
 
+/* The same, for bytes that have been added to `input`. */
+void kge_client_run_input (KgeClient *client);
+
 /* Has `output` sent before the loop next sleeps. */
 void kge_client_schedule (KgeClient *client);
 
@@ -112,15 +118,34 @@ void kge_client_resume (KgeClient *client);
 /* Where to write an unrequested message for @client. It schedules the sending. */
 KgeBuffer *kge_client_push_buffer (KgeClient *client);
 
+/* For whoever carries the output: all of it has gone. */
+void kge_client_output_sent (KgeClient *client);
+
 /* Back to the state of a new connection, as RESET does. */
 void kge_client_reset (KgeClient *client);
 
 /* Runs input that waited, sends output and frees closed clients. */
 void kge_clients_attend (KgeServer *server);
 gint64 kge_clients_tick (KgeServer *server);
+gboolean kge_clients_apply (KgeServer *server, GError **error);
 KgeClient *kge_clients_find (KgeServer *server, guint64 id);
 
+static inline gboolean
+kge_client_is_allowed (const KgeClient *client, KgeAllowance allowance)
+{
+  return allowance == KGE_ALLOW_ANYBODY
+         || (allowance == KGE_ALLOW_LOCAL && client->flags & KGE_CLIENT_LOCAL);
+}
+
+KgeClientClass kge_client_class (const KgeClient *client);
+
+/* Closes the client, and returns FALSE, if more of its output waits than its class allows. */
+gboolean kge_client_check_output (KgeClient *client);
+
 gsize kge_client_memory (const KgeClient *client);
+
+/* The sum over the replicas, or over all other clients. */
+gsize kge_clients_memory (const KgeServer *server, gboolean replicas);
 
 /* Appends the line of CLIENT LIST, without its line break. */
 void kge_client_describe (KgeClient *client, GString *text);

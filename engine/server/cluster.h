@@ -6,6 +6,7 @@
 
 #define KGE_SLOT_COUNT 16384
 #define KGE_NO_SLOT (-1)
+#define KGE_CROSS_SLOT_ERROR "CROSSSLOT Keys in request don't hash to the same slot"
 
 int kge_key_slot (KgeSlice key);
 

@@ -57,6 +57,11 @@ typedef struct
 /* Every number, switch and choice is a gint64, and no text is NULL. */
 struct KgeConfig
 {
+  char *file;         /* The redis.conf that was loaded, as an absolute path; or NULL. */
+  char **texts;       /* Each directive's value as CONFIG GET gives it, in the table's order. */
+  gboolean *written;  /* Whether anyone has set it. */
+  GPtrArray *foreign; /* The names of directives that were accepted and have no row. */
+
   /* Listening and clients */
   gint64 port;
   const char *bind; /* Addresses between spaces; "" if not given. */
@@ -150,10 +155,6 @@ struct KgeConfig
   gint64 repl_ping_replica_period;
   gint64 min_replicas_to_write;
   gint64 min_replicas_max_lag;
-
-  char *file;        /* The redis.conf that was loaded, as an absolute path; or NULL. */
-  char **texts;      /* Each directive's value as CONFIG GET gives it, in the table's order. */
-  gboolean *written; /* Whether anyone has set it. */
 };
 
 static inline gboolean
@@ -163,5 +164,9 @@ kge_config_counts_accesses (const KgeConfig *config)
          || config->maxmemory_policy == KGE_EVICT_ALLKEYS_LFU;
 }
 
-/* Writes the settings back into `file`, keeping its comments and order. */
-gboolean kge_config_rewrite (KgeConfig *config, GError **error);
+/* Writes the settings back into `file`, keeping its comments and order. @users, unless NULL, are
+ * the lines that replace the file's `user` lines. */
+gboolean kge_config_rewrite (KgeConfig *config, const char *const *users, GError **error);
+
+/* Reads a text file as editors save it, without its byte-order mark, and splits it into lines. */
+GStrv kge_read_lines (const char *path, GError **error);

@@ -23,5 +23,9 @@ typedef struct
 void kge_feed_append (KgeFeed *feed, int db, int argc, const KgeSlice *argv, KgeSlice raw);
 void kge_feed_end_unit (KgeFeed *feed);
 
+/* Forgets the open unit and takes no more, for a script that will never finish. */
+void kge_feed_abandon (KgeFeed *feed);
+
 /* Appends to both of the server's feeds, where active. */
 void kge_feeds_append (KgeServer *server, int db, int argc, const KgeSlice *argv, KgeSlice raw);
+void kge_feeds_end_unit (KgeServer *server);

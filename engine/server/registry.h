@@ -41,6 +41,9 @@ KgeCommandSlot *kge_registry_find (KgeRegistry *registry, int argc, const KgeSli
 /* By the original name, such as "get", "config" or "config|get", in any letter case. */
 KgeCommandSlot *kge_registry_find_full_name (KgeRegistry *registry, KgeSlice full_name);
 
+/* For a replayed command, which may bear a name that `rename-command` has taken away. */
+KgeCommandSlot *kge_registry_find_original (KgeRegistry *registry, int argc, const KgeSlice *argv);
+
 /* Returns FALSE if there is no command @name, or @new_name is taken. */
 gboolean kge_registry_rename (KgeRegistry *registry, const char *name, const char *new_name);
 

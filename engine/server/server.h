@@ -76,7 +76,13 @@ struct KgeServer
   GQueue clients;
   GPtrArray *pending_clients;
   GPtrArray *monitors;
+  GHashTable *clients_by_id;
   guint64 last_client_id;
+  gint64 clients_due_at; /* When idle and slow clients are next looked at. */
+  int sweep_db;          /* Where the running sweep has come to. */
+  gsize sweep_work;
+  gint64 sweep_rests_until;
+  guint tracker_count;
   GHashTable *error_counts;
 
   struct KgeAcl *acl;
@@ -94,7 +100,9 @@ struct KgeServer
 
   struct KgeScripting *scripting;
 
-  struct KgeRunner *runner;
+  struct KgeHost *host; /* NULL unless the instance has a thread of its own. */
+  struct KgeLoop *events;
+  gsize started_modules;
   struct uv_loop_s *loop;
   gint64 wake_at;
   gboolean stopping;
@@ -113,6 +121,12 @@ KgeServer *kge_server_new (KgeConfig *config,
                            gboolean listen,
                            GError **error);
 void kge_server_destroy (KgeServer *server);
+
+/* All of the former but freeing the structure itself, which an owner may still point at. */
+void kge_server_close (KgeServer *server);
+
+/* Puts what has been written so far beyond the reach of a crash. No reply goes out before it. */
+void kge_server_commit (KgeServer *server);
 
 /* What happens before the loop sleeps: timed work that is due, the AOF, then clients' replies. */
 void kge_server_settle (KgeServer *server);

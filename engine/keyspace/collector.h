@@ -1,0 +1,18 @@
+/* Frees large values and flushed databases in slices, and gives empty pages back to the system. */
+
+#pragma once
+
+#include "server/server.h"
+
+gboolean kge_collector_start (KgeServer *server, GError **error);
+void kge_collector_stop (KgeServer *server);
+gint64 kge_collector_tick (KgeServer *server);
+
+/* Each frees a small thing at once, and queues what is left of a large one. */
+void kge_collect_entry (KgeServer *server, KgeEntry *entry);
+void kge_collect_store (KgeServer *server, KgeStore *store);
+
+/* Frees one slice. Returns FALSE if nothing was waiting. */
+gboolean kge_collector_step (KgeServer *server);
+
+gsize kge_collector_backlog (const KgeServer *server);

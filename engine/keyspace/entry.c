@@ -1,0 +1,62 @@
+#include "keyspace/entry.h"
+
+#include "types/hash.h"
+
+KgeEntry *
+kge_entry_new (KgeHeap *heap, KgeSlice key, gsize inline_length, gint64 deadline)
+{
+  gboolean has_deadline = deadline != KGE_NEVER;
+  KgeEntry *entry =
+      kge_heap_alloc (heap, kge_entry_size_for (key.length, inline_length, has_deadline));
+
+  *entry = (KgeEntry){ .inline_length = inline_length,
+                       .has_deadline = has_deadline,
+                       .key_length = key.length };
+  if (has_deadline)
+    entry->words[0] = deadline;
+  kge_copy ((char *) kge_entry_key (entry).data, key.data, key.length);
+  return entry;
+}
+
+KgeBlob *
+kge_blob_try_resize (KgeHeap *heap, KgeBlob *blob, gsize capacity)
+{
+  gsize size = kge_heap_round (sizeof *blob + capacity);
+
+  blob = kge_heap_try_resize (heap, blob, blob != NULL ? sizeof *blob + blob->capacity : 0, size);
+  if (blob != NULL)
+    blob->capacity = size - sizeof *blob;
+  return blob;
+}
+
+KgeBlob *
+kge_blob_new (KgeHeap *heap, KgeSlice string)
+{
+  gsize size = kge_heap_round (sizeof (KgeBlob) + string.length);
+  KgeBlob *blob = kge_heap_alloc (heap, size);
+
+  *blob = (KgeBlob){ string.length, size - sizeof *blob };
+  kge_copy (blob->data, string.data, string.length);
+  return blob;
+}
+
+gsize
+kge_entry_memory (const KgeEntry *entry, gsize samples)
+{
+  gsize size = kge_heap_round (kge_entry_size (entry));
+
+  if (kge_entry_is_inline (entry))
+    return size;
+  if (entry->type == KGE_TYPE_STRING)
+    return size + sizeof (KgeBlob) + ((KgeBlob *) kge_entry_value (entry))->capacity;
+  return size + kge_type_info (entry->type)->memory (kge_entry_value (entry), samples);
+}
+
+gint64
+kge_entry_next_deadline (const KgeEntry *entry)
+{
+  gint64 fields =
+      entry->has_field_deadlines ? kge_hash_earliest_deadline (kge_entry_value (entry)) : KGE_NEVER;
+
+  return MIN (fields, kge_entry_deadline (entry));
+}

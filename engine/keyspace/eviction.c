@@ -1,0 +1,226 @@
+/* Each eviction samples a few keys into a pool of the best candidates so far, and takes the best.
+ */
+
+#include "keyspace/eviction.h"
+
+#include "keyspace/access.h"
+#include "keyspace/collector.h"
+#include "keyspace/key.h"
+#include "server/dispatch.h"
+
+#define POOL_SIZE 16
+#define SLICE_STEPS 256
+
+typedef struct
+{
+  guint64 score; /* The highest goes first. */
+  guint64 hash;
+  KgeEntry *entry; /* It may have been freed, so it is looked up before it is read. */
+  KgeDb *db;
+} Candidate;
+
+typedef struct KgeEvictor
+{
+  Candidate pool[POOL_SIZE]; /* By rising score. */
+  guint count;
+  gsize used_after_run;
+} KgeEvictor;
+
+typedef struct
+{
+  KgeServer *server;
+  KgeDb *db;
+  gint64 wanted;
+} Sampling;
+
+static gboolean
+spares_lasting_keys (const KgeConfig *config)
+{
+  return config->maxmemory_policy <= KGE_EVICT_VOLATILE_TTL;
+}
+
+static gboolean
+is_random (const KgeConfig *config)
+{
+  return config->maxmemory_policy == KGE_EVICT_VOLATILE_RANDOM
+         || config->maxmemory_policy == KGE_EVICT_ALLKEYS_RANDOM;
+}
+
+static guint64
+score_of (const KgeServer *server, const KgeEntry *entry)
+{
+  if (is_random (server->config))
+    return 0;
+  if (server->config->maxmemory_policy == KGE_EVICT_VOLATILE_TTL)
+    return (guint64) KGE_NEVER - kge_entry_deadline (entry);
+  if (kge_config_counts_accesses (server->config))
+    return 255 - kge_access_frequency (server, entry);
+  return kge_access_idle_seconds (server, entry);
+}
+
+static void
+offer (void *item, void *user_data)
+{
+  Sampling *sampling = user_data;
+  KgeEvictor *evictor = sampling->server->evictor;
+  Candidate *pool = evictor->pool;
+  KgeEntry *entry = item;
+  guint64 score;
+  guint at;
+
+  if (sampling->wanted == 0
+      || (spares_lasting_keys (sampling->server->config) && !entry->has_deadline))
+    return;
+  sampling->wanted--;
+  score = score_of (sampling->server, entry);
+  if (evictor->count == POOL_SIZE)
+    {
+      if (score <= pool[0].score)
+        return;
+      memmove (pool, pool + 1, --evictor->count * sizeof *pool);
+    }
+  for (at = evictor->count++; at > 0 && pool[at - 1].score > score; at--)
+    pool[at] = pool[at - 1];
+  pool[at] =
+      (Candidate){ score, kge_table_hash (&sampling->db->store->table, kge_entry_key (entry)),
+                   entry, sampling->db };
+}
+
+static gsize
+count_candidates (const KgeServer *server, const KgeDb *db)
+{
+  return spares_lasting_keys (server->config) ? db->store->deadline_count : db->store->table.count;
+}
+
+/* Neighbours in the table are unrelated keys, so a run from a random place is a fair sample. */
+static void
+sample_db (KgeServer *server, KgeDb *db)
+{
+  const KgeTable *table = &db->store->table;
+  gint64 size = is_random (server->config) ? 1 : server->config->maxmemory_samples;
+  Sampling sampling = { server, db, MIN ((gsize) size, count_candidates (server, db)) };
+  guint64 cursor = kge_random_next (kge_heap_random (server->heap)) >> 16;
+
+  while (sampling.wanted > 0)
+    {
+      guint64 after = cursor;
+
+      if (kge_table_next_segment (table, &after)->earliest == KGE_NEVER
+          && spares_lasting_keys (server->config))
+        cursor = after;
+      else
+        cursor = kge_table_scan (table, cursor, size, offer, &sampling);
+    }
+}
+
+/* Draws a database in proportion to its candidates; NULL if there are none. */
+static KgeDb *
+draw_db (KgeServer *server)
+{
+  gsize total = 0;
+  KgeDb *db = server->dbs;
+
+  for (int i = 0; i < server->config->databases; i++)
+    total += count_candidates (server, &server->dbs[i]);
+  if (total == 0)
+    return NULL;
+  for (gsize rank = kge_random_below (kge_heap_random (server->heap), total);
+       rank >= count_candidates (server, db); db++)
+    rank -= count_candidates (server, db);
+  return db;
+}
+
+static gboolean
+is_still_good (const KgeServer *server, const Candidate *candidate)
+{
+  return kge_table_holds (&candidate->db->store->table, candidate->hash, candidate->entry)
+         && (candidate->entry->has_deadline || !spares_lasting_keys (server->config))
+         && score_of (server, candidate->entry) >= candidate->score;
+}
+
+static gboolean
+evict_one (KgeServer *server)
+{
+  KgeEvictor *evictor = server->evictor;
+  KgeDb *db;
+  KgeKey key;
+
+  if (server->config->maxmemory_policy == KGE_EVICT_NOTHING || (db = draw_db (server)) == NULL)
+    return FALSE;
+  sample_db (server, db);
+  while (evictor->count > 0)
+    {
+      const Candidate *best = &evictor->pool[--evictor->count];
+
+      if (!is_still_good (server, best))
+        continue;
+      kge_key_open_entry (&key, server, best->db, best->entry);
+      kge_key_drop (&key, KGE_EVENT_EVICTED, "evicted");
+      kge_feeds_end_unit (server);
+      server->stats.evicted_keys++;
+      break;
+    }
+  return TRUE;
+}
+
+static gboolean
+is_over (const KgeServer *server)
+{
+  const KgeConfig *config = server->config;
+
+  return config->maxmemory > 0 && kge_heap_used (server->heap) > (gsize) config->maxmemory
+         && !server->loading && !(server->is_replica && config->replica_ignore_maxmemory);
+}
+
+void
+kge_eviction_run (KgeServer *server)
+{
+  KgeEvictor *evictor = server->evictor;
+  guint steps = 0;
+
+  server->over_memory = FALSE;
+  if (server->paused_until > 0)
+    return;
+  while (is_over (server) && !server->over_memory)
+    {
+      /* Whatever clients have added since the last run goes before this one may rest. */
+      if (steps++ >= SLICE_STEPS && kge_heap_used (server->heap) <= evictor->used_after_run)
+        {
+          kge_server_wake_at (server, server->now);
+          break;
+        }
+      server->over_memory = !kge_collector_step (server) && !evict_one (server);
+    }
+  evictor->used_after_run = kge_heap_used (server->heap);
+  if (steps > 0)
+    kge_dispatch_end_unit (server);
+}
+
+gint64
+kge_eviction_tick (KgeServer *server)
+{
+  kge_eviction_run (server);
+  return KGE_NEVER;
+}
+
+gboolean
+kge_eviction_apply (KgeServer *server, GError **error)
+{
+  *server->evictor = (KgeEvictor){ .used_after_run = kge_heap_used (server->heap) };
+  server->over_memory = FALSE;
+  return TRUE;
+}
+
+gboolean
+kge_eviction_start (KgeServer *server, GError **error)
+{
+  server->evictor = g_new (KgeEvictor, 1);
+  *server->evictor = (KgeEvictor){ .used_after_run = G_MAXSIZE };
+  return TRUE;
+}
+
+void
+kge_eviction_stop (KgeServer *server)
+{
+  g_clear_pointer (&server->evictor, g_free);
+}

@@ -1,0 +1,182 @@
+#include "net/link.h"
+
+#include "server/client.h"
+#include "server/server.h"
+
+#define READ_SIZE (64 * 1024)
+
+static void
+poll_cb (uv_poll_t *poll, int status, int events)
+{
+  KgeLink *link = (KgeLink *) poll;
+
+  /* libuv has stopped watching a socket that failed. */
+  if (status < 0)
+    link->events = 0;
+  link->ready (link, status < 0 ? UV_READABLE | UV_WRITABLE : events);
+}
+
+KgeLink *
+kge_link_new (KgeServer *server, uv_os_sock_t socket, KgeLinkFunc ready, void *owner)
+{
+  KgeLink *link = g_new (KgeLink, 1);
+
+  *link = (KgeLink){ .socket = socket, .ready = ready, .owner = owner };
+  if (uv_poll_init_socket (server->loop, &link->poll, socket) == 0)
+    return link;
+  kge_socket_close (socket);
+  g_free (link);
+  return NULL;
+}
+
+void
+kge_link_watch (KgeLink *link, int events)
+{
+  if (events == link->events)
+    return;
+  link->events = events;
+  uv_poll_start (&link->poll, events, poll_cb);
+}
+
+void
+kge_link_check (KgeLink *link)
+{
+  int events = kge_socket_ready_events (link->socket, link->events);
+
+  if (events != 0)
+    link->ready (link, events);
+}
+
+void
+kge_link_free (KgeLink *link)
+{
+  uv_close ((uv_handle_t *) &link->poll, (uv_close_cb) g_free);
+  kge_socket_close (link->socket);
+}
+
+/* Most input is whole commands, which run from the stack and are never copied. */
+static gssize
+read_and_run (KgeClient *client)
+{
+  char stack[READ_SIZE];
+  KgeBuffer *input = &client->input;
+  gboolean is_long = client->progress.needed > input->length + READ_SIZE;
+  char *room = is_long ? kge_buffer_reserve (input, READ_SIZE) : stack;
+  gssize count;
+
+  if (room == NULL)
+    return UV_ENOMEM;
+  count = kge_socket_receive (client->link->socket, room,
+                              is_long ? input->capacity - input->length : sizeof stack);
+  if (count < 0)
+    return count;
+
+  client->server->stats.reads++;
+  client->server->stats.input_bytes += count;
+  if (is_long)
+    {
+      input->length += count;
+      kge_client_run_input (client);
+    }
+  else
+    kge_client_receive (client, KGE_SLICE (stack, count));
+  return count;
+}
+
+static void
+client_ready (KgeLink *link, int events)
+{
+  KgeClient *client = link->owner;
+  KgeServer *server = client->server;
+  gssize outcome = 0;
+
+  if (client->flags & KGE_CLIENT_CLOSED || server->stopping)
+    return;
+  if (events & UV_READABLE)
+    {
+      kge_server_read_clock (server);
+      outcome = read_and_run (client);
+    }
+  if (outcome < 0 && outcome != UV_EAGAIN)
+    {
+      /* A peer that has only finished sending still gets what it is owed, unless it waits. */
+      gboolean is_owed =
+          outcome == UV_EOF && !(client->flags & KGE_CLIENT_HALTED) && client->output.length > 0;
+
+      client->flags |= is_owed ? KGE_CLIENT_CLOSE_AFTER_REPLY : KGE_CLIENT_CLOSED;
+      kge_client_schedule (client);
+    }
+  /* Waiting for the other clients' writes lets all of them share one write to the AOF. */
+  else if (server->aof_feed.buffer.length > 0)
+    kge_client_schedule (client);
+  else
+    kge_client_send (client);
+}
+
+void
+kge_client_attach (KgeClient *client, KgeLink *link)
+{
+  KgeEndpoint peer = kge_socket_peer_endpoint (link->socket);
+  KgeEndpoint local = kge_socket_local_endpoint (link->socket);
+  const char *path = client->server->config->unixsocket;
+  gboolean is_unix = peer.host[0] == '\0' && client->flags & KGE_CLIENT_UNIX;
+
+  g_free (client->address);
+  g_free (client->local_address);
+  client->address = is_unix ? g_strconcat (path, ":0", NULL) : kge_endpoint_format (&peer);
+  client->local_address = is_unix ? g_strdup (client->address) : kge_endpoint_format (&local);
+  client->flags |= is_unix || peer.loopback ? KGE_CLIENT_LOCAL : 0;
+  client->link = link;
+  link->ready = client_ready;
+  link->owner = client;
+  kge_link_watch (link, UV_READABLE);
+}
+
+static gssize
+send_output (KgeClient *client)
+{
+  KgeBuffer *output = &client->output;
+  gssize count =
+      kge_socket_send (client->link->socket, KGE_SLICE (output->data + client->output_sent,
+                                                        output->length - client->output_sent));
+
+  if (count < 0)
+    return count;
+  client->server->stats.writes++;
+  client->server->stats.output_bytes += count;
+  client->output_sent += count;
+
+  /* A reader that never quite catches up must not keep all that it has read. */
+  if (client->output_sent < output->length && client->output_sent > output->length / 2)
+    {
+      kge_buffer_consume (output, client->output_sent);
+      client->output_sent = 0;
+    }
+  return count;
+}
+
+void
+kge_client_send (KgeClient *client)
+{
+  gssize outcome = 0;
+
+  kge_server_commit (client->server);
+  if (client->flags & KGE_CLIENT_CLOSED
+      || (client->output.failed && !kge_client_check_output (client)))
+    return;
+  if (client->output.length > client->output_sent)
+    outcome = send_output (client);
+  if (outcome < 0 && outcome != UV_EAGAIN)
+    {
+      client->flags |= KGE_CLIENT_CLOSED;
+      kge_client_schedule (client);
+      return;
+    }
+
+  if (client->output.length > client->output_sent)
+    kge_client_check_output (client);
+  else if (outcome > 0 || client->flags & KGE_CLIENT_CLOSE_AFTER_REPLY)
+    kge_client_output_sent (client);
+  kge_link_watch (client->link, (client->flags & KGE_CLIENT_CLOSE_AFTER_REPLY ? 0 : UV_READABLE)
+                                    | (client->output.length > 0 ? UV_WRITABLE : 0));
+}

@@ -1,0 +1,221 @@
+/* The checks come in Redis's order, since clients act on which error they get. */
+
+#include "server/admission.h"
+
+#include "keyspace/eviction.h"
+#include "protocol/reply.h"
+#include "server/acl.h"
+#include "server/cluster.h"
+#include "server/dispatch.h"
+#include "server/transaction.h"
+
+#define QUOTED_ARGUMENTS_LENGTH 128
+
+static char *
+describe_unknown (const KgeCall *call)
+{
+  g_autoptr (GString) arguments = g_string_new (NULL);
+
+  if (kge_registry_find (call->server->registry, 1, call->argv) != NULL)
+    {
+      g_autofree char *container = g_ascii_strup (call->argv[0].data, call->argv[0].length);
+
+      return g_strdup_printf ("ERR unknown subcommand '%.*s'. Try %s HELP.",
+                              KGE_PRINT (call->argv[1]), container);
+    }
+  for (int i = 1; i < call->argc && arguments->len < QUOTED_ARGUMENTS_LENGTH; i++)
+    g_string_append_printf (
+        arguments, "'%.*s' ",
+        (int) MIN (call->argv[i].length, QUOTED_ARGUMENTS_LENGTH - arguments->len),
+        call->argv[i].data);
+  return g_strdup_printf ("ERR unknown command '%.*s', with args beginning with: %s",
+                          KGE_PRINT (call->argv[0]), arguments->str);
+}
+
+/* A web page can make a browser post to a loopback port, with commands in the body. */
+static gboolean
+speaks_http (const KgeCall *call)
+{
+  return kge_slice_is (call->argv[0], "post") || kge_slice_is (call->argv[0], "host:");
+}
+
+static void
+note_key_length (int index, KgeKeyUse use, void *user_data)
+{
+  KgeCall *call = user_data;
+
+  call->failed |= call->argv[index].length > KGE_MAX_KEY_LENGTH;
+}
+
+const char *
+kge_size_refusal (const KgeCall *call)
+{
+  KgeCall probe = { call->argv, call->argc };
+  gsize size = 0;
+
+  if (!(call->command->flags & KGE_CMD_WRITE))
+    return NULL;
+  for (int i = 0; i < call->argc; i++)
+    size += call->argv[i].length + sizeof (KgeEntry);
+  if (size > KGE_MAX_KEY_LENGTH)
+    kge_command_find_keys (call->command, call->argc, call->argv, note_key_length, &probe);
+  if (probe.failed)
+    return "ERR key is too long: the limit is 512 MiB less one byte";
+  if (call->command->flags & KGE_CMD_DENY_OOM && !kge_heap_has_room (call->heap, size * 2))
+    return "OOM the system has no memory for this command";
+  return NULL;
+}
+
+const char *
+kge_write_refusal (KgeServer *server)
+{
+  if (server->disk_error != NULL)
+    return server->disk_error;
+  if (server->write_error != NULL)
+    return server->write_error;
+  if (server->is_replica && server->config->replica_read_only)
+    return "READONLY You can't write against a read only replica.";
+  return NULL;
+}
+
+static char *
+check_client (KgeCall *call, KgeCommandSlot *slot)
+{
+  KgeClient *client = call->client;
+  guint flags = slot->command->flags;
+  g_autofree char *denial = NULL;
+
+  if (client->flags & KGE_CLIENT_NEEDS_AUTH && !(flags & KGE_CMD_NO_AUTH))
+    return g_strdup ("NOAUTH Authentication required.");
+  if (client->transaction != NULL && flags & KGE_CMD_NO_MULTI)
+    return g_strdup ("ERR Command not allowed inside a transaction");
+  if ((denial = kge_acl_check (call, slot, TRUE)) != NULL)
+    return g_strconcat ("NOPERM ", denial, NULL);
+  return NULL;
+}
+
+static const char *
+check_slots (KgeCall *call)
+{
+  int slot = KGE_NO_SLOT;
+
+  if (call->server->config->cluster_enabled
+      && !kge_keys_share_slot (call->command, call->argc, call->argv, &slot))
+    return KGE_CROSS_SLOT_ERROR;
+  return NULL;
+}
+
+static const char *
+check_resources (KgeCall *call, guint flags)
+{
+  KgeServer *server = call->server;
+  const char *refusal;
+
+  /* Evicting beside a running script would change the data under it. */
+  if (server->config->maxmemory > 0 && server->busy_error == NULL)
+    {
+      KgeClient *current = g_steal_pointer (&server->current);
+
+      if (kge_heap_used (server->heap) > (gsize) server->config->maxmemory)
+        kge_eviction_run (server);
+      else
+        server->over_memory = FALSE;
+      server->current = current;
+      if (server->over_memory && flags & KGE_CMD_DENY_OOM)
+        return KGE_OOM_ERROR;
+    }
+  if (flags & KGE_CMD_WRITE && (refusal = kge_write_refusal (server)) != NULL)
+    return refusal;
+  return kge_size_refusal (call);
+}
+
+static char *
+check_state (KgeCall *call, KgeCommandSlot *slot, guint flags)
+{
+  KgeServer *server = call->server;
+  const char *refusal = check_slots (call);
+
+  if (refusal != NULL || (refusal = check_resources (call, flags)) != NULL)
+    return g_strdup (refusal);
+  if (call->client->flags & KGE_CLIENT_SUBSCRIBED && call->protocol == 2
+      && !(flags & KGE_CMD_SUBSCRIBED))
+    return g_strdup_printf ("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING "
+                            "/ QUIT / RESET are allowed in this context",
+                            slot->full_name);
+  if (server->is_stale && !server->config->replica_serve_stale_data && !(flags & KGE_CMD_STALE))
+    return g_strdup ("MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to "
+                     "'no'.");
+  if (server->loading && !(flags & KGE_CMD_LOADING))
+    return g_strdup ("LOADING Redis is loading the dataset in memory");
+  if (server->busy_error != NULL && !(flags & KGE_CMD_ALLOW_BUSY))
+    return g_strdup (server->busy_error);
+  if (call->client->flags & (KGE_CLIENT_REPLICA | KGE_CLIENT_MONITOR)
+      && flags & (KGE_CMD_WRITE | KGE_CMD_READONLY | KGE_CMD_MAY_REPLICATE))
+    return g_strdup ("ERR Replica can't interact with the keyspace");
+  return NULL;
+}
+
+static gboolean
+is_held_by_pause (const KgeCall *call, guint flags)
+{
+  return call->server->paused_until > 0 && !(call->client->flags & KGE_CLIENT_REPLICA)
+         && (call->server->pause_all || flags & (KGE_CMD_WRITE | KGE_CMD_MAY_REPLICATE));
+}
+
+KgeVerdict
+kge_admit (KgeCall *call, KgeCommandSlot *slot)
+{
+  KgeClient *client = call->client;
+  g_autofree char *refusal = NULL;
+  guint flags = 0;
+
+  if (slot == NULL && speaks_http (call))
+    {
+      kge_log (call->server, KGE_LOG_VERBOSE, "Dropped %s, which speaks HTTP", client->address);
+      client->output.length = client->output_sent;
+      kge_client_close (client);
+      return KGE_REFUSED;
+    }
+  if (slot == NULL)
+    refusal = describe_unknown (call);
+  else if (!kge_command_takes (slot->command, call->argc))
+    refusal = g_strdup_printf ("ERR wrong number of arguments for '%s' command", slot->full_name);
+  else if (client->flags & KGE_CLIENT_REPLAY)
+    return KGE_ADMITTED;
+  else if ((refusal = check_client (call, slot)) == NULL)
+    refusal = check_state (call, slot, flags = kge_call_flags (call));
+
+  if (refusal == NULL)
+    return is_held_by_pause (call, flags) ? KGE_POSTPONED : KGE_ADMITTED;
+  if (slot != NULL)
+    slot->rejected_calls++;
+  kge_transaction_refuse (call, refusal);
+  return KGE_REFUSED;
+}
+
+void
+kge_admission_pause (KgeServer *server, gint64 deadline, gboolean all)
+{
+  /* A second pause can lengthen and tighten the first, but not loosen it. */
+  server->pause_all = deadline > 0 && (server->pause_all || all);
+  server->paused_until = deadline > 0 ? MAX (server->paused_until, deadline) : 0;
+  kge_server_wake_at (server, server->paused_until);
+  for (GList *node = server->clients.head; node != NULL && deadline == 0; node = node->next)
+    {
+      KgeClient *client = node->data;
+
+      if (client->flags & KGE_CLIENT_PAUSED)
+        {
+          client->flags &= ~KGE_CLIENT_PAUSED;
+          kge_client_resume (client);
+        }
+    }
+}
+
+gint64
+kge_admission_tick (KgeServer *server)
+{
+  if (server->paused_until > 0 && server->now >= server->paused_until)
+    kge_admission_pause (server, 0, FALSE);
+  return server->paused_until > 0 ? server->paused_until : KGE_NEVER;
+}

@@ -1,0 +1,384 @@
+#include "server/client.h"
+
+#include "net/link.h"
+#include "server/acl.h"
+#include "server/blocking.h"
+#include "server/dispatch.h"
+#include "server/monitor.h"
+#include "server/pubsub.h"
+#include "server/tracking.h"
+#include "server/transaction.h"
+
+#define MOST_OUTPUT ((gsize) 2 << 30)
+
+/* What a client may leave waiting, either way, before it has authenticated. */
+#define MOST_UNAUTHENTICATED_BYTES (17 * 1024)
+
+/* A busy client keeps buffers up to this size from one batch to the next; an idle one, none. */
+#define BUSY_BUFFER_SIZE (4 << 20)
+#define IDLE_AFTER_MS 2000
+
+KgeClient *
+kge_client_new (KgeServer *server, KgeClientFlags flags)
+{
+  KgeClient *client = g_new (KgeClient, 1);
+
+  *client = (KgeClient){ .server = server,
+                         .db = server->dbs,
+                         .flags = flags,
+                         .protocol = 2,
+                         .output.limit = MOST_OUTPUT,
+                         .pushes.limit = MOST_OUTPUT,
+                         .unheard.limit = MOST_OUTPUT,
+                         .created_at = server->now,
+                         .active_at = server->now,
+                         .node.data = client };
+  if (flags & KGE_CLIENT_INTERNAL)
+    return client;
+  client->id = ++server->last_client_id;
+  g_queue_push_tail_link (&server->clients, &client->node);
+  g_hash_table_insert (server->clients_by_id, &client->id, client);
+  if (!(flags & KGE_CLIENT_REPLAY))
+    kge_acl_greet (client);
+  return client;
+}
+
+static void
+leave_modules (KgeClient *client)
+{
+  kge_blocking_forget (client);
+  kge_transaction_discard (client);
+  kge_pubsub_forget (client);
+  kge_tracking_disable (client);
+  kge_monitors_remove (client);
+}
+
+void
+kge_client_free (KgeClient *client)
+{
+  KgeServer *server = client->server;
+
+  client->flags |= KGE_CLIENT_CLOSED;
+  if (client->closed != NULL)
+    client->closed (client);
+  leave_modules (client);
+  if (!(client->flags & KGE_CLIENT_INTERNAL))
+    {
+      g_queue_unlink (&server->clients, &client->node);
+      g_hash_table_remove (server->clients_by_id, &client->id);
+    }
+  if (client->flags & KGE_CLIENT_PENDING)
+    for (guint i = 0; i < server->pending_clients->len; i++)
+      if (server->pending_clients->pdata[i] == client)
+        server->pending_clients->pdata[i] = NULL;
+
+  g_clear_pointer (&client->link, kge_link_free);
+  kge_buffer_clear (&client->output);
+  kge_buffer_clear (&client->pushes);
+  kge_buffer_clear (&client->unheard);
+  kge_buffer_clear (&client->input);
+  g_free (client->name);
+  g_free (client->library_name);
+  g_free (client->library_version);
+  g_free (client->address);
+  g_free (client->local_address);
+  g_free (client);
+}
+
+void
+kge_client_reset (KgeClient *client)
+{
+  leave_modules (client);
+  client->flags &= ~(KGE_CLIENT_MUTE | KGE_CLIENT_SKIP_REPLY | KGE_CLIENT_SKIP_NEXT_REPLY
+                     | KGE_CLIENT_NO_TOUCH | KGE_CLIENT_NO_EVICT | KGE_CLIENT_READONLY);
+  client->db = client->server->dbs;
+  client->protocol = 2;
+  g_clear_pointer (&client->name, g_free);
+  kge_acl_greet (client);
+}
+
+void
+kge_client_schedule (KgeClient *client)
+{
+  if (client->flags & (KGE_CLIENT_PENDING | KGE_CLIENT_INTERNAL))
+    return;
+  client->flags |= KGE_CLIENT_PENDING;
+  g_ptr_array_add (client->server->pending_clients, client);
+}
+
+void
+kge_client_close (KgeClient *client)
+{
+  gboolean owes_reply = client == client->server->current && !client->output.failed;
+
+  client->flags |= owes_reply ? KGE_CLIENT_CLOSE_AFTER_REPLY : KGE_CLIENT_CLOSED;
+  kge_client_schedule (client);
+}
+
+void
+kge_client_resume (KgeClient *client)
+{
+  client->resume = TRUE;
+  kge_client_schedule (client);
+}
+
+KgeBuffer *
+kge_client_push_buffer (KgeClient *client)
+{
+  kge_client_schedule (client);
+  return client == client->server->current ? &client->pushes : &client->output;
+}
+
+static void
+look_again_at (KgeServer *server, gint64 when)
+{
+  server->clients_due_at = MIN (server->clients_due_at, when);
+  kge_server_wake_at (server, when);
+}
+
+static void
+check_input (KgeClient *client)
+{
+  gsize limit = client->flags & KGE_CLIENT_NEEDS_AUTH
+                    ? MOST_UNAUTHENTICATED_BYTES
+                    : (gsize) client->server->config->client_query_buffer_limit;
+
+  if (!client->input.failed && (client->input.length <= limit || client->flags & KGE_CLIENT_REPLAY))
+    return;
+  kge_log (client->server, KGE_LOG_WARNING,
+           "Closed %s, whose unfinished input passed %" G_GSIZE_FORMAT " bytes", client->address,
+           limit);
+  client->server->stats.input_limit_closes++;
+  kge_client_close (client);
+}
+
+static gsize
+run_commands (KgeClient *client, KgeSlice input)
+{
+  gsize used;
+
+  client->active_at = client->server->now;
+  look_again_at (client->server, client->active_at + IDLE_AFTER_MS);
+  if (input.length < client->progress.needed)
+    return 0;
+  client->progress.needed = 0;
+  client->flags |= KGE_CLIENT_RUNNING;
+  used = kge_dispatch_input (client, input);
+  client->flags &= ~KGE_CLIENT_RUNNING;
+  return used;
+}
+
+void
+kge_client_run_input (KgeClient *client)
+{
+  client->resume = FALSE;
+  kge_buffer_consume (&client->input, run_commands (client, kge_buffer_slice (&client->input)));
+  check_input (client);
+  if (client->input.length == 0)
+    kge_buffer_reset (&client->input, BUSY_BUFFER_SIZE);
+}
+
+void
+kge_client_receive (KgeClient *client, KgeSlice bytes)
+{
+  gsize used;
+
+  if (client->input.length > 0)
+    {
+      kge_buffer_append (&client->input, bytes);
+      kge_client_run_input (client);
+    }
+  else if ((used = run_commands (client, bytes)) < bytes.length)
+    {
+      kge_buffer_append (&client->input, KGE_SLICE (bytes.data + used, bytes.length - used));
+      check_input (client);
+    }
+}
+
+KgeClientClass
+kge_client_class (const KgeClient *client)
+{
+  if (client->flags & KGE_CLIENT_REPLICA)
+    return KGE_CLASS_REPLICA;
+  return client->flags & KGE_CLIENT_SUBSCRIBED ? KGE_CLASS_PUBSUB : KGE_CLASS_NORMAL;
+}
+
+static gboolean
+is_over_soft_limit (KgeClient *client, const KgeOutputLimit *limit, gint64 waiting)
+{
+  KgeServer *server = client->server;
+  gint64 deadline;
+
+  if (limit->soft == 0 || waiting < limit->soft)
+    {
+      client->over_soft_limit_at = 0;
+      return FALSE;
+    }
+  if (client->over_soft_limit_at == 0)
+    client->over_soft_limit_at = server->now;
+  deadline = client->over_soft_limit_at + limit->soft_seconds * 1000;
+  look_again_at (server, deadline + 1);
+  return server->now > deadline;
+}
+
+gboolean
+kge_client_check_output (KgeClient *client)
+{
+  const KgeOutputLimit *limit = &client->server->config->output_limits[kge_client_class (client)];
+  gint64 hard = client->flags & KGE_CLIENT_NEEDS_AUTH ? MOST_UNAUTHENTICATED_BYTES : limit->hard;
+  gint64 waiting = client->output.length - client->output_sent;
+
+  if (G_LIKELY (!client->output.failed && (hard == 0 || waiting < hard)
+                && !is_over_soft_limit (client, limit, waiting)))
+    return TRUE;
+  if (!(client->flags & KGE_CLIENT_CLOSED))
+    {
+      kge_log (client->server, KGE_LOG_WARNING, "Closed %s, whose unread replies passed the limit",
+               client->address);
+      client->server->stats.output_limit_closes++;
+    }
+  client->flags |= KGE_CLIENT_CLOSED;
+  kge_client_schedule (client);
+  return FALSE;
+}
+
+void
+kge_client_output_sent (KgeClient *client)
+{
+  client->output_sent = 0;
+  kge_buffer_reset (&client->output, BUSY_BUFFER_SIZE);
+  if (client->flags & KGE_CLIENT_CLOSE_AFTER_REPLY)
+    kge_client_close (client);
+  else if (client->drained != NULL)
+    client->drained (client);
+}
+
+static void
+resume_pending (KgeServer *server)
+{
+  for (guint i = 0; i < server->pending_clients->len; i++)
+    {
+      KgeClient *client = server->pending_clients->pdata[i];
+
+      if (client != NULL && client->resume && !(client->flags & KGE_CLIENT_RUNNING))
+        kge_client_run_input (client);
+    }
+}
+
+void
+kge_clients_attend (KgeServer *server)
+{
+  GPtrArray *pending = server->pending_clients;
+
+  /* While a script overruns, input that waited goes on waiting. */
+  if (server->current == NULL)
+    resume_pending (server);
+  kge_server_commit (server);
+
+  for (guint i = 0; i < pending->len; i++)
+    {
+      KgeClient *client = pending->pdata[i];
+
+      if (client == NULL || client->flags & KGE_CLIENT_RUNNING)
+        continue;
+      if (client->link != NULL)
+        kge_client_send (client);
+      else
+        kge_client_check_output (client);
+
+      if (client->resume && !(client->flags & KGE_CLIENT_CLOSED))
+        kge_server_wake_at (server, server->now);
+      else if (!(client->flags & KGE_CLIENT_CLOSED) || server->current == NULL)
+        {
+          pending->pdata[i] = NULL;
+          client->flags &= ~KGE_CLIENT_PENDING;
+          if (client->flags & KGE_CLIENT_CLOSED)
+            kge_client_free (client);
+        }
+    }
+
+  /* An overrunning script may have been started by the loop in resume_pending(). */
+  if (server->current == NULL)
+    {
+      guint kept = 0;
+
+      for (guint i = 0; i < pending->len; i++)
+        if (pending->pdata[i] != NULL)
+          pending->pdata[kept++] = pending->pdata[i];
+      g_ptr_array_set_size (pending, kept);
+    }
+}
+
+static gboolean
+may_time_out (const KgeClient *client)
+{
+  return client->server->config->timeout > 0
+         && !(client->flags
+              & (KGE_CLIENT_PRIMARY | KGE_CLIENT_REPLICA | KGE_CLIENT_MONITOR
+                 | KGE_CLIENT_SUBSCRIBED | KGE_CLIENT_BLOCKED | KGE_CLIENT_PAUSED));
+}
+
+static void
+look_at (KgeClient *client)
+{
+  KgeServer *server = client->server;
+  gint64 idle_at = client->active_at + IDLE_AFTER_MS;
+  gint64 timeout_at = client->active_at + server->config->timeout * 1000;
+
+  if (server->now < idle_at)
+    look_again_at (server, idle_at);
+  if (server->now >= idle_at && client->output.length == 0)
+    kge_buffer_clear (&client->output);
+  if (server->now >= idle_at && client->input.length == 0)
+    kge_buffer_clear (&client->input);
+
+  if (may_time_out (client) && server->now > timeout_at)
+    kge_client_close (client);
+  else if (may_time_out (client))
+    look_again_at (server, timeout_at + 1);
+  kge_client_check_output (client);
+}
+
+gint64
+kge_clients_tick (KgeServer *server)
+{
+  if (server->now < server->clients_due_at)
+    return server->clients_due_at;
+  server->clients_due_at = KGE_NEVER;
+  for (GList *node = server->clients.head; node != NULL; node = node->next)
+    look_at (node->data);
+
+  /* However many clients fall due one after another, all are looked at only so often. */
+  return server->clients_due_at = MAX (server->clients_due_at, server->now + IDLE_AFTER_MS / 8);
+}
+
+gboolean
+kge_clients_apply (KgeServer *server, GError **error)
+{
+  look_again_at (server, server->now);
+  return TRUE;
+}
+
+KgeClient *
+kge_clients_find (KgeServer *server, guint64 id)
+{
+  return g_hash_table_lookup (server->clients_by_id, &id);
+}
+
+gsize
+kge_client_memory (const KgeClient *client)
+{
+  return sizeof *client + client->output.capacity + client->input.capacity
+         + client->unheard.capacity + kge_transaction_memory (client);
+}
+
+gsize
+kge_clients_memory (const KgeServer *server, gboolean replicas)
+{
+  gsize total = 0;
+
+  for (const GList *node = server->clients.head; node != NULL; node = node->next)
+    if ((kge_client_class (node->data) == KGE_CLASS_REPLICA) == replicas)
+      total += kge_client_memory (node->data);
+  return total;
+}

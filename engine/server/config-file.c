@@ -1,0 +1,252 @@
+/* Reading redis.conf and redis-server's command line. */
+
+#include "base/glob.h"
+#include "base/words.h"
+#include "server/directives.h"
+#include "server/user.h"
+
+#include <glib/gstdio.h>
+
+#define MOST_INCLUDE_DEPTH 16
+#define MOST_FILE_SIZE (16 << 20)
+
+typedef struct
+{
+  KgeConfig *config;
+  int depth;
+  gboolean has_save; /* The first `save` replaces the rules, and later ones add to them. */
+} Reader;
+
+static gboolean read_file (Reader *reader, const char *path, GError **error);
+
+static gboolean
+refuse (GError **error, const char *reason)
+{
+  g_set_error_literal (error, KGE_ERROR, KGE_ERROR_CONFIG, reason);
+  return FALSE;
+}
+
+static const char *
+find_encoding_fault (const char *text, gsize length)
+{
+  if (g_str_has_prefix (text, "\xFF\xFE") || g_str_has_prefix (text, "\xFE\xFF"))
+    return "it is saved as UTF-16; save it as UTF-8";
+  return strlen (text) != length ? "it holds NUL bytes, so it is not UTF-8 text" : NULL;
+}
+
+GStrv
+kge_read_lines (const char *path, GError **error)
+{
+  g_autoptr (GString) text = NULL;
+  g_autofree char *bytes = NULL;
+  const char *fault = NULL;
+  GStatBuf status;
+  gsize length;
+
+  if (g_stat (path, &status) == 0 && status.st_size > MOST_FILE_SIZE)
+    fault = "it is larger than 16 MiB";
+  else if (!g_file_get_contents (path, &bytes, &length, error))
+    return NULL;
+  if (fault != NULL || (fault = find_encoding_fault (bytes, length)) != NULL)
+    {
+      g_set_error (error, KGE_ERROR, KGE_ERROR_CONFIG, "Cannot read %s: %s", path, fault);
+      return NULL;
+    }
+  text = g_string_new (bytes + (g_str_has_prefix (bytes, "\xEF\xBB\xBF") ? 3 : 0));
+  g_string_replace (text, "\r\n", "\n", 0);
+  return g_strsplit_set (text->str, "\r\n", 0);
+}
+
+static int
+compare_texts (const void *a, const void *b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+static gboolean
+include (Reader *reader, const char *path, GError **error)
+{
+  g_autoptr (GPtrArray) matches = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *folder_path = g_path_get_dirname (path);
+  g_autofree char *pattern = g_path_get_basename (path);
+  g_autoptr (GDir) folder = NULL;
+  gboolean succeeded = TRUE;
+  const char *name;
+
+  if (reader->depth == MOST_INCLUDE_DEPTH)
+    return refuse (error, "files include one another more than 16 deep");
+  if (kge_glob_is_literal (kge_slice_of (pattern)))
+    g_ptr_array_add (matches, g_strdup (path));
+  else if ((folder = g_dir_open (folder_path, 0, NULL)) != NULL)
+    while ((name = g_dir_read_name (folder)) != NULL)
+      if (kge_glob_match (kge_slice_of (pattern), kge_slice_of (name)))
+        g_ptr_array_add (matches, g_build_filename (folder_path, name, NULL));
+  g_ptr_array_sort (matches, compare_texts);
+
+  reader->depth++;
+  for (guint i = 0; i < matches->len && succeeded; i++)
+    succeeded = read_file (reader, matches->pdata[i], error);
+  reader->depth--;
+  return succeeded;
+}
+
+static gboolean
+add_user (KgeConfig *config, char **words, GError **error)
+{
+  g_autoptr (KgeUser) user = NULL;
+
+  if (words[0] == NULL)
+    return refuse (error, "it needs a name");
+  for (guint i = 0; i < config->users->len; i++)
+    if (g_str_equal (*(char **) config->users->pdata[i], words[0]))
+      return refuse (error, "this user is defined twice");
+  user = kge_user_new (words[0], FALSE);
+  if (!kge_user_apply_words (user, NULL, (const char *const *) words + 1, error))
+    return FALSE;
+  g_ptr_array_add (config->users, g_strdupv (words));
+  return TRUE;
+}
+
+static gboolean
+assign (Reader *reader, const KgeDirective *directive, char **words, GError **error)
+{
+  g_autofree char *value = g_strjoinv (" ", words);
+
+  if (words[0] == NULL && !(directive->flags & KGE_DIRECTIVE_WORDS))
+    return refuse (error, "it needs a value");
+  if (g_strv_length (words) > 1 && !(directive->flags & KGE_DIRECTIVE_WORDS))
+    return refuse (error, words[1][0] == '#' ? "a comment must stand on a line of its own"
+                                             : "it takes one value; quote a value that has spaces");
+  if (directive->parse == kge_setting_save_rules)
+    {
+      g_autofree char *added = g_steal_pointer (&value);
+
+      value = g_strconcat (
+          reader->has_save && added[0] != '\0' ? kge_config_text (reader->config, directive) : "",
+          " ", added, NULL);
+      reader->has_save = TRUE;
+    }
+  return kge_config_assign (reader->config, directive, value, error);
+}
+
+static gboolean
+apply_unlisted (Reader *reader, KgeSlice name, char **words, GError **error)
+{
+  KgeConfig *config = reader->config;
+  guint count = g_strv_length (words);
+
+  if (kge_slice_is (name, "include"))
+    return count == 1 ? include (reader, words[0], error) : refuse (error, "it takes one path");
+  if (kge_slice_is (name, "user"))
+    return add_user (config, words, error);
+  if (kge_slice_is (name, "loadmodule"))
+    return refuse (error, "this server cannot load modules");
+  if (kge_slice_is (name, "rename-command"))
+    {
+      if (count != 2)
+        return refuse (error, "it takes a command and its new name");
+      g_ptr_array_add (config->renames, g_strdupv (words));
+      return TRUE;
+    }
+  if (!kge_directive_is_foreign (name))
+    return refuse (error, "there is no such directive");
+  if (!g_ptr_array_find_with_equal_func (config->foreign, name.data, g_str_equal, NULL))
+    g_ptr_array_add (config->foreign, g_strdup (name.data));
+  return TRUE;
+}
+
+/* @words starts with the directive's name. */
+static gboolean
+apply (Reader *reader, char **words, GError **error)
+{
+  const KgeDirective *directive = kge_directive_find (kge_slice_of (words[0]));
+
+  if (directive != NULL ? assign (reader, directive, words + 1, error)
+                        : apply_unlisted (reader, kge_slice_of (words[0]), words + 1, error))
+    return TRUE;
+  if (g_ascii_strcasecmp (words[0], "include") != 0 || reader->depth == 0)
+    g_prefix_error (error, "%.80s: ", words[0]);
+  return FALSE;
+}
+
+static gboolean
+read_line (Reader *reader, char *line, GError **error)
+{
+  g_autofree KgeSlice *slices = NULL;
+  g_autofree char **words = NULL;
+  gsize count;
+
+  if (*g_strchug (line) == '#' || *line == '\0')
+    return TRUE;
+  if ((slices = kge_split_words (kge_slice_of (line), &count)) == NULL)
+    return refuse (error, "a quote is not closed, or is not followed by a space");
+  if (count == 0)
+    return TRUE;
+  words = g_new0 (char *, count + 1);
+  for (gsize i = 0; i < count; i++)
+    if (strlen (words[i] = (char *) slices[i].data) != slices[i].length)
+      return refuse (error, "a value cannot hold a NUL byte");
+  return apply (reader, words, error);
+}
+
+static gboolean
+read_file (Reader *reader, const char *path, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  g_auto (GStrv) lines = kge_read_lines (path, &cause);
+
+  if (lines == NULL)
+    return refuse (error, cause->message);
+  for (guint i = 0; lines[i] != NULL; i++)
+    if (!read_line (reader, lines[i], error))
+      {
+        if (reader->depth < 2 || reader->depth == MOST_INCLUDE_DEPTH || error == NULL
+            || strstr ((*error)->message, ", line ") == NULL)
+          g_prefix_error (error, "%s, line %u: ", path, i + 1);
+        return FALSE;
+      }
+  return TRUE;
+}
+
+gboolean
+kge_config_load_file (KgeConfig *config, const char *path, GError **error)
+{
+  g_free (config->file);
+  config->file = g_canonicalize_filename (path, NULL);
+  return read_file (&(Reader){ config }, path, error);
+}
+
+gboolean
+kge_config_load_arguments (KgeConfig *config, const char *const *args, GError **error)
+{
+  Reader reader = { config };
+
+  if (*args != NULL && !g_str_has_prefix (*args, "--")
+      && !kge_config_load_file (config, *args++, error))
+    return FALSE;
+  while (*args != NULL)
+    {
+      g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (2, NULL, TRUE);
+
+      if (!g_str_has_prefix (*args, "--"))
+        {
+          g_set_error (error, KGE_ERROR, KGE_ERROR_CONFIG,
+                       "%s: after the file, each setting is written --directive value", *args);
+          return FALSE;
+        }
+
+      /* A password may start with dashes, so the first value is taken whatever it looks like. */
+      g_ptr_array_add (words, (char *) *args++ + 2);
+      if (*args != NULL
+          && !(g_str_has_prefix (*args, "--") && kge_directive_find (kge_slice_of (*args + 2))))
+        g_ptr_array_add (words, (char *) *args++);
+      while (*args != NULL && !g_str_has_prefix (*args, "--"))
+        g_ptr_array_add (words, (char *) *args++);
+      if (!apply (&reader, (char **) words->pdata, error))
+        {
+          g_prefix_error (error, "--");
+          return FALSE;
+        }
+    }
+  return TRUE;
+}

@@ -1,0 +1,184 @@
+#include "server/host.h"
+
+#include "server/loop.h"
+
+/* Scripts and nested replies recurse, and some systems give a thread only 512 KiB. */
+#define STACK_SIZE (8 << 20)
+
+typedef enum
+{
+  REQUEST_NONE,
+  REQUEST_STOP,
+  REQUEST_ABANDON,
+} Request;
+
+typedef enum
+{
+  PHASE_STARTING,
+  PHASE_SERVING,
+  PHASE_CLOSING,
+  PHASE_ENDED,
+} Phase;
+
+typedef struct KgeHost
+{
+  uv_thread_t thread;
+  KgeConfig *config;
+  KgeObserver observer;
+
+  /* The lock guards the rest. `request` is also read without it. */
+  GMutex lock;
+  GCond changed;
+  Phase phase;
+  int request;
+  KgeServer *server;
+  guint16 port;
+  GError *error;
+} KgeHost;
+
+static void
+enter_phase (KgeHost *host, Phase phase)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
+
+  host->phase = phase;
+  g_cond_broadcast (&host->changed);
+}
+
+static void
+refuse_request (KgeHost *host, GError *error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
+
+  g_clear_error (&host->error);
+  host->error = error;
+  g_atomic_int_compare_and_exchange (&host->request, REQUEST_STOP, REQUEST_NONE);
+  g_cond_broadcast (&host->changed);
+}
+
+void
+kge_host_attend (KgeServer *server)
+{
+  Request request = server->host != NULL ? g_atomic_int_get (&server->host->request) : REQUEST_NONE;
+  GError *error = NULL;
+
+  if (request == REQUEST_NONE || server->stopping)
+    return;
+  kge_server_read_clock (server);
+  if (request == REQUEST_ABANDON)
+    kge_server_shut_down (server, KGE_SHUTDOWN_NO_SAVE | KGE_SHUTDOWN_FORCE, NULL);
+  else if (server->busy_error != NULL)
+    refuse_request (server->host, g_error_new (KGE_ERROR, KGE_ERROR_IO,
+                                               "A script is still running, so the data cannot be "
+                                               "saved. End it with SCRIPT KILL or FUNCTION KILL."));
+  else if (!kge_server_shut_down (server, 0, &error))
+    refuse_request (server->host, error);
+}
+
+static void
+run_thread (void *data)
+{
+  KgeHost *host = data;
+  KgeServer *server = kge_server_new (host->config, &host->observer, NULL, TRUE, &host->error);
+
+  if (server == NULL)
+    {
+      enter_phase (host, PHASE_ENDED);
+      return;
+    }
+  server->host = host;
+  host->server = server;
+  host->port = server->port;
+  if (server->port != 0)
+    kge_log (server, KGE_LOG_NOTICE, "Ready to accept connections on port %u", server->port);
+  else
+    kge_log (server, KGE_LOG_NOTICE, "Ready to accept connections at %s",
+             server->config->unixsocket);
+  enter_phase (host, PHASE_SERVING);
+
+  kge_loop_run (server);
+  enter_phase (host, PHASE_CLOSING);
+  kge_log (server, KGE_LOG_NOTICE, "Stopped");
+  kge_server_close (server);
+  enter_phase (host, PHASE_ENDED);
+  if (host->observer.stopped != NULL && g_atomic_int_get (&host->request) == REQUEST_NONE)
+    host->observer.stopped (host->observer.user_data);
+}
+
+static void
+free_host (KgeHost *host)
+{
+  g_clear_error (&host->error);
+  g_cond_clear (&host->changed);
+  g_mutex_clear (&host->lock);
+  g_free (host->server);
+  g_free (host);
+}
+
+KgeServer *
+kge_server_start (KgeConfig *config, const KgeObserver *observer, GError **error)
+{
+  const uv_thread_options_t options = { UV_THREAD_HAS_STACK_SIZE, STACK_SIZE };
+  KgeHost *host = g_new0 (KgeHost, 1);
+  int code;
+
+  host->config = config;
+  host->observer = observer != NULL ? *observer : (KgeObserver){ 0 };
+  g_mutex_init (&host->lock);
+  g_cond_init (&host->changed);
+  if ((code = uv_thread_create_ex (&host->thread, &options, run_thread, host)) < 0)
+    {
+      g_set_error (error, KGE_ERROR, KGE_ERROR_IO, "Cannot start: %s", uv_strerror (code));
+      kge_config_free (config);
+      free_host (host);
+      return NULL;
+    }
+
+  g_mutex_lock (&host->lock);
+  while (host->phase == PHASE_STARTING)
+    g_cond_wait (&host->changed, &host->lock);
+  g_mutex_unlock (&host->lock);
+  if (host->server != NULL)
+    return host->server;
+
+  uv_thread_join (&host->thread);
+  g_propagate_error (error, g_steal_pointer (&host->error));
+  free_host (host);
+  return NULL;
+}
+
+guint16
+kge_server_get_port (KgeServer *server)
+{
+  return server->host->port;
+}
+
+static gboolean
+make_request (KgeServer *server, Request request, GError **error)
+{
+  KgeHost *host = server->host;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
+
+  g_atomic_int_set (&host->request, request);
+  if (host->phase == PHASE_SERVING)
+    kge_server_wake (server);
+  while (host->phase != PHASE_ENDED && g_atomic_int_get (&host->request) != REQUEST_NONE)
+    g_cond_wait (&host->changed, &host->lock);
+  if (host->phase != PHASE_ENDED)
+    g_propagate_error (error, g_error_copy (host->error));
+  return host->phase == PHASE_ENDED;
+}
+
+gboolean
+kge_server_stop (KgeServer *server, GError **error)
+{
+  return make_request (server, REQUEST_STOP, error);
+}
+
+void
+kge_server_free (KgeServer *server)
+{
+  make_request (server, REQUEST_ABANDON, NULL);
+  uv_thread_join (&server->host->thread);
+  free_host (server->host);
+}

@@ -1,0 +1,8 @@
+/* The thread that an instance runs on, and its owner's requests from other threads. */
+
+#pragma once
+
+#include "server/server.h"
+
+/* On the instance's thread: carries out what the owner has asked for. */
+void kge_host_attend (KgeServer *server);
