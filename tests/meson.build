@@ -10,9 +10,10 @@ test_env = {
 
 subdir('support')
 subdir('engine')
-subdir('bench')
 
 if get_option('manager')
   subdir('app')
   subdir('ui')
 endif
+
+subdir('bench')

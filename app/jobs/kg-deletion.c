@@ -1,16 +1,17 @@
 #include "kg-deletion.h"
 
+#include "kg-batch.h"
+
 #include <glib/gi18n.h>
 
 #define KEYS_PER_COMMAND 500
-#define KEYS_PER_BATCH 1000
 #define KEYS_PER_UNKEPT_BATCH 10000
 
 typedef struct
 {
   guint index;
   GBytes *payload;
-  gint64 deadline; /* On the monotonic clock; 0 for none. */
+  gint64 deadline;
 } Kept;
 
 struct KgDeletion
@@ -18,247 +19,192 @@ struct KgDeletion
   KgDatabase *database;
   KgKeyList *keys;
   gboolean can_undo;
-  guint64 n_bytes;
-
-  /* Positions in the keys. Deletion follows keeping, a batch at a time. */
-  guint n_measured;
-  guint n_kept;
-  guint n_sent;
-  guint n_gone;
-  guint n_deleted;
-
   GArray *kept;
-  guint n_undone;
-  GArray *restoring; /* Indexes of the keys in the pipeline under way. */
-  KgKeyList *back;
-  guint n_restored;
+  guint64 n_kept_bytes;
+  KgKeyList *affected;
 };
 
-static void
-add_key (KgRequest *request, const KgKeyName *name)
-{
-  g_autoptr (GBytes) key = name->serialised ? kg_key_name_dup_bytes (name) : NULL;
-
-  if (key != NULL)
-    kg_request_add_bytes (request, key);
-  else
-    kg_request_add_data (request, name->text, name->length);
-}
-
-static KgRequest *
-add_request (KgDeletion *self, GPtrArray *pipeline, const char *command, guint index)
-{
-  KgRequest *request = kg_request_new (command, NULL);
-
-  add_key (request, self->keys->names[index]);
-  g_ptr_array_add (pipeline, request);
-  return request;
-}
-
 static gboolean
-can (KgDeletion *self, const char *command)
-{
-  return kg_session_can (kg_database_get_session (self->database), command);
-}
-
-static guint
-batch_end (KgDeletion *self, guint first, guint size)
-{
-  return first + MIN (size, self->keys->length - first);
-}
-
-static GPtrArray *
-measure_next (gpointer work)
+measure (KgJob *job, gpointer work, GError **error)
 {
   KgDeletion *self = work;
-  guint end = batch_end (self, self->n_measured, 2 * KEYS_PER_BATCH);
-  GPtrArray *pipeline;
+  guint64 n_bytes = 0;
 
-  if (!self->can_undo || self->n_measured == end || !can (self, "MEMORY USAGE"))
-    return NULL;
+  if (!kg_job_can (job, self->database, "MEMORY USAGE"))
+    return TRUE;
+  for (guint next = 0; self->can_undo && next < self->keys->length;)
+    {
+      GPtrArray *pipeline = kg_pipeline_new ();
+      g_autoptr (KgReply) sizes = NULL;
 
-  pipeline = kg_pipeline_new ();
-  while (self->n_measured < end)
-    add_request (self, pipeline, "MEMORY USAGE", self->n_measured++);
-  return pipeline;
-}
-
-static gint64
-measure_take (gpointer work, const KgReply *replies, GError **error)
-{
-  KgDeletion *self = work;
-
-  for (gsize i = 0; i < kg_reply_get_length (replies); i++)
-    self->n_bytes += kg_reply_get_integer (kg_reply_get_element (replies, i));
-  self->can_undo = self->n_bytes <= KG_DELETION_MAX_KEPT_BYTES;
-  return self->n_measured;
+      for (guint end = kg_batch_end (self->keys, next); next < end; next++)
+        kg_batch_add (pipeline, "MEMORY USAGE", self->keys, next);
+      sizes = kg_job_exchange (job, self->database, pipeline, error);
+      if (sizes == NULL || kg_job_check_cancelled (job, error))
+        return FALSE;
+      for (gsize i = 0; i < kg_reply_get_length (sizes); i++)
+        n_bytes += kg_reply_get_integer (kg_reply_get_element (sizes, i));
+      self->can_undo = n_bytes <= KG_DELETION_MAX_KEPT_BYTES;
+      kg_job_count_done (job, kg_reply_get_length (sizes));
+    }
+  return TRUE;
 }
 
 KgJob *
 kg_deletion_new_measure_job (KgDeletion *self)
 {
-  static const KgJobSteps steps = { measure_next, measure_take };
-
-  return kg_job_new (self->database, &steps, self, self->keys->length);
+  return kg_job_new (measure, self, NULL, self->keys->length);
 }
 
-static GPtrArray *
-keep_next (KgDeletion *self)
+/* Keeps the values from @first to @end, and adds their keys to @doomed. */
+static gboolean
+keep (KgDeletion *self, KgJob *job, guint first, guint end, KgKeyList *doomed, GError **error)
 {
   GPtrArray *pipeline = kg_pipeline_new ();
+  g_autoptr (KgReply) replies = NULL;
 
-  for (guint i = self->n_kept; i < batch_end (self, self->n_kept, KEYS_PER_BATCH); i++)
+  for (guint i = first; i < end; i++)
     {
-      add_request (self, pipeline, "PTTL", i);
-      add_request (self, pipeline, "DUMP", i);
+      kg_batch_add (pipeline, "PTTL", self->keys, i);
+      kg_batch_add (pipeline, "DUMP", self->keys, i);
     }
-  return pipeline;
+  if ((replies = kg_job_exchange (job, self->database, pipeline, error)) == NULL)
+    return FALSE;
+
+  for (guint i = first; i < end; i++)
+    {
+      const KgReply *ttl = kg_reply_get_element (replies, 2 * (i - first));
+      const KgReply *dump = kg_reply_get_element (replies, 2 * (i - first) + 1);
+      Kept kept = { .index = i, .deadline = kg_deadline_from_pttl (ttl) };
+
+      if (!kg_batch_check (job, ttl, self->keys, i) || !kg_batch_check (job, dump, self->keys, i))
+        continue;
+      kg_key_list_add_shared (doomed, self->keys->names + i, 1);
+      if ((kept.payload = kg_reply_dup_bytes (dump)) == NULL)
+        continue;
+      self->n_kept_bytes += g_bytes_get_size (kept.payload);
+      g_array_append_val (self->kept, kept);
+    }
+  return TRUE;
 }
 
 static gboolean
-keep_take (KgDeletion *self, const KgReply *replies, GError **error)
+unlink_keys (KgDeletion *self, KgJob *job, const char *command, KgKeyList *keys, GError **error)
 {
-  gint64 now = g_get_monotonic_time ();
-
-  for (gsize i = 0; i < kg_reply_get_length (replies); i += 2)
-    {
-      gint64 ttl =
-          MIN (kg_reply_get_integer (kg_reply_get_element (replies, i)), G_MAXINT64 / 2000);
-      Kept kept = { .index = self->n_kept++, .deadline = ttl >= 0 ? now + ttl * 1000 : 0 };
-
-      if (!kg_reply_check (kg_reply_get_element (replies, i), error)
-          || !kg_reply_check (kg_reply_get_element (replies, i + 1), error))
-        return FALSE;
-      kept.payload = kg_reply_dup_bytes (kg_reply_get_element (replies, i + 1));
-      if (kept.payload != NULL)
-        {
-          self->n_bytes += g_bytes_get_size (kept.payload);
-          g_array_append_val (self->kept, kept);
-        }
-    }
-
-  /* Sizes are estimates, and some servers give none. */
-  if (self->n_bytes <= 2 * (guint64) KG_DELETION_MAX_KEPT_BYTES)
-    return TRUE;
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
-                       _("The remaining values are too large to keep for Undo"));
-  return FALSE;
-}
-
-static GPtrArray *
-delete_next (gpointer work)
-{
-  KgDeletion *self = work;
-  const char *command = can (self, "UNLINK") ? "UNLINK" : "DEL";
-  guint end = self->can_undo ? self->n_kept : batch_end (self, self->n_gone, KEYS_PER_UNKEPT_BATCH);
+  GPtrArray *pipeline = kg_pipeline_new ();
+  g_autoptr (KgReply) replies = NULL;
   KgRequest *request = NULL;
-  GPtrArray *pipeline;
 
-  if (self->n_gone == self->keys->length)
-    return NULL;
-  if (end == self->n_gone)
-    return keep_next (self);
+  for (guint i = 0; i < keys->length; i++)
+    if (i % KEYS_PER_COMMAND == 0)
+      request = kg_batch_add (pipeline, command, keys, i);
+    else
+      kg_batch_add_key (request, keys, i);
+  if ((replies = kg_job_exchange (job, self->database, pipeline, error)) == NULL)
+    return FALSE;
 
-  pipeline = kg_pipeline_new ();
-  for (; self->n_sent < end; self->n_sent++)
-    {
-      kg_key_list_prefetch (self->keys, self->n_sent);
-      if ((self->n_sent - self->n_gone) % KEYS_PER_COMMAND == 0)
-        request = add_request (self, pipeline, command, self->n_sent);
-      else
-        add_key (request, self->keys->names[self->n_sent]);
-    }
-  return pipeline;
+  for (guint i = 0; i < keys->length; i++)
+    if (kg_batch_check (job, kg_reply_get_element (replies, i / KEYS_PER_COMMAND), keys, i))
+      {
+        kg_key_list_add_shared (self->affected, keys->names + i, 1);
+        kg_job_count_done (job, 1);
+      }
+  return TRUE;
 }
 
-static gint64
-delete_take (gpointer work, const KgReply *replies, GError **error)
+static gboolean
+delete_all (KgJob *job, gpointer work, GError **error)
 {
   KgDeletion *self = work;
-  gboolean is_whole = TRUE;
+  const char *command = kg_job_can (job, self->database, "UNLINK") ? "UNLINK" : "DEL";
+  guint size = self->can_undo ? KG_BATCH_KEYS : KEYS_PER_UNKEPT_BATCH;
 
-  if (self->n_sent == self->n_gone)
-    return keep_take (self, replies, error) ? (gint64) self->n_gone : -1;
-
-  for (gsize i = 0; i < kg_reply_get_length (replies); i++)
+  for (guint first = 0; first < self->keys->length; first += size)
     {
-      const KgReply *reply = kg_reply_get_element (replies, i);
+      g_autoptr (KgKeyList) doomed = kg_key_list_new ();
+      guint count = MIN (size, self->keys->length - first);
 
-      self->n_deleted += kg_reply_get_integer (reply);
-      is_whole = is_whole && kg_reply_check (reply, error);
-      if (is_whole)
-        self->n_gone = MIN (self->n_gone + KEYS_PER_COMMAND, self->n_sent);
+      /* Sizes are estimates, and some servers give none. */
+      if (self->n_kept_bytes > 2 * (guint64) KG_DELETION_MAX_KEPT_BYTES)
+        {
+          g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+                               _("The remaining values are too large to keep for Undo"));
+          return FALSE;
+        }
+      if (!self->can_undo)
+        kg_key_list_add_shared (doomed, self->keys->names + first, count);
+      if (kg_job_check_cancelled (job, error)
+          || (self->can_undo && !keep (self, job, first, first + count, doomed, error))
+          || !unlink_keys (self, job, command, doomed, error))
+        return FALSE;
     }
-  return is_whole ? (gint64) self->n_gone : -1;
+  return TRUE;
 }
 
 KgJob *
 kg_deletion_new_delete_job (KgDeletion *self)
 {
-  static const KgJobSteps steps = { delete_next, delete_take };
-
-  self->n_bytes = 0;
-  return kg_job_new (self->database, &steps, self, self->keys->length);
+  return kg_job_new (delete_all, self, NULL, self->keys->length);
 }
 
-static void
-add_restore (KgDeletion *self, GPtrArray *pipeline, const Kept *kept)
+static gboolean
+restore (KgDeletion *self, KgJob *job, const Kept *kept, guint count, GError **error)
 {
-  gint64 left = (kept->deadline - g_get_monotonic_time ()) / 1000;
-  KgRequest *request;
+  g_autoptr (GArray) sent = g_array_new (FALSE, FALSE, sizeof (guint));
+  GPtrArray *pipeline = kg_pipeline_new ();
+  g_autoptr (KgReply) replies = NULL;
 
-  /* A key may have been kept just before the job stopped, and never deleted. */
-  if (kept->index >= self->n_sent || (kept->deadline != 0 && left <= 0))
-    return;
+  for (; count > 0; count--, kept++)
+    {
+      gint64 left = kept->deadline != 0 ? kg_deadline_get_time_left (kept->deadline) : 0;
+      KgRequest *request;
 
-  request = add_request (self, pipeline, "RESTORE", kept->index);
-  kg_request_add_integer (request, kept->deadline != 0 ? left : 0);
-  kg_request_add_bytes (request, kept->payload);
-  g_array_append_val (self->restoring, kept->index);
-}
+      if (kept->deadline != 0 && left <= 0)
+        {
+          kg_batch_skip (job, self->keys, kept->index, _("It would have expired by now"));
+          continue;
+        }
+      request = kg_batch_add (pipeline, "RESTORE", self->keys, kept->index);
+      kg_request_add_integer (request, left);
+      kg_request_add_bytes (request, kept->payload);
+      g_array_append_val (sent, kept->index);
+    }
+  if ((replies = kg_job_exchange (job, self->database, pipeline, error)) == NULL)
+    return FALSE;
 
-static GPtrArray *
-undo_next (gpointer work)
-{
-  KgDeletion *self = work;
-  g_autoptr (GPtrArray) pipeline = kg_pipeline_new ();
-
-  g_array_set_size (self->restoring, 0);
-  while (self->n_undone < self->kept->len && pipeline->len < KEYS_PER_BATCH)
-    add_restore (self, pipeline, &g_array_index (self->kept, Kept, self->n_undone++));
-  return pipeline->len > 0 ? g_steal_pointer (&pipeline) : NULL;
-}
-
-static gint64
-undo_take (gpointer work, const KgReply *replies, GError **error)
-{
-  KgDeletion *self = work;
-  gboolean is_whole = TRUE;
-
-  for (guint i = 0; i < self->restoring->len; i++)
+  for (guint i = 0; i < sent->len; i++)
     {
       const KgReply *reply = kg_reply_get_element (replies, i);
-      gboolean is_restored = kg_reply_check (reply, NULL);
+      guint index = g_array_index (sent, guint, i);
 
-      self->n_restored += is_restored;
-      if (is_restored || g_str_has_prefix (kg_reply_get_data (reply, NULL), "BUSYKEY"))
-        kg_key_list_add_shared (self->back,
-                                self->keys->names + g_array_index (self->restoring, guint, i), 1);
-      else if (is_whole)
-        is_whole = kg_reply_check (reply, error);
+      if (g_str_has_prefix (kg_reply_get_data (reply, NULL), "BUSYKEY"))
+        kg_batch_skip (job, self->keys, index, _("It exists again"));
+      else if (kg_batch_check (job, reply, self->keys, index))
+        kg_job_count_done (job, 1);
+      else
+        continue;
+      kg_key_list_add_shared (self->affected, self->keys->names + index, 1);
     }
-  return is_whole ? (gint64) self->n_undone : -1;
+  return TRUE;
+}
+
+static gboolean
+undo (KgJob *job, gpointer work, GError **error)
+{
+  KgDeletion *self = work;
+
+  for (guint first = 0; first < self->kept->len; first += KG_BATCH_KEYS)
+    if (kg_job_check_cancelled (job, error)
+        || !restore (self, job, &g_array_index (self->kept, Kept, first),
+                     MIN (KG_BATCH_KEYS, self->kept->len - first), error))
+      return FALSE;
+  return TRUE;
 }
 
 KgJob *
 kg_deletion_new_undo_job (KgDeletion *self)
 {
-  static const KgJobSteps steps = { undo_next, undo_take };
-
-  self->n_undone = 0;
-  self->n_restored = 0;
-  self->back->length = 0;
-  return kg_job_new (self->database, &steps, self, self->kept->len);
+  return kg_job_new (undo, self, NULL, self->kept->len);
 }
 
 gboolean
@@ -267,43 +213,13 @@ kg_deletion_can_undo (KgDeletion *self)
   return self->can_undo;
 }
 
-guint
-kg_deletion_get_n_deleted (KgDeletion *self)
-{
-  return self->n_deleted;
-}
-
-guint
-kg_deletion_get_n_restored (KgDeletion *self)
-{
-  return self->n_restored;
-}
-
-guint
-kg_deletion_get_n_recreated (KgDeletion *self)
-{
-  return self->back->length - self->n_restored;
-}
-
-static KgKeyList *
-copy_start (KgKeyList *list, guint count)
-{
-  KgKeyList *copy = kg_key_list_new_sharing (list);
-
-  kg_key_list_add_shared (copy, list->names, count);
-  return copy;
-}
-
 KgKeyList *
-kg_deletion_dup_gone (KgDeletion *self)
+kg_deletion_take_affected (KgDeletion *self)
 {
-  return copy_start (self->keys, self->n_gone);
-}
+  KgKeyList *affected = self->affected;
 
-KgKeyList *
-kg_deletion_dup_back (KgDeletion *self)
-{
-  return copy_start (self->back, self->back->length);
+  self->affected = kg_key_list_new_sharing (self->keys);
+  return affected;
 }
 
 static void
@@ -316,15 +232,15 @@ KgDeletion *
 kg_deletion_new (KgDatabase *database, KgKeyList *keys)
 {
   KgDeletion *self = g_new0 (KgDeletion, 1);
+  KgSession *session = kg_database_get_session (database);
 
   self->database = g_object_ref (database);
   self->keys = kg_key_list_ref (keys);
-  self->back = kg_key_list_new_sharing (keys);
-  self->restoring = g_array_new (FALSE, FALSE, sizeof (guint));
+  self->affected = kg_key_list_new_sharing (keys);
   self->kept = g_array_new (FALSE, FALSE, sizeof (Kept));
   g_array_set_clear_func (self->kept, kept_clear);
-  self->can_undo = keys->length <= KG_DELETION_MAX_KEPT_KEYS && can (self, "DUMP")
-                   && can (self, "PTTL") && can (self, "RESTORE");
+  self->can_undo = keys->length <= KG_DELETION_MAX_KEPT_KEYS && kg_session_can (session, "DUMP")
+                   && kg_session_can (session, "PTTL") && kg_session_can (session, "RESTORE");
   return self;
 }
 
@@ -332,8 +248,7 @@ void
 kg_deletion_free (KgDeletion *self)
 {
   g_array_unref (self->kept);
-  g_array_unref (self->restoring);
-  kg_key_list_unref (self->back);
+  kg_key_list_unref (self->affected);
   kg_key_list_unref (self->keys);
   g_object_unref (self->database);
   g_free (self);

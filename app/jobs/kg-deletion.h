@@ -18,19 +18,13 @@ void kg_deletion_free (KgDeletion *self);
 KgJob *kg_deletion_new_measure_job (KgDeletion *self);
 gboolean kg_deletion_can_undo (KgDeletion *self);
 
-/* Where Undo was promised, it fails rather than delete a key that it cannot keep. */
+/* Where Undo was promised, it leaves a key alone rather than delete what it cannot keep. */
 KgJob *kg_deletion_new_delete_job (KgDeletion *self);
-guint kg_deletion_get_n_deleted (KgDeletion *self);
 
-/* The keys that the delete job has dealt with, in the order of the list. */
-KgKeyList *kg_deletion_dup_gone (KgDeletion *self);
-
-/* Restores values and deadlines. It passes over a key that exists again or would have expired. */
+/* Restores values and deadlines. It skips a key that exists again or would have expired. */
 KgJob *kg_deletion_new_undo_job (KgDeletion *self);
-guint kg_deletion_get_n_restored (KgDeletion *self);
-guint kg_deletion_get_n_recreated (KgDeletion *self);
 
-/* The keys that exist after the undo job. */
-KgKeyList *kg_deletion_dup_back (KgDeletion *self);
+/* The keys that the last job left absent, if it deleted, or present, if it restored; in order. */
+KgKeyList *kg_deletion_take_affected (KgDeletion *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgDeletion, kg_deletion_free)

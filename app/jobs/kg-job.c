@@ -1,74 +1,171 @@
 #include "kg-job.h"
 
+#include "kg-label.h"
+
 #include <glib/gi18n.h>
+
+#define PROGRESS_INTERVAL_MS 200
+#define NOTE_CHARS 160
 
 struct _KgJob
 {
   GObject parent_instance;
 
-  KgDatabase *database;
-  const KgJobSteps *steps;
+  KgJobFunc func;
   gpointer work;
-  guint64 n_done;
-  guint64 n_items;
-  gboolean is_cancelled;
+  GDestroyNotify destroy;
+  guint n_items;
+
+  int counts[KG_N_OUTCOMES]; /* Atomic, as is the flag. */
+  int is_cancelled;
+  GString *notes[KG_N_OUTCOMES];
+
+  GTask *task;
+  GThread *thread;
+  GError *error;
+  guint progress_timer;
+  GAsyncQueue *answers;
 };
+
+/* What the work asks of the main thread, which hands it back through the queue. */
+typedef struct
+{
+  KgJob *job;
+  KgDatabase *database;
+  GPtrArray *requests;
+  const char *command;
+  KgReply *replies;
+  GError **error;
+  gboolean can;
+} Errand;
 
 G_DEFINE_FINAL_TYPE (KgJob, kg_job, G_TYPE_OBJECT)
 
 static guint progressed_signal;
 static guint ended_signal;
 
-static void step (GTask *task);
-
-/* Takes both arguments. */
 static void
-end (GTask *task, GError *error)
+replied_cb (GObject *database, GAsyncResult *result, gpointer user_data)
 {
-  g_signal_emit (g_task_get_source_object (task), ended_signal, 0);
-  if (error != NULL)
-    g_task_return_error (task, error);
+  Errand *errand = user_data;
+
+  errand->replies = kg_database_pipeline_finish (KG_DATABASE (database), result, errand->error);
+  g_async_queue_push (errand->job->answers, errand);
+}
+
+static gboolean
+errand_cb (gpointer user_data)
+{
+  Errand *errand = user_data;
+
+  if (errand->requests != NULL)
+    kg_database_pipeline_async (errand->database, errand->requests, NULL, replied_cb, errand);
+  else
+    {
+      errand->can = kg_session_can (kg_database_get_session (errand->database), errand->command);
+      g_async_queue_push (errand->job->answers, errand);
+    }
+  return G_SOURCE_REMOVE;
+}
+
+static void
+run_errand (Errand *errand)
+{
+  KgJob *self = errand->job;
+
+  g_idle_add_full (G_PRIORITY_DEFAULT, errand_cb, errand, NULL);
+  g_async_queue_pop (self->answers);
+}
+
+KgReply *
+kg_job_exchange (KgJob *self, KgDatabase *database, GPtrArray *requests, GError **error)
+{
+  /* Kept, so that this thread and not another is likely to be the one that frees them. */
+  g_autoptr (GPtrArray) kept = g_ptr_array_ref (requests);
+  Errand errand = { .job = self, .database = database, .requests = kept, .error = error };
+
+  run_errand (&errand);
+  return errand.replies;
+}
+
+gboolean
+kg_job_can (KgJob *self, KgDatabase *database, const char *command)
+{
+  Errand errand = { .job = self, .database = database, .command = command };
+
+  run_errand (&errand);
+  return errand.can;
+}
+
+gboolean
+kg_job_check_cancelled (KgJob *self, GError **error)
+{
+  if (!g_atomic_int_get (&self->is_cancelled))
+    return FALSE;
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Cancelled"));
+  return TRUE;
+}
+
+void
+kg_job_count_done (KgJob *self, guint count)
+{
+  g_atomic_int_add (&self->counts[KG_OUTCOME_DONE], (int) count);
+}
+
+void
+kg_job_note (KgJob *self, KgOutcome outcome, GBytes *key, const char *reason)
+{
+  g_autofree char *name = NULL;
+  g_autofree char *text = NULL;
+
+  if (g_atomic_int_add (&self->counts[outcome], 1) >= KG_JOB_MAX_NOTES)
+    return;
+  if (key != NULL)
+    name = kg_label_for_key (g_bytes_get_data (key, NULL), g_bytes_get_size (key), NOTE_CHARS, NULL);
+  text = kg_label_new (reason, strlen (reason), 2 * NOTE_CHARS);
+  g_string_append_printf (self->notes[outcome], "%s%s%s\n", name != NULL ? name : "",
+                          name != NULL ? ": " : "", text);
+}
+
+static gboolean
+progress_cb (gpointer self)
+{
+  g_signal_emit (self, progressed_signal, 0);
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+ended_cb (gpointer user_data)
+{
+  KgJob *self = user_data;
+  g_autoptr (GTask) task = g_steal_pointer (&self->task);
+
+  g_thread_join (self->thread);
+  g_clear_handle_id (&self->progress_timer, g_source_remove);
+  g_signal_emit (self, ended_signal, 0);
+  if (self->error != NULL)
+    g_task_return_error (task, g_steal_pointer (&self->error));
   else
     g_task_return_boolean (task, TRUE);
-  g_object_unref (task);
+  return G_SOURCE_REMOVE;
 }
 
-static void
-replied_cb (GObject *source, GAsyncResult *result, gpointer task)
+static gpointer
+work_thread (gpointer data)
 {
-  KgJob *self = g_task_get_source_object (task);
-  GError *error = NULL;
-  g_autoptr (KgReply) replies = kg_database_pipeline_finish (self->database, result, &error);
-  gint64 n_done = replies != NULL ? self->steps->take (self->work, replies, &error) : -1;
+  KgJob *self = data;
 
-  if (n_done < 0)
-    {
-      end (task, error);
-      return;
-    }
-  self->n_done = n_done;
-  g_signal_emit (self, progressed_signal, 0);
-  step (task);
-}
-
-static void
-step (GTask *task)
-{
-  KgJob *self = g_task_get_source_object (task);
-  GPtrArray *requests;
-
-  if (self->is_cancelled && self->n_done < self->n_items)
-    end (task, g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Cancelled")));
-  else if ((requests = self->steps->next (self->work)) == NULL)
-    end (task, NULL);
-  else
-    kg_database_pipeline_async (self->database, requests, NULL, replied_cb, task);
+  self->func (self, self->work, &self->error);
+  g_idle_add_full (G_PRIORITY_DEFAULT, ended_cb, self, NULL);
+  return NULL;
 }
 
 void
 kg_job_run_async (KgJob *self, GAsyncReadyCallback callback, gpointer user_data)
 {
-  step (g_task_new (self, NULL, callback, user_data));
+  self->task = g_task_new (self, NULL, callback, user_data);
+  self->progress_timer = g_timeout_add (PROGRESS_INTERVAL_MS, progress_cb, self);
+  self->thread = g_thread_new ("kg-job", work_thread, self);
 }
 
 gboolean
@@ -80,25 +177,44 @@ kg_job_run_finish (KgJob *self, GAsyncResult *result, GError **error)
 void
 kg_job_cancel (KgJob *self)
 {
-  self->is_cancelled = TRUE;
+  g_atomic_int_set (&self->is_cancelled, TRUE);
 }
 
-guint64
-kg_job_get_n_done (KgJob *self)
-{
-  return self->n_done;
-}
-
-guint64
+guint
 kg_job_get_n_items (KgJob *self)
 {
   return self->n_items;
 }
 
+guint
+kg_job_get_count (KgJob *self, KgOutcome outcome)
+{
+  return g_atomic_int_get (&self->counts[outcome]);
+}
+
+guint
+kg_job_get_n_handled (KgJob *self)
+{
+  return kg_job_get_count (self, KG_OUTCOME_DONE) + kg_job_get_count (self, KG_OUTCOME_SKIPPED)
+         + kg_job_get_count (self, KG_OUTCOME_FAILED);
+}
+
+const char *
+kg_job_get_notes (KgJob *self, KgOutcome outcome)
+{
+  return self->notes[outcome]->str;
+}
+
 static void
 kg_job_finalize (GObject *object)
 {
-  g_object_unref (KG_JOB (object)->database);
+  KgJob *self = KG_JOB (object);
+
+  if (self->destroy != NULL)
+    self->destroy (self->work);
+  for (int i = 0; i < KG_N_OUTCOMES; i++)
+    g_string_free (self->notes[i], TRUE);
+  g_async_queue_unref (self->answers);
   G_OBJECT_CLASS (kg_job_parent_class)->finalize (object);
 }
 
@@ -115,16 +231,19 @@ kg_job_class_init (KgJobClass *klass)
 static void
 kg_job_init (KgJob *self)
 {
+  for (int i = 0; i < KG_N_OUTCOMES; i++)
+    self->notes[i] = g_string_new (NULL);
+  self->answers = g_async_queue_new ();
 }
 
 KgJob *
-kg_job_new (KgDatabase *database, const KgJobSteps *steps, gpointer work, guint64 n_items)
+kg_job_new (KgJobFunc func, gpointer work, GDestroyNotify destroy, guint n_items)
 {
   KgJob *self = g_object_new (KG_TYPE_JOB, NULL);
 
-  self->database = g_object_ref (database);
-  self->steps = steps;
+  self->func = func;
   self->work = work;
+  self->destroy = destroy;
   self->n_items = n_items;
   return self;
 }

@@ -5,6 +5,9 @@
 #define LONGEST_WAIT_MS 3000
 #define KEYS_PER_MS_OF_WAIT 3000
 
+/* Long enough for a small database to be reloaded whole behind its old list. */
+#define RELOAD_WAIT_MS 600
+
 typedef struct
 {
   KgKeyList *keys;
@@ -151,7 +154,7 @@ void
 kg_key_index_add_reply (KgKeyIndex *self, const KgReply *names)
 {
   gsize count = kg_reply_get_length (names);
-  guint known = self->is_stale ? 0 : self->keys->length;
+  guint wait = self->is_stale ? RELOAD_WAIT_MS : SHORTEST_WAIT_MS + self->keys->length / KEYS_PER_MS_OF_WAIT;
   KgKeyList *list;
 
   if (count == 0)
@@ -170,7 +173,7 @@ kg_key_index_add_reply (KgKeyIndex *self, const KgReply *names)
     kg_key_index_flush (self);
   else if (self->timer == 0)
     self->timer = g_timeout_add_once (
-        MIN (SHORTEST_WAIT_MS + known / KEYS_PER_MS_OF_WAIT, LONGEST_WAIT_MS), waited_cb, self);
+        MIN (wait, LONGEST_WAIT_MS), waited_cb, self);
 }
 
 void

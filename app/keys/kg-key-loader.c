@@ -4,6 +4,11 @@
 
 /* One SCAN of this size holds a server for about a millisecond. */
 #define SCAN_COUNT 1000
+
+/* Where even the quickest call is slow, the time goes to the network, and pages may be larger. */
+#define KEYS_PER_MS_OF_DELAY 200
+#define LARGEST_SCAN_COUNT 5000
+
 #define FIRST_PAGE_KEYS 500
 #define FIRST_PAGE_CALLS 10
 
@@ -16,6 +21,7 @@ typedef struct
 {
   KgScan *scan;
   guint n_calls;
+  guint64 n_visited;
   guint64 n_names;
 } Walk;
 
@@ -37,7 +43,9 @@ struct _KgKeyLoader
   gboolean is_asking; /* A scan takes one call at a time, even across a stop and a resume. */
   GCancellable *cancellable;
   guint rest_timer;
+  guint count;
   gint64 asked_at;
+  gint64 quickest;
   gint64 work;
 };
 
@@ -86,7 +94,10 @@ rested_cb (gpointer user_data)
 static void
 go_on (KgKeyLoader *self, Walk *walk)
 {
-  self->work += g_get_monotonic_time () - self->asked_at;
+  gint64 elapsed = g_get_monotonic_time () - self->asked_at;
+
+  self->quickest = self->quickest != 0 ? MIN (self->quickest, elapsed) : elapsed;
+  self->work += elapsed;
 
   if (kg_scan_is_done (walk->scan))
     set_state (self, walk == &self->all ? KG_KEY_LOADER_DONE : KG_KEY_LOADER_SEARCHED);
@@ -129,6 +140,7 @@ scanned_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else
     {
       walk->n_calls++;
+      walk->n_visited += self->count;
       walk->n_names += kg_reply_get_length (names);
       go_on (self, walk);
     }
@@ -142,7 +154,8 @@ ask (KgKeyLoader *self)
 
   self->is_asking = TRUE;
   self->asked_at = g_get_monotonic_time ();
-  kg_scan_next_async (current_walk (self)->scan, SCAN_COUNT, self->cancellable, scanned_cb,
+  self->count = self->is_first_page ? SCAN_COUNT : CLAMP (self->quickest / 1000 * KEYS_PER_MS_OF_DELAY, SCAN_COUNT, LARGEST_SCAN_COUNT);
+  kg_scan_next_async (current_walk (self)->scan, self->count, self->cancellable, scanned_cb,
                       g_object_ref (self));
 }
 
@@ -266,7 +279,7 @@ kg_key_loader_get_total (KgKeyLoader *self)
 double
 kg_key_loader_get_progress (KgKeyLoader *self)
 {
-  double visited = (double) current_walk (self)->n_calls * SCAN_COUNT;
+  double visited = (double) current_walk (self)->n_visited;
 
   return self->total > 0 ? MIN (visited / (double) self->total, 1) : 0;
 }

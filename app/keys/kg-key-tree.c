@@ -6,8 +6,9 @@
 typedef struct
 {
   KgKeyList *keys;
+  KgKeyList *subset;
   KgKeyFilter *filter;
-  KgKeyList *matches; /* Given if the keys and the filter are those of the last time. */
+  KgKeyList *matches; /* Given if the three above are those of the last time. */
   KgKeyLayoutOptions options;
   KgKeyLayout *layout;
 } Build;
@@ -17,6 +18,7 @@ struct _KgKeyTree
   GObject parent_instance;
 
   KgKeyIndex *index;
+  KgKeyList *subset;
   KgKeyFilter *filter;
   GString *separator;
   GHashTable *folders;
@@ -63,7 +65,7 @@ copy_choice (gpointer key, gpointer open, gpointer folders)
 static GHashTable *
 current_folders (KgKeyTree *self)
 {
-  return self->filter != NULL ? self->filtered_folders : self->folders;
+  return self->filter != NULL || self->subset != NULL ? self->filtered_folders : self->folders;
 }
 
 static Build *
@@ -72,14 +74,11 @@ build_new (KgKeyTree *self)
   Build *build = g_new0 (Build, 1);
 
   build->keys = kg_key_list_ref (kg_key_index_get_keys (self->index));
-  if (self->filter == NULL)
-    build->matches = kg_key_list_ref (build->keys);
-  else
-    {
-      build->filter = kg_key_filter_ref (self->filter);
-      if (self->shown->keys == build->keys && self->shown->filter == build->filter)
-        build->matches = kg_key_list_ref (self->shown->matches);
-    }
+  build->subset = self->subset != NULL ? kg_key_list_ref (self->subset) : NULL;
+  build->filter = self->filter != NULL ? kg_key_filter_ref (self->filter) : NULL;
+  if (self->shown != NULL && self->shown->keys == build->keys
+      && self->shown->subset == build->subset && self->shown->filter == build->filter)
+    build->matches = kg_key_list_ref (self->shown->matches);
   build->options.separator = g_string_new (self->separator->str);
   build->options.folders = folders_new ();
   g_hash_table_foreach (current_folders (self), copy_choice, build->options.folders);
@@ -92,6 +91,7 @@ build_free (gpointer data)
   Build *build = data;
 
   kg_key_list_unref (build->keys);
+  g_clear_pointer (&build->subset, kg_key_list_unref);
   g_clear_pointer (&build->filter, kg_key_filter_unref);
   g_clear_pointer (&build->matches, kg_key_list_unref);
   g_clear_pointer (&build->layout, kg_key_layout_unref);
@@ -102,27 +102,35 @@ build_free (gpointer data)
 }
 
 static void
-present_matches (Build *build)
+find_exact_match (Build *build)
 {
   g_autoptr (GPtrArray) exact = kg_key_filter_dup_exact_keys (build->filter);
 
-  build->options.open_only_way = TRUE;
-  build->options.open_all = build->matches->length <= FEW_MATCHES;
-  for (guint i = 0; i < exact->len && !build->options.open_all; i++)
+  for (guint i = 0; i < exact->len && build->options.first_key == NULL; i++)
     if (kg_key_list_find_bytes (build->matches, exact->pdata[i], NULL))
-      {
-        build->options.first_key = g_bytes_ref (exact->pdata[i]);
-        break;
-      }
+      build->options.first_key = g_bytes_ref (exact->pdata[i]);
+}
+
+static KgKeyList *
+find_matches (Build *build)
+{
+  g_autoptr (KgKeyList) gone =
+      build->subset != NULL ? kg_key_list_difference (build->subset, build->keys) : NULL;
+  g_autoptr (KgKeyList) keys =
+      gone != NULL ? kg_key_list_difference (build->subset, gone) : kg_key_list_ref (build->keys);
+
+  return build->filter != NULL ? kg_key_list_filter (keys, build->filter) : kg_key_list_ref (keys);
 }
 
 static void
 build_run (Build *build)
 {
   if (build->matches == NULL)
-    build->matches = kg_key_list_filter (build->keys, build->filter);
-  if (build->filter != NULL)
-    present_matches (build);
+    build->matches = find_matches (build);
+  build->options.open_only_way = build->filter != NULL || build->subset != NULL;
+  build->options.open_all = build->options.open_only_way && build->matches->length <= FEW_MATCHES;
+  if (build->filter != NULL && !build->options.open_all)
+    find_exact_match (build);
   build->layout = kg_key_layout_new (build->matches, &build->options);
 }
 
@@ -199,6 +207,15 @@ kg_key_tree_set_filter (KgKeyTree *self, KgKeyFilter *filter)
   update (self);
 }
 
+void
+kg_key_tree_set_subset (KgKeyTree *self, KgKeyList *subset)
+{
+  g_clear_pointer (&self->subset, kg_key_list_unref);
+  self->subset = subset != NULL ? kg_key_list_ref (subset) : NULL;
+  g_hash_table_remove_all (self->filtered_folders);
+  update (self);
+}
+
 KgKeyFilter *
 kg_key_tree_get_filter (KgKeyTree *self)
 {
@@ -245,6 +262,7 @@ kg_key_tree_finalize (GObject *object)
   g_cancellable_cancel (self->building);
   g_clear_object (&self->building);
   g_clear_pointer (&self->filter, kg_key_filter_unref);
+  g_clear_pointer (&self->subset, kg_key_list_unref);
   g_object_unref (self->index);
   g_hash_table_unref (self->folders);
   g_hash_table_unref (self->filtered_folders);

@@ -30,6 +30,9 @@ void kg_key_tree_set_separator (KgKeyTree *self, const char *separator);
 void kg_key_tree_set_filter (KgKeyTree *self, KgKeyFilter *filter);
 KgKeyFilter *kg_key_tree_get_filter (KgKeyTree *self);
 
+/* Shows only keys that are among the sorted @subset, unless that is NULL. */
+void kg_key_tree_set_subset (KgKeyTree *self, KgKeyList *subset);
+
 void kg_key_tree_set_open (KgKeyTree *self, const KgKeyRow *folder, gboolean open);
 void kg_key_tree_close_all (KgKeyTree *self);
 

@@ -7,3 +7,7 @@ executable('bench-commands', 'bench-commands.c',
   c_args: '-DROWS_PATH="@0@"'.format(meson.current_source_dir() / 'commands.txt'),
   dependencies: [engine_private_dep, support_dep],
 )
+
+if get_option('manager')
+  executable('bench-window', 'bench-window.c', dependencies: ui_support_dep)
+endif

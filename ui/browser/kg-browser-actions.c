@@ -1,5 +1,6 @@
 #include "browser/kg-browser-private.h"
 
+#include "browser/kg-bulk.h"
 #include "editors/kg-new-key-dialog.h"
 #include "kg-label.h"
 #include "widgets/kg-dialogs.h"
@@ -74,16 +75,65 @@ key_action_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 }
 
 static void
-delete_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+copy_to (KgBulk *bulk)
+{
+  g_signal_emit_by_name (bulk->browser, "copy-wanted", bulk);
+}
+
+static void
+clone_to_local (KgBulk *bulk)
+{
+  g_signal_emit_by_name (bulk->browser, "clone-wanted", bulk);
+}
+
+/* Each acts on the selection, and under the same name with "-all" on every key in the list. */
+static const struct
+{
+  const char *name;
+  const char *name_for_all;
+  void (*start) (KgBulk *bulk);
+  gboolean writes;
+} bulk_actions[] = {
+  { "delete", "delete-all", kg_bulk_delete, TRUE },
+  { "retime", "retime-all", kg_bulk_retime, TRUE },
+  { "export", "export-all", kg_bulk_export },
+  { "search", "search-all", kg_bulk_search },
+  { "copy-to", "copy-to-all", copy_to },
+  { "clone", "clone-all", clone_to_local },
+};
+
+static void
+bulk_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
   KgBrowser *self = user_data;
-  g_autoptr (GBytes) key = dup_selected_key (self);
-  g_autoptr (KgKeyList) keys = key == NULL ? kg_key_rows_dup_selected_keys (rows_of (self)) : NULL;
+  const char *name = g_action_get_name (G_ACTION (action));
+  g_autoptr (GBytes) key = g_str_equal (name, "delete") ? dup_selected_key (self) : NULL;
+  g_autoptr (KgKeyList) keys =
+      g_str_has_suffix (name, "-all")
+          ? kg_key_list_ref (kg_key_layout_get_keys (kg_key_tree_get_layout (self->tree)))
+          : kg_key_rows_dup_selected_keys (rows_of (self));
+  g_autoptr (KgBulk) bulk = kg_bulk_new (self, keys);
 
   if (key != NULL)
     kg_key_action_delete (GTK_WIDGET (self), self->database, key, key_event_cb);
-  else if (keys->length > 0)
-    kg_browser_delete_keys (self, keys);
+  for (gsize i = 0; key == NULL && keys->length > 0 && i < G_N_ELEMENTS (bulk_actions); i++)
+    if (g_str_has_prefix (name, bulk_actions[i].name))
+      bulk_actions[i].start (bulk);
+}
+
+static void
+import_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  g_autoptr (KgKeyList) none = kg_key_list_new ();
+  g_autoptr (KgBulk) bulk = kg_bulk_new (self, none);
+
+  kg_bulk_import (bulk);
+}
+
+static void
+end_search_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  kg_browser_show_found (self, NULL, NULL);
 }
 
 static void
@@ -372,7 +422,15 @@ kg_browser_update_actions (KgBrowser *self)
   g_simple_action_set_enabled (action_named (self, "rename"), can_write && key != NULL);
   g_simple_action_set_enabled (action_named (self, "ttl"), can_write && key != NULL);
   g_simple_action_set_enabled (action_named (self, "duplicate"), can_write && key != NULL);
-  g_simple_action_set_enabled (action_named (self, "delete"), can_write && has_selection);
+  g_simple_action_set_enabled (action_named (self, "import"), can_write);
+  for (gsize i = 0; i < G_N_ELEMENTS (bulk_actions); i++)
+    {
+      gboolean is_allowed = can_write || !bulk_actions[i].writes;
+
+      g_simple_action_set_enabled (action_named (self, bulk_actions[i].name),
+                                   is_allowed && has_selection);
+      g_simple_action_set_enabled (action_named (self, bulk_actions[i].name_for_all), is_allowed);
+    }
   g_simple_action_set_enabled (action_named (self, "copy-names"), has_selection);
   g_simple_action_set_state (
       action_named (self, "favourite"),
@@ -389,7 +447,8 @@ kg_browser_add_actions (KgBrowser *self)
     { "ttl", key_action_cb },
     { "duplicate", key_action_cb },
     { "copy-command", key_action_cb },
-    { "delete", delete_cb },
+    { "import", import_cb },
+    { "end-search", end_search_cb },
     { "new-key", new_key_cb },
     { "copy-names", copy_names_cb },
     { "favourite", NULL, NULL, "false", favourite_cb },
@@ -411,6 +470,11 @@ kg_browser_add_actions (KgBrowser *self)
   self->actions = g_simple_action_group_new ();
   g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
                                    self);
+  for (gsize i = 0; i < G_N_ELEMENTS (bulk_actions); i++)
+    g_action_map_add_action_entries (G_ACTION_MAP (self->actions),
+                                     (GActionEntry[]){ { bulk_actions[i].name, bulk_cb },
+                                                       { bulk_actions[i].name_for_all, bulk_cb } },
+                                     2, self);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "browser", G_ACTION_GROUP (self->actions));
   gtk_menu_button_set_create_popup_func (self->recall_button, fill_recall_menu, self, NULL);
   g_signal_connect_object (rows_of (self), "selection-changed",

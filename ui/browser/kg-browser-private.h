@@ -28,6 +28,8 @@ struct _KgBrowser
   GtkStack *stack;
   AdwStatusPage *status_page;
   GtkButton *status_button;
+  GtkWidget *found_bar;
+  GtkLabel *found_label;
   GtkWidget *notice;
   GtkLabel *notice_label;
   GtkButton *notice_button;
@@ -41,6 +43,10 @@ struct _KgBrowser
 void kg_browser_apply_filter (KgBrowser *self);
 void kg_browser_apply_separator (KgBrowser *self);
 void kg_browser_choose_key (KgBrowser *self, GBytes *key, gboolean keep);
+gboolean kg_browser_is_filtered (KgBrowser *self);
+
+/* Narrows the list to the sorted @keys, whose values hold @text; NULL for both ends that. */
+void kg_browser_show_found (KgBrowser *self, KgKeyList *keys, const char *text);
 
 /* kg-browser-status.c */
 void kg_browser_update_status (KgBrowser *self);
@@ -49,6 +55,3 @@ void kg_browser_update_status (KgBrowser *self);
 void kg_browser_add_actions (KgBrowser *self);
 void kg_browser_update_actions (KgBrowser *self);
 void kg_browser_show_menu (KgBrowser *self, double x, double y);
-
-/* kg-browser-delete.c: previews @keys, which are sorted, and deletes exactly those. */
-void kg_browser_delete_keys (KgBrowser *self, KgKeyList *keys);

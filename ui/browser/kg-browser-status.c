@@ -128,7 +128,7 @@ kg_browser_update_status (KgBrowser *self)
   g_autofree char *count = NULL;
   Status status = {
     .state = kg_key_loader_get_state (self->loader),
-    .is_filtered = kg_key_tree_get_filter (self->tree) != NULL || self->type != NULL,
+    .is_filtered = kg_browser_is_filtered (self),
     .n_known = kg_key_tree_get_n_known (self->tree),
     .n_matches = kg_key_layout_get_keys (layout)->length,
     .total = kg_key_loader_get_total (self->loader),

@@ -4,6 +4,8 @@
 
 #include <glib/gi18n.h>
 
+#define MOST_KEYS_RELOADED_UNASKED 20000
+
 G_DEFINE_FINAL_TYPE (KgBrowser, kg_browser, ADW_TYPE_BIN)
 
 static guint key_chosen_signal;
@@ -45,6 +47,36 @@ kg_browser_apply_separator (KgBrowser *self)
   g_autofree char *separator = kg_key_prefs_dup_separator (self->prefs);
 
   kg_key_tree_set_separator (self->tree, kg_key_prefs_get_flat (self->prefs) ? "" : separator);
+}
+
+gboolean
+kg_browser_is_filtered (KgBrowser *self)
+{
+  return kg_key_tree_get_filter (self->tree) != NULL || self->type != NULL
+         || gtk_widget_get_visible (self->found_bar);
+}
+
+void
+kg_browser_show_found (KgBrowser *self, KgKeyList *keys, const char *text)
+{
+  g_autofree char *label = keys != NULL ? g_strdup_printf (_("Values with “%s”"), text) : NULL;
+
+  gtk_label_set_text (self->found_label, label);
+  gtk_widget_set_visible (self->found_bar, keys != NULL);
+  kg_key_tree_set_subset (self->tree, keys);
+}
+
+void
+kg_browser_show_prefix (KgBrowser *self, const char *prefix)
+{
+  g_autoptr (GString) glob = g_string_new (NULL);
+
+  for (const char *at = prefix; *at != '\0'; at++)
+    g_string_append_printf (glob, "%s%c", strchr ("*?[]\\", *at) != NULL ? "\\" : "", *at);
+  gtk_editable_set_text (self->filter_entry, g_string_append_c (glob, '*')->str);
+  g_action_group_change_action_state (G_ACTION_GROUP (self->actions), "glob",
+                                      g_variant_new_boolean (TRUE));
+  kg_key_loader_resume (self->loader, kg_key_tree_get_filter (self->tree));
 }
 
 static void
@@ -123,8 +155,8 @@ session_changed_cb (KgBrowser *self, GParamSpec *property, KgSession *session)
   if (g_str_equal (property->name, "state")
       && kg_session_get_state (session) == KG_SESSION_CONNECTED)
     {
-      kg_key_details_outdate (details_of (self));
       kg_key_loader_recount (self->loader);
+      kg_browser_catch_up (self);
     }
   kg_browser_update_actions (self);
   kg_browser_update_status (self);
@@ -160,6 +192,7 @@ kg_browser_set_database (KgBrowser *self, KgDatabase *database)
   g_signal_connect_swapped (details_of (self), "learned", G_CALLBACK (learned_cb), self);
   g_signal_connect_swapped (kg_database_get_session (database), "notify",
                             G_CALLBACK (session_changed_cb), self);
+  gtk_widget_set_visible (self->found_bar, FALSE);
   kg_browser_apply_separator (self);
   kg_browser_refresh (self);
   kg_browser_apply_filter (self);
@@ -171,6 +204,20 @@ kg_browser_refresh (KgBrowser *self)
 {
   kg_key_loader_restart (self->loader, self->type);
   look_up_exact_keys (self);
+}
+
+void
+kg_browser_catch_up (KgBrowser *self)
+{
+  KgSession *session = kg_database_get_session (self->database);
+
+  if (kg_key_loader_get_state (self->loader) == KG_KEY_LOADER_DONE
+      && MAX (kg_key_loader_get_total (self->loader), kg_key_tree_get_n_known (self->tree))
+             <= MOST_KEYS_RELOADED_UNASKED
+      && !kg_session_get_profile (session)->production)
+    kg_browser_refresh (self);
+  else
+    kg_key_details_outdate (details_of (self));
 }
 
 void
@@ -224,6 +271,8 @@ bind_template (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_child (widget_class, KgBrowser, status_page);
   gtk_widget_class_bind_template_child (widget_class, KgBrowser, status_button);
   gtk_widget_class_bind_template_child (widget_class, KgBrowser, notice);
+  gtk_widget_class_bind_template_child (widget_class, KgBrowser, found_bar);
+  gtk_widget_class_bind_template_child (widget_class, KgBrowser, found_label);
   gtk_widget_class_bind_template_child (widget_class, KgBrowser, notice_label);
   gtk_widget_class_bind_template_child (widget_class, KgBrowser, notice_button);
   gtk_widget_class_bind_template_child (widget_class, KgBrowser, jobs);
@@ -249,6 +298,8 @@ kg_browser_class_init (KgBrowserClass *klass)
                 4, KG_TYPE_DATABASE, G_TYPE_UINT, G_TYPE_BYTES, G_TYPE_BYTES);
   g_signal_new ("keys-changed", KG_TYPE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 3, KG_TYPE_DATABASE, G_TYPE_POINTER, G_TYPE_BOOLEAN);
+  g_signal_new ("copy-wanted", KG_TYPE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
+  g_signal_new ("clone-wanted", KG_TYPE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
   bind_template (GTK_WIDGET_CLASS (klass));
 }
 

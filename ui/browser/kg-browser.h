@@ -4,7 +4,8 @@
  *   key-chosen (GBytes *key, gboolean keep)   show it; with @keep, in a tab that stays
  *   key-event (KgDatabase *database, KgKeyEvent event, GBytes *key, GBytes *new_key)
  *   keys-changed (KgDatabase *database, KgKeyList *sorted_keys, gboolean present)
- *       many were deleted, or brought back */
+ *       many were deleted, or else changed; with no database, any key may have changed
+ *   copy-wanted (KgBulk *bulk), clone-wanted (KgBulk *bulk)   these need to know other servers */
 
 #pragma once
 
@@ -25,6 +26,12 @@ void kg_browser_set_database (KgBrowser *self, KgDatabase *database);
 
 void kg_browser_refresh (KgBrowser *self);
 void kg_browser_focus_filter (KgBrowser *self);
+
+/* Keys may have changed. They are loaded again if that is cheap, and never from production. */
+void kg_browser_catch_up (KgBrowser *self);
+
+/* Filters by the start of the name. */
+void kg_browser_show_prefix (KgBrowser *self, const char *prefix);
 
 /* Looks @key up again: something else has written, made or removed it. */
 void kg_browser_update_key (KgBrowser *self, KgDatabase *database, GBytes *key);

@@ -42,6 +42,11 @@ const KgCommand kg_commands[] = {
   { KEYS, N_("Reload"), "win.refresh", "F5" },
   { KEYS, N_("Switch Between Tree and Flat List"), "win.keys::flat" },
   { KEYS, N_("Collapse All Folders"), "win.keys::collapse" },
+  { KEYS, N_("Search Inside Values"), "win.keys::search-all", PRIMARY "<Shift>f" },
+  { KEYS, N_("Import Keys"), "win.keys::import" },
+  { KEYS, N_("Export Listed Keys"), "win.keys::export-all" },
+  { KEYS, N_("Copy Listed Keys to Another Server"), "win.keys::copy-to-all" },
+  { KEYS, N_("Set the TTLs of Listed Keys"), "win.keys::retime-all" },
 
   { LIST, N_("Open in a Tab That Stays"), NULL, "Return" },
   { LIST, N_("Close or Open a Folder"), NULL, "Left Right" },

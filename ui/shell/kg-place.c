@@ -23,6 +23,7 @@ struct _KgPlace
   KgWorkspace *workspace;
   GCancellable *connecting;
   char *wanted_key;
+  GQueue reaching; /* Of GTask. */
 };
 
 G_DEFINE_FINAL_TYPE (KgPlace, kg_place, ADW_TYPE_BIN)
@@ -34,6 +35,23 @@ static void
 emit_changed (KgPlace *self)
 {
   g_signal_emit (self, changed_signal, 0);
+}
+
+/* Without a workspace, the tasks fail with @cause. */
+static void
+end_reaching (KgPlace *self, const char *cause)
+{
+  GTask *task;
+
+  while ((task = g_queue_pop_head (&self->reaching)) != NULL)
+    {
+      if (self->workspace != NULL)
+        g_task_return_pointer (task, g_object_ref (kg_workspace_get_session (self->workspace)),
+                               g_object_unref);
+      else
+        g_task_return_new_error (task, KG_ERROR, KG_ERROR_FAILED, "%s", cause);
+      g_object_unref (task);
+    }
 }
 
 static void
@@ -52,6 +70,7 @@ show_failure (KgPlace *self, const char *title, const char *cause)
   adw_status_page_set_title (self->failure, title);
   adw_status_page_set_description (self->failure, markup);
   gtk_stack_set_visible_child_name (self->stack, "failure");
+  end_reaching (self, valid);
 }
 
 static void
@@ -103,6 +122,7 @@ open_workspace (KgPlace *self, KgSession *session)
   g_signal_connect_object (session, "notify", G_CALLBACK (emit_changed), self, G_CONNECT_SWAPPED);
   g_signal_emit (self, session_changed_signal, 0, NULL, session);
   emit_changed (self);
+  end_reaching (self, NULL);
 }
 
 static void
@@ -139,6 +159,24 @@ kg_place_connect (KgPlace *self)
   g_object_set_data (G_OBJECT (self->connecting), "kg-place", self);
   kg_connector_open_async (GTK_WIDGET (self), self->store, self->profile, self->connecting,
                            opened_cb, g_object_ref (self->connecting));
+}
+
+void
+kg_place_reach_async (KgPlace *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_queue_push_tail (&self->reaching, g_task_new (NULL, NULL, callback, user_data));
+  if (self->workspace != NULL)
+    end_reaching (self, NULL);
+  else if (self->profile != NULL)
+    kg_place_connect (self);
+  else
+    kg_instance_start (self->instance);
+}
+
+KgSession *
+kg_place_reach_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
 }
 
 static void
@@ -202,6 +240,8 @@ instance_changed_cb (KgPlace *self)
 
       show_content (self, page != NULL ? page : kg_instance_page_new (self->instance));
     }
+  if (profile == NULL && kg_instance_get_error (self->instance) != NULL)
+    end_reaching (self, kg_instance_get_error (self->instance)->message);
   emit_changed (self);
 }
 
@@ -264,6 +304,7 @@ kg_place_dispose (GObject *object)
 
   stop_connecting (self);
   self->workspace = NULL;
+  end_reaching (self, _("The connection was closed."));
   g_clear_object (&self->store);
   g_clear_object (&self->profile);
   g_clear_object (&self->instance);

@@ -26,6 +26,10 @@ KgPlace *kg_place_new_for_instance (KgInstance *instance);
 void kg_place_connect (KgPlace *self);
 void kg_place_disconnect (KgPlace *self);
 
+/* Connects too, after starting an instance if need be, and gives the session. */
+void kg_place_reach_async (KgPlace *self, GAsyncReadyCallback callback, gpointer user_data);
+KgSession *kg_place_reach_finish (GAsyncResult *result, GError **error);
+
 /* Opens the key of this name, as soon as there is a workspace. */
 void kg_place_open_named_key (KgPlace *self, const char *name);
 

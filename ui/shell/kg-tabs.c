@@ -19,6 +19,7 @@ struct _KgTabs
 G_DEFINE_FINAL_TYPE (KgTabs, kg_tabs, GTK_TYPE_BOX)
 
 static guint key_changed_signal;
+static guint wrote_signal;
 
 static int
 count_tabs (KgTabs *self)
@@ -182,14 +183,25 @@ add_panel (KgTabs *self, GtkWidget *child, const char *title, const char *icon_n
   return tab;
 }
 
+static void
+tool_wrote_cb (KgTabs *self)
+{
+  g_signal_emit (self, wrote_signal, 0);
+}
+
 /* A tool is made when it first comes into sight, so that an unused one costs nothing. */
 static void
 tool_mapped_cb (KgTabs *self, AdwBin *holder)
 {
   const KgTool *tool = g_object_get_data (G_OBJECT (holder), TOOL);
+  GtkWidget *panel;
 
-  if (adw_bin_get_child (holder) == NULL)
-    adw_bin_set_child (holder, tool->create (self->database));
+  if (adw_bin_get_child (holder) != NULL)
+    return;
+  panel = tool->create (self->database);
+  adw_bin_set_child (holder, panel);
+  if (g_signal_lookup ("wrote", G_OBJECT_TYPE (panel)) != 0)
+    g_signal_connect_object (panel, "wrote", G_CALLBACK (tool_wrote_cb), self, G_CONNECT_SWAPPED);
 }
 
 static AdwTabPage *
@@ -395,6 +407,7 @@ kg_tabs_class_init (KgTabsClass *klass)
   G_OBJECT_CLASS (klass)->finalize = kg_tabs_finalize;
   key_changed_signal = g_signal_new ("key-changed", KG_TYPE_TABS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                      NULL, G_TYPE_NONE, 2, KG_TYPE_DATABASE, G_TYPE_BYTES);
+  wrote_signal = g_signal_new ("wrote", KG_TYPE_TABS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 /* A tab that is dropped outside the window comes back. */

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "browser/kg-bulk.h"
 #include "connections/kg-connection-list.h"
 #include "shell/kg-database-picker.h"
 #include "shell/kg-instance-list.h"
@@ -14,9 +15,11 @@ struct _KgWindow
   KgInstanceStore *instances;
   GHashTable *places; /* By the id of their profile or instance; the stack owns them. */
   KgPlace *place;     /* NULL while the welcome page is shown. */
+  gboolean was_left;  /* For another program, not for a dialog. */
 
   GtkWidget *sidebar;
   GtkBox *lists;
+  GtkWidget *empty_label;
   KgInstanceList *instance_list;
   KgConnectionList *connection_list;
   GtkStack *stack;
@@ -33,6 +36,9 @@ struct _KgWindow
 /* NULL unless what is shown is connected. */
 KgWorkspace *kg_window_get_workspace (KgWindow *self);
 
+/* @server is a KgProfile or a KgInstance. */
+KgPlace *kg_window_ensure_place (KgWindow *self, gpointer server);
+
 /* @place may be NULL, for the welcome page. */
 void kg_window_show_place (KgWindow *self, KgPlace *place);
 void kg_window_remove_place (KgPlace *place);
@@ -46,6 +52,10 @@ void kg_window_update_actions (KgWindow *self);
 
 /* kg-window-instances.c */
 void kg_window_add_instance_actions (KgWindow *self);
+
+/* kg-window-copy.c: the second asks nothing, and copies to the default instance. */
+void kg_window_copy_keys (KgWindow *self, KgBulk *bulk);
+void kg_window_clone_keys (KgWindow *self, KgBulk *bulk);
 
 /* kg-window-quit.c: destroys the window once nothing can be lost by that. */
 void kg_window_quit (KgWindow *self);

@@ -15,8 +15,17 @@ kg_window_get_workspace (KgWindow *self)
 }
 
 static void
+update_empty_label (KgWindow *self)
+{
+  gtk_widget_set_visible (self->empty_label,
+                          self->place == NULL && kg_instance_store_get (self->instances, 0) == NULL
+                              && g_list_model_get_n_items (G_LIST_MODEL (self->profiles)) == 0);
+}
+
+static void
 place_changed_cb (KgWindow *self)
 {
+  update_empty_label (self);
   kg_window_update_header (self);
   kg_window_update_actions (self);
 }
@@ -30,14 +39,17 @@ kg_window_show_place (KgWindow *self, KgPlace *place)
   self->place = place;
   gtk_stack_set_visible_child (self->stack, place != NULL ? GTK_WIDGET (place) : self->welcome);
   kg_instance_list_select (self->instance_list, instance);
-  kg_connection_list_select (self->connection_list,
-                             is_remote ? kg_place_get_profile (place)->id : NULL);
+  kg_connection_list_select (self->connection_list, is_remote ? kg_place_get_profile (place)->id : NULL);
   place_changed_cb (self);
 }
 
 static void
 session_changed_cb (KgWindow *self, KgSession *old_session, KgSession *session, KgPlace *place)
 {
+  if (session != NULL)
+    g_object_connect (kg_workspace_get_browser (kg_place_get_workspace (place)),
+                      "swapped-signal::copy-wanted", kg_window_copy_keys, self,
+                      "swapped-signal::clone-wanted", kg_window_clone_keys, self, NULL);
   if (kg_place_get_instance (place) != NULL)
     return;
   if (old_session != NULL)
@@ -46,9 +58,16 @@ session_changed_cb (KgWindow *self, KgSession *old_session, KgSession *session, 
     kg_connection_list_add_session (self->connection_list, session);
 }
 
-static KgPlace *
-add_place (KgWindow *self, const char *id, KgPlace *place)
+KgPlace *
+kg_window_ensure_place (KgWindow *self, gpointer server)
 {
+  const char *id = KG_IS_INSTANCE (server) ? kg_instance_get_id (server) : KG_PROFILE (server)->id;
+  KgPlace *place = g_hash_table_lookup (self->places, id);
+
+  if (place != NULL)
+    return place;
+  place = KG_IS_INSTANCE (server) ? kg_place_new_for_instance (server)
+                                  : kg_place_new_for_profile (self->profiles, server);
   g_hash_table_insert (self->places, g_strdup (id), place);
   gtk_stack_add_child (self->stack, GTK_WIDGET (place));
   g_signal_connect_swapped (place, "changed", G_CALLBACK (place_changed_cb), self);
@@ -78,23 +97,15 @@ kg_window_remove_place (KgPlace *place)
 void
 kg_window_show_profile (KgWindow *self, KgProfile *profile)
 {
-  KgPlace *place = g_hash_table_lookup (self->places, profile->id);
-
-  if (place == NULL)
-    place = add_place (self, profile->id, kg_place_new_for_profile (self->profiles, profile));
-  kg_window_show_place (self, place);
-  kg_place_connect (place);
+  kg_window_show_place (self, kg_window_ensure_place (self, profile));
+  kg_place_connect (self->place);
 }
 
 void
 kg_window_show_instance (KgWindow *self, KgInstance *instance)
 {
-  KgPlace *place = g_hash_table_lookup (self->places, kg_instance_get_id (instance));
-
-  if (place == NULL)
-    place = add_place (self, kg_instance_get_id (instance), kg_place_new_for_instance (instance));
-  kg_window_show_place (self, place);
-  kg_place_connect (place);
+  kg_window_show_place (self, kg_window_ensure_place (self, instance));
+  kg_place_connect (self->place);
 }
 
 void
@@ -124,6 +135,27 @@ drop_cb (KgWindow *self, const GValue *value)
   for (GSList *link = files; link != NULL; link = link->next)
     kg_window_open_snapshot (self, link->data);
   return TRUE;
+}
+
+static gboolean
+has_dialog (KgWindow *self)
+{
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (GList *link = windows; link != NULL; link = link->next)
+    if (gtk_window_get_transient_for (link->data) == GTK_WINDOW (self))
+      return TRUE;
+  return FALSE;
+}
+
+/* Whoever comes back from another program has probably made it write keys. */
+static void
+activity_changed_cb (KgWindow *self)
+{
+  if (!gtk_window_is_active (GTK_WINDOW (self)))
+    self->was_left = !has_dialog (self);
+  else if (self->was_left && kg_window_get_workspace (self) != NULL)
+    kg_browser_catch_up (kg_workspace_get_browser (kg_window_get_workspace (self)));
 }
 
 static gboolean
@@ -174,6 +206,7 @@ kg_window_class_init (KgWindowClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, KG_RESOURCE_PATH "/kg-window.ui");
   gtk_widget_class_bind_template_child (widget_class, KgWindow, sidebar);
   gtk_widget_class_bind_template_child (widget_class, KgWindow, lists);
+  gtk_widget_class_bind_template_child (widget_class, KgWindow, empty_label);
   gtk_widget_class_bind_template_child (widget_class, KgWindow, stack);
   gtk_widget_class_bind_template_child (widget_class, KgWindow, welcome);
   gtk_widget_class_bind_template_child (widget_class, KgWindow, header);
@@ -193,6 +226,7 @@ kg_window_init (KgWindow *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   kg_window_add_actions (self);
   kg_window_add_instance_actions (self);
+  g_signal_connect (self, "notify::is-active", G_CALLBACK (activity_changed_cb), NULL);
   g_signal_connect_swapped (target, "drop", G_CALLBACK (drop_cb), self);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (target));
 }
@@ -212,6 +246,8 @@ kg_window_new (GtkApplication *application, KgProfileStore *profiles, KgInstance
                             self);
   g_object_connect (self->connection_list, "swapped-signal::activated", kg_window_show_profile,
                     self, "swapped-signal::close-requested", close_requested_cb, self, NULL);
+  g_signal_connect_object (profiles, "items-changed", G_CALLBACK (update_empty_label), self,
+                           G_CONNECT_SWAPPED);
   if (kg_instance_store_get_problems (instances) != NULL)
     g_signal_connect_after (self, "map", G_CALLBACK (report_problems_cb), NULL);
   kg_window_show_place (self, NULL);

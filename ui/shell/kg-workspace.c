@@ -126,6 +126,22 @@ kg_workspace_reload (KgWorkspace *self)
 }
 
 static void
+open_key_cb (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  KgWorkspace *self = KG_WORKSPACE (widget);
+  g_autoptr (GBytes) key = g_variant_get_data_as_bytes (parameter);
+
+  kg_tabs_open_key (self->tabs, self->database, key, TRUE);
+  kg_browser_reveal (self->browser, key);
+}
+
+static void
+show_prefix_cb (GtkWidget *widget, const char *action, GVariant *prefix)
+{
+  kg_browser_show_prefix (KG_WORKSPACE (widget)->browser, g_variant_get_string (prefix, NULL));
+}
+
+static void
 kg_workspace_dispose (GObject *object)
 {
   KgWorkspace *self = KG_WORKSPACE (object);
@@ -145,6 +161,8 @@ kg_workspace_class_init (KgWorkspaceClass *klass)
   G_OBJECT_CLASS (klass)->dispose = kg_workspace_dispose;
   retry_signal = g_signal_new ("retry", KG_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                G_TYPE_NONE, 0);
+  gtk_widget_class_install_action (widget_class, "workspace.open-key", "ay", open_key_cb);
+  gtk_widget_class_install_action (widget_class, "workspace.show-prefix", "s", show_prefix_cb);
   gtk_widget_class_set_template_from_resource (widget_class, KG_RESOURCE_PATH "/kg-workspace.ui");
   gtk_widget_class_bind_template_child (widget_class, KgWorkspace, banner);
   gtk_widget_class_bind_template_child (widget_class, KgWorkspace, banner_label);
@@ -176,6 +194,8 @@ kg_workspace_new (KgSession *session, gboolean is_saved, GtkWidget *home)
                     "swapped-object-signal::keys-changed", kg_tabs_follow_change, self->tabs, NULL);
   g_signal_connect_object (self->tabs, "key-changed", G_CALLBACK (kg_browser_update_key),
                            self->browser, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->tabs, "wrote", G_CALLBACK (kg_browser_catch_up), self->browser,
+ G_CONNECT_SWAPPED);
   g_signal_connect_object (session, "notify::state", G_CALLBACK (update_banner), self,
                            G_CONNECT_SWAPPED);
   return self;

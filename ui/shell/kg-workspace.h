@@ -2,7 +2,8 @@
  * Disposing of it closes the session.
  *
  * Signals:
- *   retry ()   the user does not want to wait for the next attempt to reconnect */
+ *   retry ()   the user does not want to wait for the next attempt to reconnect
+ * Actions, for its tools: workspace.open-key (ay), workspace.show-prefix (s). */
 
 #pragma once
 

@@ -13,6 +13,7 @@ ui_sources += files(
   'kg-tabs.c',
   'kg-tools.c',
   'kg-window-actions.c',
+  'kg-window-copy.c',
   'kg-window-header.c',
   'kg-window-instances.c',
   'kg-window-quit.c',

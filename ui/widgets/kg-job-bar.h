@@ -9,7 +9,8 @@
 
 G_BEGIN_DECLS
 
-/* Adds a row to @box, a vertical GtkBox, until @job ends. @title is such as "Deleting". */
+/* Adds a row to @box, a vertical GtkBox, until @job ends; if the box goes first, the job is
+ * cancelled. @title is such as "Deleting". */
 void kg_job_bar_show (GtkBox *box, KgJob *job, const char *title);
 
 G_END_DECLS

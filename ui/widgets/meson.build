@@ -2,6 +2,7 @@ ui_sources += files(
   'kg-dialogs.c',
   'kg-format.c',
   'kg-job-bar.c',
+  'kg-job-report.c',
   'kg-toast.c',
   'kg-toolkit.c',
   'kg-type-badge.c',

@@ -1,1 +1,1 @@
-app_tests += {}
+app_tests += {'key-layout': files('test-key-layout.c')}

@@ -123,13 +123,19 @@ test_ui_init (int *argc, char ***argv)
 }
 
 /* Both servers end with the process: GTK and GDBus would exit it if they went first. */
+void
+test_ui_end (void)
+{
+  test_ui_close_all ();
+  g_clear_pointer (&home, test_folder_free);
+}
+
 int
 test_ui_run (void)
 {
   int result = g_test_run ();
 
-  test_ui_close_all ();
-  g_clear_pointer (&home, test_folder_free);
+  test_ui_end ();
   return result;
 }
 

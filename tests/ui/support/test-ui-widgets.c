@@ -98,6 +98,8 @@ has_accessible_name (GtkWidget *widget, const char *name)
 static gboolean
 says (GtkWidget *widget, gconstpointer text)
 {
+  if (g_strcmp0 (gtk_buildable_get_buildable_id (GTK_BUILDABLE (widget)), text) == 0)
+    return TRUE;
   if (GTK_IS_LABEL (widget))
     return text_matches (gtk_label_get_text (GTK_LABEL (widget)), text);
   if (GTK_IS_INSCRIPTION (widget))
@@ -106,8 +108,7 @@ says (GtkWidget *widget, gconstpointer text)
       && text_matches (gtk_text_get_placeholder_text (GTK_TEXT (widget)), text))
     return TRUE;
   return text_matches (gtk_widget_get_tooltip_text (widget), text)
-         || has_accessible_name (widget, text)
-         || g_strcmp0 (gtk_buildable_get_buildable_id (GTK_BUILDABLE (widget)), text) == 0;
+         || has_accessible_name (widget, text);
 }
 
 static gboolean

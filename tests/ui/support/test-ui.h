@@ -12,6 +12,9 @@
 void test_ui_init (int *argc, char ***argv);
 int test_ui_run (void);
 
+/* In place of test_ui_run(), for a program that has no test cases. */
+void test_ui_end (void);
+
 /* Runs the main loop until @condition holds, and fails the test after a generous time. */
 #define test_ui_wait_until(condition)                                                              \
   for (gint64 wait_start = g_get_monotonic_time (); !(condition);)                                 \

@@ -1,0 +1,240 @@
+#include "kg-transfer.h"
+
+#include "kg-record-csv.h"
+#include "kg-record-json.h"
+#include "kg-record-reader.h"
+#include "kg-record-writer.h"
+
+typedef struct
+{
+  KgRecordReader reader;
+  KgKeyList *keys;
+
+  GFile *file;
+  KgKeyFileFormat format;
+  GOutputStream *output;
+
+  KgRecordWriter writer;
+
+  char *text;
+  KgKeyList *found;
+} Transfer;
+
+static Transfer *
+transfer_new (KgDatabase *database, KgKeyList *keys)
+{
+  Transfer *self = g_new0 (Transfer, 1);
+
+  self->reader.database = g_object_ref (database);
+  self->reader.data = self;
+  self->keys = kg_key_list_ref (keys);
+  return self;
+}
+
+static void
+transfer_free (gpointer data)
+{
+  Transfer *self = data;
+
+  g_object_unref (self->reader.database);
+  kg_key_list_unref (self->keys);
+  g_clear_object (&self->file);
+  g_clear_object (&self->output);
+  g_clear_object (&self->writer.database);
+  g_clear_pointer (&self->found, kg_key_list_unref);
+  g_free (self->text);
+  g_free (self);
+}
+
+static KgJob *
+new_job (Transfer *self, KgJobFunc func)
+{
+  self->reader.job = kg_job_new (func, self, transfer_free, self->keys->length);
+  self->writer.job = self->reader.job;
+  return self->reader.job;
+}
+
+static void
+append_commands (const KgRecord *record, GString *text)
+{
+  g_autoptr (GPtrArray) requests = kg_pipeline_new ();
+
+  if (record->type != KG_RECORD_STRING)
+    g_ptr_array_add (requests, kg_request_new ("DEL", record->key, NULL));
+  kg_record_add_commands (record, record->key, requests);
+  if (record->deadline != 0)
+    {
+      g_ptr_array_add (requests, kg_request_new ("PEXPIREAT", record->key, NULL));
+      kg_request_add_integer (requests->pdata[requests->len - 1], record->deadline);
+    }
+
+  for (guint i = 0; i < requests->len; i++)
+    {
+      g_string_append_printf (text, "*%u\r\n", kg_request_get_length (requests->pdata[i]));
+      for (guint j = 0; j < kg_request_get_length (requests->pdata[i]); j++)
+        {
+          gsize size;
+          const char *data = kg_request_get_argument (requests->pdata[i], j, &size);
+
+          g_string_append_printf (text, "$%" G_GSIZE_FORMAT "\r\n", size);
+          g_string_append (g_string_append_len (text, data, size), "\r\n");
+        }
+    }
+}
+
+static gboolean
+write_records (KgRecordReader *reader, GPtrArray *records, GError **error)
+{
+  Transfer *self = reader->data;
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; i < records->len; i++)
+    if (self->format == KG_KEY_FILE_CSV)
+      kg_record_append_csv (records->pdata[i], text);
+    else if (self->format == KG_KEY_FILE_COMMANDS)
+      append_commands (records->pdata[i], text);
+    else
+      {
+        kg_record_append_json (records->pdata[i], text);
+        g_string_append_c (text, '\n');
+      }
+  kg_job_count_done (reader->job, records->len);
+  return g_output_stream_write_all (self->output, text->str, text->len, NULL, NULL, error);
+}
+
+static gboolean
+export (KgJob *job, gpointer work, GError **error)
+{
+  Transfer *self = work;
+  const char *header = self->format == KG_KEY_FILE_CSV        ? KG_RECORD_CSV_HEADER
+                       : self->format == KG_KEY_FILE_COMMANDS ? ""
+                                                              : KG_RECORD_JSON_HEADER "\n";
+  g_autoptr (GCancellable) abandon = g_cancellable_new ();
+  gboolean existed = g_file_query_exists (self->file, NULL);
+
+  self->output =
+      G_OUTPUT_STREAM (g_file_replace (self->file, NULL, FALSE, G_FILE_CREATE_PRIVATE, NULL, error));
+  if (self->output == NULL)
+    return FALSE;
+  if (g_output_stream_write_all (self->output, header, strlen (header), NULL, NULL, error)
+      && kg_record_reader_run (&self->reader, self->keys, error))
+    return g_output_stream_close (self->output, NULL, error);
+
+  /* A cancelled close keeps the old file; a new one would pass for a whole export. */
+  g_cancellable_cancel (abandon);
+  g_output_stream_close (self->output, abandon, NULL);
+  if (!existed)
+    g_file_delete (self->file, NULL, NULL);
+  return FALSE;
+}
+
+KgJob *
+kg_export_job_new (KgDatabase *database, KgKeyList *keys, GFile *file, KgKeyFileFormat format)
+{
+  Transfer *self = transfer_new (database, keys);
+
+  self->reader.take = write_records;
+  self->file = g_object_ref (file);
+  self->format = format;
+  return new_job (self, export);
+}
+
+static gboolean
+copy_records (KgRecordReader *reader, GPtrArray *records, GError **error)
+{
+  Transfer *self = reader->data;
+
+  if (!kg_record_writer_write (&self->writer, records, error))
+    return FALSE;
+
+  /* A server that refuses one payload is of another version or family, and will refuse the rest. */
+  if (self->writer.refused != NULL && self->writer.refused->length > 0)
+    reader->wants_dumps = FALSE;
+  return TRUE;
+}
+
+static gboolean
+copy (KgJob *job, gpointer work, GError **error)
+{
+  Transfer *self = work;
+  g_autoptr (KgKeyList) refused = kg_key_list_new ();
+
+  self->reader.wants_dumps = kg_job_can (job, self->reader.database, "DUMP")
+                             && kg_job_can (job, self->writer.database, "RESTORE");
+  self->writer.refused = refused;
+  if (!kg_record_reader_run (&self->reader, self->keys, error))
+    return FALSE;
+  self->writer.refused = NULL;
+  return kg_record_reader_run (&self->reader, refused, error);
+}
+
+KgJob *
+kg_copy_job_new (KgDatabase *source, KgKeyList *keys, KgDatabase *target, gboolean replaces)
+{
+  Transfer *self = transfer_new (source, keys);
+
+  self->reader.take = copy_records;
+  self->writer = kg_record_writer_for (g_object_ref (target), replaces);
+  return new_job (self, copy);
+}
+
+static gboolean
+contains (GBytes *word, const char *lower, gsize length)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (word, &size);
+  char upper = g_ascii_toupper (lower[0]);
+
+  for (gsize at = 0; at + length <= size; at++)
+    if ((data[at] == lower[0] || data[at] == upper)
+        && g_ascii_strncasecmp (data + at, lower, length) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+record_contains (const KgRecord *record, const char *lower)
+{
+  gsize length = strlen (lower);
+
+  for (guint i = 0; i < record->rows->len; i++)
+    {
+      GPtrArray *row = record->rows->pdata[i];
+
+      for (guint j = 0; j < row->len; j++)
+        if (contains (row->pdata[j], lower, length))
+          return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+search_records (KgRecordReader *reader, GPtrArray *records, GError **error)
+{
+  Transfer *self = reader->data;
+
+  for (guint i = 0; i < records->len; i++)
+    if (record_contains (records->pdata[i], self->text))
+      kg_key_list_add_bytes (self->found, ((KgRecord *) records->pdata[i])->key);
+  kg_job_count_done (reader->job, records->len);
+  return TRUE;
+}
+
+static gboolean
+search (KgJob *job, gpointer work, GError **error)
+{
+  Transfer *self = work;
+
+  return kg_record_reader_run (&self->reader, self->keys, error);
+}
+
+KgJob *
+kg_search_job_new (KgDatabase *database, KgKeyList *keys, const char *text, KgKeyList *found)
+{
+  Transfer *self = transfer_new (database, keys);
+
+  self->reader.take = search_records;
+  self->text = g_ascii_strdown (text, -1);
+  self->found = kg_key_list_ref (found);
+  return new_job (self, search);
+}

@@ -1,0 +1,232 @@
+#include "kg-key-layout.h"
+#include "kg-key-prefs.h"
+#include "kg-label.h"
+
+#include <string.h>
+
+/* Names have spaces between them. */
+static KgKeyList *
+list_of (const char *names)
+{
+  g_auto (GStrv) words = g_strsplit (names, " ", -1);
+  KgKeyList *list = kg_key_list_new ();
+
+  for (char **word = words; *word != NULL; word++)
+    kg_key_list_add (list, *word, strlen (*word));
+  kg_key_list_sort (list);
+  return list;
+}
+
+static KgKeyLayout *
+lay_out (KgKeyList *keys, const char *separator)
+{
+  g_autoptr (GString) text = g_string_new (separator);
+
+  return kg_key_layout_new (keys, &(KgKeyLayoutOptions){ .separator = text, .open_all = TRUE });
+}
+
+/* Each row has a ">" for each level; a folder reads "name/count". */
+static void
+assert_rows (KgKeyList *keys, const char *separator, const char *expected)
+{
+  g_autoptr (KgKeyLayout) layout = lay_out (keys, separator);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; i < kg_key_layout_get_n_rows (layout); i++)
+    {
+      KgKeyRow row = kg_key_layout_get_row (layout, i);
+
+      g_string_append_printf (text, "%s%.*s%.*s", i > 0 ? " " : "", (int) row.depth, ">>>>>>>>",
+                              (int) (row.label_end - row.label_start),
+                              row.name->text + row.label_start);
+      if (row.is_folder)
+        g_string_append_printf (text, "/%u", row.count);
+    }
+  g_assert_cmpstr (text->str, ==, expected);
+  kg_key_list_unref (keys);
+}
+
+static void
+test_natural_order (void)
+{
+  assert_rows (list_of ("k10 k9 k9 k100 b B a k09"), "", "a b B k9 k09 k10 k100");
+}
+
+static void
+test_folders (void)
+{
+  assert_rows (list_of ("top user:10 user:2 user:2:cart user"), ":",
+               "user/3 >2/1 >>cart >2 >10 top user");
+  assert_rows (list_of ("cache::a cache::b"), ":", "cache/2 >a >b");
+  assert_rows (list_of ("{a:b}:c x:{y:z}"), ":", "{a:b}/1 >c x/1 >{y:z}");
+  assert_rows (list_of (":a b:"), ":", "b/1 >b: :a");
+  assert_rows (list_of ("a->b a->c a:d"), "->", "a/2 >b >c a:d");
+}
+
+static void
+test_serialised_names (void)
+{
+  g_autoptr (GBytes) key = kg_java_name_encode ("user:1", 6);
+  g_autoptr (GBytes) back = NULL;
+  KgKeyList *keys = list_of ("user:1 user:2");
+
+  kg_key_list_add_bytes (keys, key);
+  kg_key_list_sort (keys);
+  back = kg_key_name_dup_bytes (keys->names[1]);
+  g_assert_true (g_bytes_equal (key, back));
+  assert_rows (keys, ":", "user/3 >1 >1 >2");
+}
+
+static void
+assert_matches (const char *text, gboolean is_glob, const char *expected)
+{
+  g_autoptr (KgKeyList) keys = list_of ("t1:keep t[12]:a User:7 user:77 a*b ab");
+  g_autoptr (KgKeyFilter) filter = kg_key_filter_new (text, is_glob);
+
+  assert_rows (kg_key_list_filter (keys, filter), "", expected);
+}
+
+static void
+test_filters (void)
+{
+  assert_matches ("t[12]", FALSE, "t[12]:a");
+  assert_matches ("a*b", FALSE, "a*b");
+  assert_matches ("USER:7", FALSE, "user:77 User:7");
+  assert_matches ("t[12]*", TRUE, "t1:keep");
+  assert_matches ("user:?", TRUE, "");
+  assert_matches ("[^u]ser:?", TRUE, "User:7");
+  assert_matches ("a*b", TRUE, "a*b ab");
+  assert_matches ("a\\*b", TRUE, "a*b");
+}
+
+static KgKeyList *
+random_list (GRand *random)
+{
+  static const char alphabet[] = "aAb019::/{}\xff";
+  KgKeyList *list = kg_key_list_new ();
+
+  for (int i = g_rand_int_range (random, 0, 80); i > 0; i--)
+    {
+      char name[8];
+      int length = g_rand_int_range (random, 0, sizeof name);
+
+      for (int at = 0; at < length; at++)
+        name[at] = alphabet[g_rand_int_range (random, 0, sizeof alphabet)];
+      kg_key_list_add (list, name, length);
+    }
+  kg_key_list_sort (list);
+  return list;
+}
+
+/* Deleting a folder deletes its range of keys, so that range must be exactly its own. */
+static void
+check_folder (KgKeyList *keys, const KgKeyRow *folder)
+{
+  for (guint i = 0; i < keys->length; i++)
+    g_assert_cmpint (kg_key_name_shares_folder (keys->names[i], folder->name, folder->prefix_length),
+                     ==, i - folder->first < folder->count);
+}
+
+static void
+check_layout (KgKeyList *keys, const char *separator)
+{
+  g_autoptr (KgKeyLayout) layout = lay_out (keys, separator);
+  guint n_keys = 0;
+
+  for (guint i = 0; i < kg_key_layout_get_n_rows (layout); i++)
+    {
+      KgKeyRow row = kg_key_layout_get_row (layout, i);
+      guint position;
+
+      g_assert_true (kg_key_layout_find_row (layout, &row, &position));
+      g_assert_cmpuint (position, ==, i);
+      n_keys += !row.is_folder;
+      if (row.is_folder)
+        {
+          g_assert_cmpuint (row.label_end, >, row.label_start);
+          check_folder (keys, &row);
+        }
+    }
+  g_assert_cmpuint (n_keys, ==, keys->length);
+}
+
+static void
+test_random_layouts (void)
+{
+  static const char *const separators[] = { ":", "/", "::", "0", "" };
+  g_autoptr (GRand) random = g_rand_new_with_seed (7);
+
+  for (int round = 0; round < 1500; round++)
+    {
+      g_autoptr (KgKeyList) keys = random_list (random);
+
+      for (guint i = 0; i < keys->length; i++)
+        for (guint j = i + 1; j < MIN (keys->length, i + 8); j++)
+          g_assert_cmpint (kg_key_name_compare (keys->names[i], keys->names[j]), <, 0);
+      check_layout (keys, separators[round % G_N_ELEMENTS (separators)]);
+    }
+}
+
+static void
+test_random_merges (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (11);
+
+  for (int round = 0; round < 500; round++)
+    {
+      g_autoptr (KgKeyList) a = random_list (random);
+      g_autoptr (KgKeyList) b = random_list (random);
+      g_autoptr (KgKeyList) both = kg_key_list_union (a, b);
+      g_autoptr (KgKeyList) only_a = kg_key_list_difference (a, b);
+
+      g_assert_cmpuint (both->length, ==, only_a->length + b->length);
+      for (guint i = 0; i < a->length; i++)
+        {
+          g_assert_true (kg_key_list_find (both, a->names[i], NULL));
+          g_assert_cmpint (kg_key_list_find (only_a, a->names[i], NULL), !=,
+                           kg_key_list_find (b, a->names[i], NULL));
+        }
+    }
+}
+
+static void
+test_prefs_are_kept (void)
+{
+  g_autoptr (KgProfile) profile = kg_profile_new ();
+  g_autoptr (GBytes) key = g_bytes_new_static ("a;\0\xff", 4);
+  g_autoptr (KgKeyPrefs) first = kg_key_prefs_new (profile, TRUE);
+  g_autoptr (KgKeyPrefs) second = NULL;
+  g_autoptr (KgKeyPrefs) unsaved = NULL;
+  g_autofree char *separator = NULL;
+  g_auto (GStrv) searches = NULL;
+
+  kg_key_prefs_set_favourite (first, 3, key, TRUE);
+  kg_key_prefs_add_search (first, "a;b", FALSE);
+  kg_key_prefs_add_search (first, "用户*", TRUE);
+  kg_key_prefs_add_search (first, "a;b", FALSE);
+  kg_key_prefs_set_separator (first, " ");
+
+  second = kg_key_prefs_new (profile, TRUE);
+  searches = kg_key_prefs_dup_searches (second);
+  separator = kg_key_prefs_dup_separator (second);
+  g_assert_true (kg_key_prefs_is_favourite (second, 3, key));
+  g_assert_false (kg_key_prefs_is_favourite (second, 0, key));
+  g_assert_cmpstrv (searches, ((const char *[]){ "ta;b", "g用户*", NULL }));
+  g_assert_cmpstr (separator, ==, " ");
+  unsaved = kg_key_prefs_new (profile, FALSE);
+  g_assert_false (kg_key_prefs_is_favourite (unsaved, 3, key));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_add_func ("/keys/natural-order", test_natural_order);
+  g_test_add_func ("/keys/folders", test_folders);
+  g_test_add_func ("/keys/serialised-names", test_serialised_names);
+  g_test_add_func ("/keys/filters", test_filters);
+  g_test_add_func ("/keys/random-layouts", test_random_layouts);
+  g_test_add_func ("/keys/random-merges", test_random_merges);
+  g_test_add_func ("/keys/prefs-are-kept", test_prefs_are_kept);
+  return g_test_run ();
+}

@@ -1,0 +1,108 @@
+/* Deleting many keys: measure, preview, delete, offer Undo. */
+
+#include "browser/kg-bulk.h"
+
+#include "browser/kg-browser-private.h"
+#include "connections/kg-confirm.h"
+#include "kg-deletion.h"
+
+#include <glib/gi18n.h>
+
+static void
+announce (KgBulk *self, gboolean present)
+{
+  KgBrowser *browser = self->browser;
+  g_autoptr (KgKeyList) keys = kg_deletion_take_affected (self->work);
+
+  g_signal_emit_by_name (browser, "keys-changed", self->database, keys, present);
+  if (kg_database_get_number (self->database) != kg_database_get_number (browser->database))
+    return;
+  kg_key_index_take_change (kg_key_loader_get_index (browser->loader), g_steal_pointer (&keys),
+                            present);
+  kg_key_details_outdate (kg_key_loader_get_details (browser->loader));
+  kg_key_loader_recount (browser->loader);
+}
+
+static void undo_cb (GtkWidget *overlay, gpointer user_data);
+
+static void
+undone_cb (GObject *job, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (KgBulk) self = user_data;
+  gboolean has_failed = g_task_had_error (G_TASK (result))
+                        || kg_job_get_count (KG_JOB (job), KG_OUTCOME_FAILED) > 0;
+
+  if (self->browser == NULL)
+    return;
+  announce (self, TRUE);
+
+  /* The kept values are the only copy, so a failure must not be the end of them. */
+  kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
+                 ngettext ("Restored %s key", "Restored %s keys", kg_bulk_count_done (job)),
+                 has_failed ? &(KgOffer){ _("Try Again"), undo_cb, kg_bulk_ref (self), kg_bulk_unref }
+                            : NULL);
+}
+
+static void
+undo_cb (GtkWidget *overlay, gpointer user_data)
+{
+  KgBulk *self = user_data;
+
+  kg_bulk_run (self, kg_deletion_new_undo_job (self->work), _("Restoring"), undone_cb);
+}
+
+static void
+deleted_cb (GObject *job, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (KgBulk) self = user_data;
+
+  if (self->browser == NULL)
+    return;
+  announce (self, FALSE);
+  kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
+                 ngettext ("Deleted %s key", "Deleted %s keys", kg_bulk_count_done (job)),
+                 kg_deletion_can_undo (self->work)
+                     ? &(KgOffer){ _("Undo"), undo_cb, kg_bulk_ref (self), kg_bulk_unref }
+                     : NULL);
+}
+
+static void
+confirmed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (KgBulk) self = user_data;
+
+  if (kg_confirm_destructive_finish (result))
+    kg_bulk_run (self, kg_deletion_new_delete_job (self->work), _("Deleting"), deleted_cb);
+}
+
+static void
+measured_cb (GObject *job, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (KgBulk) self = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *heading =
+      kg_bulk_dup_heading (self, ngettext ("Delete %s Key?", "Delete %s Keys?", self->keys->length));
+
+  if (self->browser == NULL)
+    return;
+  if (!kg_job_run_finish (KG_JOB (job), result, &error))
+    {
+      kg_toast_error (GTK_WIDGET (self->browser), error);
+      return;
+    }
+  kg_confirm_destructive_with_child_async (
+      GTK_WIDGET (self->browser), kg_database_get_session (self->database), heading,
+      kg_deletion_can_undo (self->work)
+          ? _("You can undo this right afterwards.")
+          : _("This cannot be undone: the values are too many or too large to keep, or the server "
+              "will not hand them over."),
+      kg_bulk_new_preview (self), _("_Delete"), confirmed_cb, kg_bulk_ref (self));
+}
+
+void
+kg_bulk_delete (KgBulk *self)
+{
+  self->work = kg_deletion_new (self->database, self->keys);
+  self->free_work = (GDestroyNotify) kg_deletion_free;
+  kg_bulk_run (self, kg_deletion_new_measure_job (self->work), _("Measuring"), measured_cb);
+}
