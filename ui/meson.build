@@ -19,7 +19,6 @@ subdir('shell')
 # Linked whole, because nothing names the constructors that register the resources.
 ui_dep = declare_dependency(
   link_whole: static_library('keyglass-ui', ui_sources, resource_sources, dependencies: ui_deps),
-  link_args: '-Wl,--unresolved-symbols=ignore-all', # Until the key page and the engine are in.
   include_directories: '.',
   dependencies: ui_deps,
 )

@@ -128,7 +128,7 @@ delete_all (KgJob *job, gpointer work, GError **error)
       if (self->n_kept_bytes > 2 * (guint64) KG_DELETION_MAX_KEPT_BYTES)
         {
           g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
-                               _("The remaining values are too large to keep for Undo"));
+                               _ ("The remaining values are too large to keep for Undo"));
           return FALSE;
         }
       if (!self->can_undo)
@@ -161,7 +161,7 @@ restore (KgDeletion *self, KgJob *job, const Kept *kept, guint count, GError **e
 
       if (kept->deadline != 0 && left <= 0)
         {
-          kg_batch_skip (job, self->keys, kept->index, _("It would have expired by now"));
+          kg_batch_skip (job, self->keys, kept->index, _ ("It would have expired by now"));
           continue;
         }
       request = kg_batch_add (pipeline, "RESTORE", self->keys, kept->index);
@@ -178,7 +178,7 @@ restore (KgDeletion *self, KgJob *job, const Kept *kept, guint count, GError **e
       guint index = g_array_index (sent, guint, i);
 
       if (g_str_has_prefix (kg_reply_get_data (reply, NULL), "BUSYKEY"))
-        kg_batch_skip (job, self->keys, index, _("It exists again"));
+        kg_batch_skip (job, self->keys, index, _ ("It exists again"));
       else if (kg_batch_check (job, reply, self->keys, index))
         kg_job_count_done (job, 1);
       else

@@ -102,7 +102,7 @@ kg_job_check_cancelled (KgJob *self, GError **error)
 {
   if (!g_atomic_int_get (&self->is_cancelled))
     return FALSE;
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Cancelled"));
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Cancelled"));
   return TRUE;
 }
 
@@ -121,7 +121,8 @@ kg_job_note (KgJob *self, KgOutcome outcome, GBytes *key, const char *reason)
   if (g_atomic_int_add (&self->counts[outcome], 1) >= KG_JOB_MAX_NOTES)
     return;
   if (key != NULL)
-    name = kg_label_for_key (g_bytes_get_data (key, NULL), g_bytes_get_size (key), NOTE_CHARS, NULL);
+    name =
+        kg_label_for_key (g_bytes_get_data (key, NULL), g_bytes_get_size (key), NOTE_CHARS, NULL);
   text = kg_label_new (reason, strlen (reason), 2 * NOTE_CHARS);
   g_string_append_printf (self->notes[outcome], "%s%s%s\n", name != NULL ? name : "",
                           name != NULL ? ": " : "", text);

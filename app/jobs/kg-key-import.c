@@ -45,9 +45,10 @@ kg_key_file_detect (GFile *file, KgKeyFileFormat *format, GError **error)
   text = skip_preamble (start);
 
   if (g_str_has_prefix (text, "\xFF\xFE") || g_str_has_prefix (text, "\xFE\xFF"))
-    return refuse (error, _("The file is in UTF-16. Save it as UTF-8."));
+    return refuse (error, _ ("The file is in UTF-16. Save it as UTF-8."));
   if (g_str_has_prefix (text, "REDIS0") || g_str_has_prefix (text, "VALKEY0"))
-    return refuse (error, _("This is an RDB file. Open it with “Open RDB File”, then copy its keys."));
+    return refuse (error,
+                   _ ("This is an RDB file. Open it with “Open RDB File”, then copy its keys."));
   if (text[0] == '{')
     *format = KG_KEY_FILE_JSON_LINES;
   else if (kg_csv_is_table_header (text))
@@ -58,8 +59,9 @@ kg_key_file_detect (GFile *file, KgKeyFileFormat *format, GError **error)
            || (g_ascii_isalpha (text[0]) && strchr (" \r\n", text[strcspn (text, " ,;\t\r\n")])))
     *format = KG_KEY_FILE_COMMANDS;
   else
-    return refuse (error, _("The file is not JSON Lines, commands, a dump, or CSV with the columns "
-                            "“key” and “value”."));
+    return refuse (error,
+                   _ ("The file is not JSON Lines, commands, a dump, or CSV with the columns "
+                      "“key” and “value”."));
   return TRUE;
 }
 
@@ -112,7 +114,7 @@ import_json_lines (Import *self, char *text, const char *end, GError **error)
         return FALSE;
       if (problem == NULL)
         continue;
-      g_prefix_error (&problem, _("Line %u: "), number);
+      g_prefix_error (&problem, _ ("Line %u: "), number);
       kg_job_note (self->writer.job, KG_OUTCOME_FAILED, NULL, problem->message);
       if (kg_job_check_cancelled (self->writer.job, error))
         return FALSE;
@@ -176,7 +178,7 @@ read_resp (const char **cursor, const char *end, GError **error)
     }
   if (is_whole)
     return g_steal_pointer (&request);
-  refuse (error, _("It is cut off, or its line ends were changed"));
+  refuse (error, _ ("It is cut off, or its line ends were changed"));
   return NULL;
 }
 
@@ -239,7 +241,7 @@ import_commands (Import *self, const char *at, const char *end, gboolean runs, G
       number += requests->len;
       if (problem != NULL)
         {
-          g_propagate_prefixed_error (error, problem, _("Command %u: "), number + 1);
+          g_propagate_prefixed_error (error, problem, _ ("Command %u: "), number + 1);
           return FALSE;
         }
       if (kg_job_check_cancelled (self->writer.job, error)
@@ -266,7 +268,7 @@ import (KgJob *job, gpointer work, GError **error)
     return import_commands (self, text, end, FALSE, error)
            && import_commands (self, text, end, TRUE, error);
   if (!g_utf8_validate_len (text, end - text, NULL))
-    return refuse (error, _("The file is not UTF-8 text. Save it as UTF-8."));
+    return refuse (error, _ ("The file is not UTF-8 text. Save it as UTF-8."));
   if (self->format == KG_KEY_FILE_JSON_LINES)
     return import_json_lines (self, text, end, error);
   return import_csv (self, text, error);

@@ -18,7 +18,8 @@ enum
   N_COLUMNS
 };
 
-static const char *const column_names[] = { "key", "type", "expires_at", "field", "value", "encoding" };
+static const char *const column_names[] = { "key",   "type",  "expires_at",
+                                            "field", "value", "encoding" };
 
 /* Whether a spreadsheet would run the text, or it starts with the apostrophe that prevents that. */
 static gboolean
@@ -201,7 +202,8 @@ static char *
 cell_at (Table *table, GPtrArray *cells, int column)
 {
   static char blank[1];
-  char *cell = (guint) table->columns[column] < cells->len ? cells->pdata[table->columns[column]] : blank;
+  char *cell =
+      (guint) table->columns[column] < cells->len ? cells->pdata[table->columns[column]] : blank;
 
   return cell + (cell[0] == '\'' && needs_guard (cell + 1));
 }
@@ -249,9 +251,9 @@ add_table_row (Table *table, GPtrArray *cells, GError **error)
   GPtrArray *row;
 
   if (key == NULL || field == NULL || value == NULL)
-    return refuse (error, _("A cell is not Base64"));
+    return refuse (error, _ ("A cell is not Base64"));
   if (name[0] != '\0' && (!kg_record_type_parse (name, &type) || type == KG_RECORD_STREAM))
-    return refuse (error, _("The type is not string, list, set, hash or zset"));
+    return refuse (error, _ ("The type is not string, list, set, hash or zset"));
   if ((record = g_hash_table_lookup (table->by_key, key)) == NULL)
     {
       record = kg_record_new (g_steal_pointer (&key), type);
@@ -259,14 +261,14 @@ add_table_row (Table *table, GPtrArray *cells, GError **error)
       g_hash_table_insert (table->by_key, record->key, record);
     }
   else if (record->type != type || type == KG_RECORD_STRING || type == KG_RECORD_DUMP)
-    return refuse (error, _("An earlier row gives this key another value"));
+    return refuse (error, _ ("An earlier row gives this key another value"));
 
   row = kg_record_add_row (record);
   if (type == KG_RECORD_HASH || type == KG_RECORD_ZSET)
     g_ptr_array_add (row, g_steal_pointer (&field));
   g_ptr_array_add (row, g_steal_pointer (&value));
   return parse_time (cell_at (table, cells, EXPIRES_AT), &record->deadline)
-         || refuse (error, _("“expires_at” is not a time such as 2030-01-31T12:00:00Z"));
+         || refuse (error, _ ("“expires_at” is not a time such as 2030-01-31T12:00:00Z"));
 }
 
 static gboolean
@@ -277,7 +279,7 @@ add_any_table_row (Table *table, GPtrArray *cells, GError **error)
   if (!cell_is (table, cells, ENCODING, "json"))
     return add_table_row (table, cells, error);
   if ((record = kg_record_parse_json (cell_at (table, cells, VALUE), NULL)) == NULL)
-    return refuse (error, _("The value is not a key in JSON"));
+    return refuse (error, _ ("The value is not a key in JSON"));
   g_ptr_array_add (table->records, record);
   return TRUE;
 }
@@ -305,7 +307,7 @@ add_dump_row (Table *table, GPtrArray *cells, GError **error)
 
   if (key == NULL || payload == NULL
       || (time[0] != '\0' && !g_ascii_string_to_signed (time, 10, -2, G_MAXINT64, &ttl, NULL)))
-    return refuse (error, _("It is not a key and a value in hexadecimal, and a TTL"));
+    return refuse (error, _ ("It is not a key and a value in hexadecimal, and a TTL"));
   record = kg_record_new (g_steal_pointer (&key), KG_RECORD_DUMP);
   record->deadline = ttl <= 0 ? 0 : ttl >= EARLIEST_TIME ? ttl : g_get_real_time () / 1000 + ttl;
   g_ptr_array_add (kg_record_add_row (record), g_steal_pointer (&payload));
@@ -327,11 +329,12 @@ parse (const char *text, gboolean is_table, GError **error)
     {
       g_autoptr (GPtrArray) cells = read_row (&text, separator);
 
-      if (cells == NULL ? refuse (error, _("A quote is not closed"))
-                        : is_blank (cells)
-                              || (is_table ? add_any_table_row : add_dump_row) (&table, cells, error))
+      if (cells == NULL
+              ? refuse (error, _ ("A quote is not closed"))
+              : is_blank (cells)
+                    || (is_table ? add_any_table_row : add_dump_row) (&table, cells, error))
         continue;
-      g_prefix_error (error, _("Row %u: "), number);
+      g_prefix_error (error, _ ("Row %u: "), number);
       return NULL;
     }
   return g_steal_pointer (&records);

@@ -161,11 +161,11 @@ parse_record (JsonNode *root, GError **error)
   KgRecordType type = KG_RECORD_STRING;
 
   if (key == NULL)
-    return refuse (error, G_IO_ERROR_INVALID_DATA, _("“key” is missing or not a string"));
+    return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("“key” is missing or not a string"));
   if (name != NULL && !kg_record_type_parse (name, &type))
-    return refuse (error, G_IO_ERROR_INVALID_DATA, _("The type is unknown"));
+    return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("The type is unknown"));
   if (deadline != NULL && (!holds (deadline, G_TYPE_INT64) || json_node_get_int (deadline) <= 0))
-    return refuse (error, G_IO_ERROR_INVALID_DATA, _("“expires_at” is not a time"));
+    return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("“expires_at” is not a time"));
 
   record = kg_record_new (g_steal_pointer (&key), type);
   record->deadline = deadline != NULL ? json_node_get_int (deadline) : 0;
@@ -174,8 +174,8 @@ parse_record (JsonNode *root, GError **error)
             : parse_rows (record, value, FALSE))
       || !parse_rows (record, kg_document_find (root, "extras"), TRUE))
     return refuse (error, G_IO_ERROR_INVALID_DATA,
-                   _("“value” must be a string, or for a collection an array of them; numbers too "
-                     "need quotes"));
+                   _ ("“value” must be a string, or for a collection an array of them; numbers too "
+                      "need quotes"));
   return kg_record_check (record, error) ? g_steal_pointer (&record) : NULL;
 }
 
@@ -196,12 +196,12 @@ kg_record_parse_json (const char *line, GError **error)
   JsonNode *version = kg_document_find (root, "keyglass");
 
   if (root == NULL)
-    return refuse (error, G_IO_ERROR_INVALID_DATA, _("It is not one whole JSON object"));
+    return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("It is not one whole JSON object"));
   if (has_escaped_nul (line))
-    return refuse (error, G_IO_ERROR_INVALID_DATA, _("Text with a NUL must be given as Base64"));
+    return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("Text with a NUL must be given as Base64"));
   if (version == NULL)
     return parse_record (root, error);
   if (!holds (version, G_TYPE_INT64) || json_node_get_int (version) > FORMAT_VERSION)
-    return refuse (error, G_IO_ERROR_NOT_SUPPORTED, _("The file was written by a newer Keyglass"));
+    return refuse (error, G_IO_ERROR_NOT_SUPPORTED, _ ("The file was written by a newer Keyglass"));
   return NULL;
 }

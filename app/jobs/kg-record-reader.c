@@ -227,10 +227,11 @@ take_reply (Run *run, Slot *slot, const KgReply *reply)
   else if (kg_reply_check (reply, &error) && slot->is_read)
     take_field_ttls (slot, reply);
   else if (error == NULL && (slot->is_read = take_page (slot, reply)))
-    slot->is_whole = record->type != KG_RECORD_HASH || !run->has_field_ttls || record->rows->len == 0;
+    slot->is_whole =
+        record->type != KG_RECORD_HASH || !run->has_field_ttls || record->rows->len == 0;
 
   if (slot->is_whole && record->rows->len == 0 && record->type != KG_RECORD_STREAM)
-    kg_job_note (run->reader->job, KG_OUTCOME_SKIPPED, record->key, _("It no longer exists"));
+    kg_job_note (run->reader->job, KG_OUTCOME_SKIPPED, record->key, _ ("It no longer exists"));
   else if (error != NULL || (slot->is_whole && !kg_record_check (record, &error)))
     kg_job_note (run->reader->job, KG_OUTCOME_FAILED, record->key, error->message);
   else
@@ -295,7 +296,7 @@ add_slot (Run *run, KgKeyList *keys, guint index, const KgReply *type, const KgR
     return;
   if (kg_reply_get_integer (ttl) == -2)
     {
-      kg_batch_skip (job, keys, index, _("It no longer exists"));
+      kg_batch_skip (job, keys, index, _ ("It no longer exists"));
       return;
     }
   if (!run->reader->wants_dumps)
@@ -326,9 +327,11 @@ read_batch (Run *run, KgKeyList *keys, guint first, GError **error)
 
   for (guint i = first, at = 0; i < end; i++, at += width)
     {
-      gint64 size = run->can_measure ? kg_reply_get_integer (kg_reply_get_element (facts, at + 2)) : 0;
+      gint64 size =
+          run->can_measure ? kg_reply_get_integer (kg_reply_get_element (facts, at + 2)) : 0;
 
-      add_slot (run, keys, i, kg_reply_get_element (facts, at), kg_reply_get_element (facts, at + 1));
+      add_slot (run, keys, i, kg_reply_get_element (facts, at),
+                kg_reply_get_element (facts, at + 1));
       n_bytes += size > 0 ? MIN (size, KG_BATCH_BYTES) : ASSUMED_SIZE;
       if (n_bytes < KG_BATCH_BYTES)
         continue;

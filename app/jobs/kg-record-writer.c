@@ -75,7 +75,7 @@ add_part (KgRecordWriter *self, KgRecord *record, GPtrArray *pipeline, GArray *p
 
   if (record->deadline != 0 && left <= 0)
     {
-      kg_job_note (self->job, KG_OUTCOME_SKIPPED, record->key, _("It has expired"));
+      kg_job_note (self->job, KG_OUTCOME_SKIPPED, record->key, _ ("It has expired"));
       return;
     }
   if (record->type == KG_RECORD_STRING || record->type == KG_RECORD_DUMP)
@@ -86,7 +86,7 @@ add_part (KgRecordWriter *self, KgRecord *record, GPtrArray *pipeline, GArray *p
       if ((part.spare = dup_spare_name (self, record->key, suffix)) == NULL)
         {
           kg_job_note (self->job, KG_OUTCOME_FAILED, record->key,
-                       _("A Cluster cannot take a collection of this name in one step"));
+                       _ ("A Cluster cannot take a collection of this name in one step"));
           return;
         }
       kg_record_add_commands (record, part.spare, pipeline);
@@ -111,14 +111,14 @@ conclude (KgRecordWriter *self, const Part *part, const char *failure, gboolean 
   KgRecord *record = part->record;
 
   if (exists || (failure != NULL && g_str_has_prefix (failure, "BUSYKEY")))
-    kg_job_note (self->job, KG_OUTCOME_SKIPPED, record->key, _("It exists already"));
+    kg_job_note (self->job, KG_OUTCOME_SKIPPED, record->key, _ ("It exists already"));
   else if (failure == NULL)
     kg_job_count_done (self->job, 1);
   else if (record->type == KG_RECORD_DUMP && self->refused != NULL)
     kg_key_list_add_bytes (self->refused, record->key);
   else if (record->type == KG_RECORD_HASH && strstr (failure, "HPEXPIREAT") != NULL)
     kg_job_note (self->job, KG_OUTCOME_FAILED, record->key,
-                 _("Its fields have TTLs, which this server cannot keep"));
+                 _ ("Its fields have TTLs, which this server cannot keep"));
   else
     kg_job_note (self->job, KG_OUTCOME_FAILED, record->key, failure);
 }
@@ -133,12 +133,12 @@ add_publication (KgRecordWriter *self, Part *part, gboolean is_built, GPtrArray 
   if (is_built)
     {
       g_ptr_array_add (
-          pipeline, record->deadline == 0
-                        ? kg_request_new ("PERSIST", part->spare, NULL)
-                        : new_expire (part->spare,
-                                      MAX (kg_deadline_get_time_left (record->deadline), 1)));
-      g_ptr_array_add (pipeline, kg_request_new (self->replaces ? "RENAME" : "RENAMENX", part->spare,
-                                                 record->key, NULL));
+          pipeline,
+          record->deadline == 0
+              ? kg_request_new ("PERSIST", part->spare, NULL)
+              : new_expire (part->spare, MAX (kg_deadline_get_time_left (record->deadline), 1)));
+      g_ptr_array_add (pipeline, kg_request_new (self->replaces ? "RENAME" : "RENAMENX",
+                                                 part->spare, record->key, NULL));
     }
   part->end = pipeline->len;
   g_ptr_array_add (pipeline, kg_request_new ("DEL", part->spare, NULL));

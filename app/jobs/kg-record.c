@@ -57,10 +57,11 @@ kg_record_new (GBytes *key, KgRecordType type)
 {
   KgRecord *self = g_new (KgRecord, 1);
 
-  *self = (KgRecord){ .key = key,
-                      .type = type,
-                      .rows = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref),
-                      .extras = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref) };
+  *self =
+      (KgRecord){ .key = key,
+                  .type = type,
+                  .rows = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref),
+                  .extras = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref) };
   return self;
 }
 
@@ -143,7 +144,7 @@ kg_record_check (const KgRecord *self, GError **error)
   if (has_right_shape (self))
     return TRUE;
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-               _("The value does not fit the type “%s”"), types[self->type].name);
+               _ ("The value does not fit the type “%s”"), types[self->type].name);
   return FALSE;
 }
 

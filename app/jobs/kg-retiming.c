@@ -57,7 +57,7 @@ retime_batch (KgRetiming *self, KgJob *job, guint first, guint end, GError **err
       Change change = { i, kg_deadline_from_pttl (before), deadlines[i - first] };
 
       if (kg_reply_get_integer (before) == -2)
-        kg_batch_skip (job, self->keys, i, _("It no longer exists"));
+        kg_batch_skip (job, self->keys, i, _ ("It no longer exists"));
       else if (kg_batch_check (job, kg_reply_get_element (replies, 2 * (i - first) + 1), self->keys,
                                i))
         {
@@ -85,11 +85,11 @@ static const char *
 find_obstacle (const Change *change, const KgReply *pttl)
 {
   if (kg_reply_get_integer (pttl) == -2)
-    return _("It no longer exists");
+    return _ ("It no longer exists");
   if (ABS (kg_deadline_from_pttl (pttl) - change->deadline) > TOLERANCE_MS)
-    return _("Its TTL has been changed again");
+    return _ ("Its TTL has been changed again");
   if (change->old_deadline != 0 && kg_deadline_get_time_left (change->old_deadline) <= 0)
-    return _("Its old TTL has run out");
+    return _ ("Its old TTL has run out");
   return NULL;
 }
 

@@ -102,8 +102,7 @@ write_records (KgRecordReader *reader, GPtrArray *records, GError **error)
   return g_output_stream_write_all (self->output, text->str, text->len, NULL, NULL, error);
 }
 
-static gboolean
-export (KgJob *job, gpointer work, GError **error)
+static gboolean export(KgJob *job, gpointer work, GError **error)
 {
   Transfer *self = work;
   const char *header = self->format == KG_KEY_FILE_CSV        ? KG_RECORD_CSV_HEADER
@@ -112,8 +111,8 @@ export (KgJob *job, gpointer work, GError **error)
   g_autoptr (GCancellable) abandon = g_cancellable_new ();
   gboolean existed = g_file_query_exists (self->file, NULL);
 
-  self->output =
-      G_OUTPUT_STREAM (g_file_replace (self->file, NULL, FALSE, G_FILE_CREATE_PRIVATE, NULL, error));
+  self->output = G_OUTPUT_STREAM (
+      g_file_replace (self->file, NULL, FALSE, G_FILE_CREATE_PRIVATE, NULL, error));
   if (self->output == NULL)
     return FALSE;
   if (g_output_stream_write_all (self->output, header, strlen (header), NULL, NULL, error)

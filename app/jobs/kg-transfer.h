@@ -14,7 +14,8 @@ typedef enum
 } KgKeyFileFormat;
 
 /* A job that fails or is cancelled leaves @file as it was. */
-KgJob *kg_export_job_new (KgDatabase *database, KgKeyList *keys, GFile *file, KgKeyFileFormat format);
+KgJob *
+kg_export_job_new (KgDatabase *database, KgKeyList *keys, GFile *file, KgKeyFileFormat format);
 
 /* By DUMP and RESTORE, or by plain commands where those fail. Unless @replaces, a key that @target
  * has is skipped. */
@@ -22,4 +23,5 @@ KgJob *kg_copy_job_new (KgDatabase *source, KgKeyList *keys, KgDatabase *target,
 
 /* Adds to @found, in order, the keys with a value, field or member that holds @text, in either case
  * of the ASCII letters. Nothing else may touch @found until the job has ended. */
-KgJob *kg_search_job_new (KgDatabase *database, KgKeyList *keys, const char *text, KgKeyList *found);
+KgJob *
+kg_search_job_new (KgDatabase *database, KgKeyList *keys, const char *text, KgKeyList *found);

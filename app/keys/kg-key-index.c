@@ -154,7 +154,8 @@ void
 kg_key_index_add_reply (KgKeyIndex *self, const KgReply *names)
 {
   gsize count = kg_reply_get_length (names);
-  guint wait = self->is_stale ? RELOAD_WAIT_MS : SHORTEST_WAIT_MS + self->keys->length / KEYS_PER_MS_OF_WAIT;
+  guint wait =
+      self->is_stale ? RELOAD_WAIT_MS : SHORTEST_WAIT_MS + self->keys->length / KEYS_PER_MS_OF_WAIT;
   KgKeyList *list;
 
   if (count == 0)
@@ -172,8 +173,7 @@ kg_key_index_add_reply (KgKeyIndex *self, const KgReply *names)
   if (self->keys->length == 0 && self->merging == NULL)
     kg_key_index_flush (self);
   else if (self->timer == 0)
-    self->timer = g_timeout_add_once (
-        MIN (wait, LONGEST_WAIT_MS), waited_cb, self);
+    self->timer = g_timeout_add_once (MIN (wait, LONGEST_WAIT_MS), waited_cb, self);
 }
 
 void

@@ -154,7 +154,9 @@ ask (KgKeyLoader *self)
 
   self->is_asking = TRUE;
   self->asked_at = g_get_monotonic_time ();
-  self->count = self->is_first_page ? SCAN_COUNT : CLAMP (self->quickest / 1000 * KEYS_PER_MS_OF_DELAY, SCAN_COUNT, LARGEST_SCAN_COUNT);
+  self->count = self->is_first_page ? SCAN_COUNT
+                                    : CLAMP (self->quickest / 1000 * KEYS_PER_MS_OF_DELAY,
+                                             SCAN_COUNT, LARGEST_SCAN_COUNT);
   kg_scan_next_async (current_walk (self)->scan, self->count, self->cancellable, scanned_cb,
                       g_object_ref (self));
 }

@@ -150,8 +150,8 @@ run (const char *cli, guint third)
   gint64 start;
 
   populate (database, third);
-  theirs = time_cli ("redis-cli --scan --count 1000", "$0 -p $1 --scan --count 1000", cli,
-                     redis->port);
+  theirs =
+      time_cli ("redis-cli --scan --count 1000", "$0 -p $1 --scan --count 1000", cli, redis->port);
   while (g_main_context_iteration (NULL, FALSE))
     ;
   memory = resident_mb ();

@@ -170,7 +170,7 @@ copy_names_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 
   if (keys->length > MAX_NAMES_COPIED)
     {
-      kg_toast (GTK_WIDGET (self), _("At most 100,000 names can be copied"));
+      kg_toast (GTK_WIDGET (self), _ ("At most 100,000 names can be copied"));
       return;
     }
   for (guint i = 0; i < keys->length; i++)
@@ -245,7 +245,7 @@ glob_cb (GSimpleAction *action, GVariant *state, gpointer user_data)
   g_simple_action_set_state (action, state);
   self->is_glob = g_variant_get_boolean (state);
   g_object_set (self->filter_entry, "placeholder-text",
-                self->is_glob ? _("Glob, as user:*") : _("Filter keys"), NULL);
+                self->is_glob ? _ ("Glob, as user:*") : _ ("Filter keys"), NULL);
   kg_browser_apply_filter (self);
 }
 
@@ -264,7 +264,7 @@ type_cb (GSimpleAction *action, GVariant *state, gpointer user_data)
 
   g_simple_action_set_state (action, state);
   kg_profile_set_text (&self->type, type);
-  gtk_menu_button_set_label (self->type_button, self->type != NULL ? label : _("Type"));
+  gtk_menu_button_set_label (self->type_button, self->type != NULL ? label : _ ("Type"));
   if (self->type != NULL)
     gtk_widget_add_css_class (GTK_WIDGET (self->type_button), "accent");
   else
@@ -302,13 +302,14 @@ separator_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
       g_object_new (GTK_TYPE_ENTRY, "text", separator, "activates-default", TRUE, NULL);
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Separator"), -1);
+                                  _ ("Separator"), -1);
   g_object_set_data_full (G_OBJECT (entry), "kg-browser", g_object_ref (self), g_object_unref);
   kg_ask (GTK_WIDGET (self),
-          &(KgQuestion){ .heading = _("Folder Separator"),
-                                       .body = _("Key names are split into folders at this text."),
-                                                  .child = entry, .accept = _("_Apply") },
-                                       separator_answered_cb, g_object_ref_sink (entry));
+          &(KgQuestion){ .heading = _ ("Folder Separator"),
+                         .body = _ ("Key names are split into folders at this text."),
+                         .child = entry,
+                         .accept = _ ("_Apply") },
+          separator_answered_cb, g_object_ref_sink (entry));
 }
 
 static void
@@ -374,16 +375,16 @@ fill_recall_menu (GtkMenuButton *button, gpointer user_data)
                      "browser.repeat-search", g_variant_new_string (*search));
 
   if (keys->len > 0)
-    g_menu_append (clearing, _("Clear Favourites"), "browser.forget-favourites");
+    g_menu_append (clearing, _ ("Clear Favourites"), "browser.forget-favourites");
   else
-    g_menu_append (favourites, _("Right-click a key to add it"), "browser.none");
+    g_menu_append (favourites, _ ("Right-click a key to add it"), "browser.none");
   if (searches[0] != NULL)
-    g_menu_append (clearing, _("Clear Recent Searches"), "browser.forget-searches");
+    g_menu_append (clearing, _ ("Clear Recent Searches"), "browser.forget-searches");
   else
-    g_menu_append (recent, _("None yet"), "browser.none");
+    g_menu_append (recent, _ ("None yet"), "browser.none");
 
-  g_menu_append_section (menu, _("Favourites"), G_MENU_MODEL (favourites));
-  g_menu_append_section (menu, _("Recent Searches"), G_MENU_MODEL (recent));
+  g_menu_append_section (menu, _ ("Favourites"), G_MENU_MODEL (favourites));
+  g_menu_append_section (menu, _ ("Recent Searches"), G_MENU_MODEL (recent));
   g_menu_append_section (menu, NULL, G_MENU_MODEL (clearing));
   gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
 }

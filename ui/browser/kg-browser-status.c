@@ -40,9 +40,9 @@ describe_count (KgBrowser *self, const Status *status)
     return g_steal_pointer (&all);
   if (!status->is_filtered && status->total >= 0)
     /* Translators: as in "12,345 of 1,000,000 keys". */
-    return g_strdup_printf (_("%s of %s"), matches, all);
+    return g_strdup_printf (_ ("%s of %s"), matches, all);
   if (!status->is_filtered)
-    return g_strdup_printf (_("%s so far"), all);
+    return g_strdup_printf (_ ("%s so far"), all);
   if (is_whole)
     /* Translators: as in "12 matches in 1,000,000 keys". */
     return g_strdup_printf (ngettext ("%s match in %s", "%s matches in %s", status->n_matches),
@@ -78,23 +78,22 @@ explain_emptiness (KgBrowser *self, const Status *status)
   gboolean looks_like_glob =
       !self->is_glob && strpbrk (gtk_editable_get_text (self->filter_entry), "*?[") != NULL;
 
-  offer (self->status_button, _("Match as _Glob"), looks_like_glob ? "browser.use-glob" : NULL);
+  offer (self->status_button, _ ("Match as _Glob"), looks_like_glob ? "browser.use-glob" : NULL);
   if (status->state == KG_KEY_LOADER_RUNNING)
-    show_page (self, NULL, NULL, status->is_filtered ? _("Searching…") : _("Loading…"));
+    show_page (self, NULL, NULL, status->is_filtered ? _ ("Searching…") : _ ("Loading…"));
   else if (g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE))
-    show_page (self, "changes-prevent-symbolic",
-               _("Keys Cannot Be Listed"),
-                  _("This server does not allow SCAN. Type a key’s exact name to open it."));
+    show_page (self, "changes-prevent-symbolic", _ ("Keys Cannot Be Listed"),
+               _ ("This server does not allow SCAN. Type a key’s exact name to open it."));
   else if (error != NULL)
-    show_page (self, "dialog-warning-symbolic", _("Keys Cannot Be Listed"), error->message);
+    show_page (self, "dialog-warning-symbolic", _ ("Keys Cannot Be Listed"), error->message);
   else if (status->state == KG_KEY_LOADER_STOPPED)
-    show_page (self, "edit-find-symbolic", _("No Matches So Far"), NULL);
+    show_page (self, "edit-find-symbolic", _ ("No Matches So Far"), NULL);
   else if (status->is_filtered)
-    show_page (self, "edit-find-symbolic", _("No Matching Keys"), NULL);
+    show_page (self, "edit-find-symbolic", _ ("No Matching Keys"), NULL);
   else
     {
-      show_page (self, "folder-symbolic", _("No Keys"), _("This database is empty."));
-      offer (self->status_button, _("_New Key…"), "browser.new-key");
+      show_page (self, "folder-symbolic", _ ("No Keys"), _ ("This database is empty."));
+      offer (self->status_button, _ ("_New Key…"), "browser.new-key");
     }
 }
 
@@ -111,13 +110,14 @@ update_notice (KgBrowser *self, const Status *status)
     return;
 
   if (error != NULL)
-    gtk_label_set_text (self->notice_label, _("Listing the keys failed"));
+    gtk_label_set_text (self->notice_label, _ ("Listing the keys failed"));
   else
-    gtk_label_set_text (self->notice_label, _("Only some keys are loaded"));
-  offer (self->notice_button, error != NULL ? _("_Retry")
-                                            : has_text
-         ? _("_Search All")
-         : _("_Load All"), "browser.resume");
+    gtk_label_set_text (self->notice_label, _ ("Only some keys are loaded"));
+  offer (self->notice_button,
+         error != NULL ? _ ("_Retry")
+         : has_text    ? _ ("_Search All")
+                       : _ ("_Load All"),
+         "browser.resume");
 }
 
 void

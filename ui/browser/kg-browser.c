@@ -59,7 +59,7 @@ kg_browser_is_filtered (KgBrowser *self)
 void
 kg_browser_show_found (KgBrowser *self, KgKeyList *keys, const char *text)
 {
-  g_autofree char *label = keys != NULL ? g_strdup_printf (_("Values with “%s”"), text) : NULL;
+  g_autofree char *label = keys != NULL ? g_strdup_printf (_ ("Values with “%s”"), text) : NULL;
 
   gtk_label_set_text (self->found_label, label);
   gtk_widget_set_visible (self->found_bar, keys != NULL);
@@ -298,8 +298,10 @@ kg_browser_class_init (KgBrowserClass *klass)
                 4, KG_TYPE_DATABASE, G_TYPE_UINT, G_TYPE_BYTES, G_TYPE_BYTES);
   g_signal_new ("keys-changed", KG_TYPE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 3, KG_TYPE_DATABASE, G_TYPE_POINTER, G_TYPE_BOOLEAN);
-  g_signal_new ("copy-wanted", KG_TYPE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
-  g_signal_new ("clone-wanted", KG_TYPE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
+  g_signal_new ("copy-wanted", KG_TYPE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                1, G_TYPE_POINTER);
+  g_signal_new ("clone-wanted", KG_TYPE_BROWSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                G_TYPE_NONE, 1, G_TYPE_POINTER);
   bind_template (GTK_WIDGET_CLASS (klass));
 }
 

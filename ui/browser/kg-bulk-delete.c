@@ -29,8 +29,8 @@ static void
 undone_cb (GObject *job, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (KgBulk) self = user_data;
-  gboolean has_failed = g_task_had_error (G_TASK (result))
-                        || kg_job_get_count (KG_JOB (job), KG_OUTCOME_FAILED) > 0;
+  gboolean has_failed =
+      g_task_had_error (G_TASK (result)) || kg_job_get_count (KG_JOB (job), KG_OUTCOME_FAILED) > 0;
 
   if (self->browser == NULL)
     return;
@@ -39,8 +39,9 @@ undone_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   /* The kept values are the only copy, so a failure must not be the end of them. */
   kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
                  ngettext ("Restored %s key", "Restored %s keys", kg_bulk_count_done (job)),
-                 has_failed ? &(KgOffer){ _("Try Again"), undo_cb, kg_bulk_ref (self), kg_bulk_unref }
-                            : NULL);
+                 has_failed
+                     ? &(KgOffer){ _ ("Try Again"), undo_cb, kg_bulk_ref (self), kg_bulk_unref }
+                     : NULL);
 }
 
 static void
@@ -48,7 +49,7 @@ undo_cb (GtkWidget *overlay, gpointer user_data)
 {
   KgBulk *self = user_data;
 
-  kg_bulk_run (self, kg_deletion_new_undo_job (self->work), _("Restoring"), undone_cb);
+  kg_bulk_run (self, kg_deletion_new_undo_job (self->work), _ ("Restoring"), undone_cb);
 }
 
 static void
@@ -62,7 +63,7 @@ deleted_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
                  ngettext ("Deleted %s key", "Deleted %s keys", kg_bulk_count_done (job)),
                  kg_deletion_can_undo (self->work)
-                     ? &(KgOffer){ _("Undo"), undo_cb, kg_bulk_ref (self), kg_bulk_unref }
+                     ? &(KgOffer){ _ ("Undo"), undo_cb, kg_bulk_ref (self), kg_bulk_unref }
                      : NULL);
 }
 
@@ -72,7 +73,7 @@ confirmed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (KgBulk) self = user_data;
 
   if (kg_confirm_destructive_finish (result))
-    kg_bulk_run (self, kg_deletion_new_delete_job (self->work), _("Deleting"), deleted_cb);
+    kg_bulk_run (self, kg_deletion_new_delete_job (self->work), _ ("Deleting"), deleted_cb);
 }
 
 static void
@@ -80,8 +81,8 @@ measured_cb (GObject *job, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (KgBulk) self = user_data;
   g_autoptr (GError) error = NULL;
-  g_autofree char *heading =
-      kg_bulk_dup_heading (self, ngettext ("Delete %s Key?", "Delete %s Keys?", self->keys->length));
+  g_autofree char *heading = kg_bulk_dup_heading (
+      self, ngettext ("Delete %s Key?", "Delete %s Keys?", self->keys->length));
 
   if (self->browser == NULL)
     return;
@@ -93,10 +94,10 @@ measured_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   kg_confirm_destructive_with_child_async (
       GTK_WIDGET (self->browser), kg_database_get_session (self->database), heading,
       kg_deletion_can_undo (self->work)
-          ? _("You can undo this right afterwards.")
-          : _("This cannot be undone: the values are too many or too large to keep, or the server "
-              "will not hand them over."),
-      kg_bulk_new_preview (self), _("_Delete"), confirmed_cb, kg_bulk_ref (self));
+          ? _ ("You can undo this right afterwards.")
+          : _ ("This cannot be undone: the values are too many or too large to keep, or the server "
+               "will not hand them over."),
+      kg_bulk_new_preview (self), _ ("_Delete"), confirmed_cb, kg_bulk_ref (self));
 }
 
 void
@@ -104,5 +105,5 @@ kg_bulk_delete (KgBulk *self)
 {
   self->work = kg_deletion_new (self->database, self->keys);
   self->free_work = (GDestroyNotify) kg_deletion_free;
-  kg_bulk_run (self, kg_deletion_new_measure_job (self->work), _("Measuring"), measured_cb);
+  kg_bulk_run (self, kg_deletion_new_measure_job (self->work), _ ("Measuring"), measured_cb);
 }

@@ -37,7 +37,7 @@ undo_cb (GtkWidget *overlay, gpointer user_data)
 {
   KgBulk *self = user_data;
 
-  kg_bulk_run (self, kg_retiming_new_undo_job (self->work), _("Restoring"), undone_cb);
+  kg_bulk_run (self, kg_retiming_new_undo_job (self->work), _ ("Restoring"), undone_cb);
 }
 
 static void
@@ -50,7 +50,7 @@ retimed_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   announce (self);
   kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
                  ngettext ("Changed %s TTL", "Changed %s TTLs", kg_bulk_count_done (job)),
-                 &(KgOffer){ _("Undo"), undo_cb, kg_bulk_ref (self), kg_bulk_unref });
+                 &(KgOffer){ _ ("Undo"), undo_cb, kg_bulk_ref (self), kg_bulk_unref });
 }
 
 static gint64
@@ -71,7 +71,7 @@ confirmed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   self->work = kg_retiming_new (self->database, self->keys, read_amount (self, "ttl"),
                                 read_amount (self, "spread"));
   self->free_work = (GDestroyNotify) kg_retiming_free;
-  kg_bulk_run (self, kg_retiming_new_job (self->work), _("Setting TTLs"), retimed_cb);
+  kg_bulk_run (self, kg_retiming_new_job (self->work), _ ("Setting TTLs"), retimed_cb);
 }
 
 static gboolean
@@ -97,16 +97,16 @@ void
 kg_bulk_retime (KgBulk *self)
 {
   g_autoptr (GtkStringList) names = gtk_string_list_new ((const char *[]){
-      _("Seconds"), _("Minutes"), _("Hours"), _("Days"), _("Never expire"), NULL });
-  GtkWidget *unit = g_object_new (ADW_TYPE_COMBO_ROW, "title", _("Unit"), "model", names, NULL);
+      _ ("Seconds"), _ ("Minutes"), _ ("Hours"), _ ("Days"), _ ("Never expire"), NULL });
+  GtkWidget *unit = g_object_new (ADW_TYPE_COMBO_ROW, "title", _ ("Unit"), "model", names, NULL);
   g_autofree char *heading = kg_bulk_dup_heading (
       self, ngettext ("Set the TTL of %s Key", "Set the TTLs of %s Keys", self->keys->length));
 
   adw_combo_row_set_selected (ADW_COMBO_ROW (unit), DEFAULT_UNIT);
-  add_amount (self, "ttl", _("Expire After"), 1, unit);
-  add_amount (self, "spread", _("Plus at Random, Up To"), 0, unit);
+  add_amount (self, "ttl", _ ("Expire After"), 1, unit);
+  add_amount (self, "spread", _ ("Plus at Random, Up To"), 0, unit);
   kg_bulk_add_row (self, "unit", unit, unit);
   kg_confirm_destructive_with_child_async (
       GTK_WIDGET (self->browser), kg_database_get_session (self->database), heading, NULL,
-      kg_bulk_new_preview (self), _("_Apply"), confirmed_cb, kg_bulk_ref (self));
+      kg_bulk_new_preview (self), _ ("_Apply"), confirmed_cb, kg_bulk_ref (self));
 }

@@ -36,22 +36,22 @@ answered_cb (KgAnswer answer, gpointer user_data)
   self->work = kg_key_list_new ();
   self->free_work = (GDestroyNotify) kg_key_list_unref;
   kg_bulk_run (self, kg_search_job_new (self->database, self->keys, get_text (self), self->work),
-               _("Searching"), searched_cb);
+               _ ("Searching"), searched_cb);
 }
 
 void
 kg_bulk_search (KgBulk *self)
 {
-  GtkWidget *row =
-      g_object_new (ADW_TYPE_ENTRY_ROW, "title", _("Text to Find"), "activates-default", TRUE, NULL);
+  GtkWidget *row = g_object_new (ADW_TYPE_ENTRY_ROW, "title", _ ("Text to Find"),
+                                 "activates-default", TRUE, NULL);
   g_autofree char *heading = kg_bulk_dup_heading (
       self, ngettext ("Search Inside %s Key", "Search Inside %s Keys", self->keys->length));
 
   kg_bulk_add_row (self, "text", row, row);
   kg_ask (GTK_WIDGET (self->browser),
           &(KgQuestion){ .heading = heading,
-                         .body = _("Every value is read from the server in full."),
+                         .body = _ ("Every value is read from the server in full."),
                          .child = kg_bulk_new_preview (self),
-                         .accept = _("_Search") },
+                         .accept = _ ("_Search") },
           answered_cb, kg_bulk_ref (self));
 }

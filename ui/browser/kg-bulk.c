@@ -75,7 +75,7 @@ dup_names (KgKeyList *keys)
       g_autofree char *more = kg_format_count (keys->length - PREVIEW_LINES);
 
       g_string_append_c (text, '\n');
-      g_string_append_printf (text, _("…and %s more"), more);
+      g_string_append_printf (text, _ ("…and %s more"), more);
     }
   return g_string_free (text, FALSE);
 }
@@ -95,11 +95,11 @@ kg_bulk_new_preview (KgBulk *self)
 
   if (self->form != NULL)
     gtk_box_append (box, self->form);
-  gtk_box_append (box, kg_line_card_new (names, _("Affected keys")));
+  gtk_box_append (box, kg_line_card_new (names, _ ("Affected keys")));
   if (self->is_filtered)
-    add_remark (box, _("Keys that the filter hides are left out."));
+    add_remark (box, _ ("Keys that the filter hides are left out."));
   if (self->is_partial)
-    add_remark (box, _("Keys that are not loaded yet are left out."));
+    add_remark (box, _ ("Keys that are not loaded yet are left out."));
   return GTK_WIDGET (box);
 }
 
@@ -107,9 +107,9 @@ void
 kg_bulk_add_row (KgBulk *self, const char *name, GtkWidget *row, GtkWidget *control)
 {
   if (self->form == NULL)
-    self->form = g_object_ref_sink (
-        g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "css-classes",
-                      (const char *[]){ "boxed-list", NULL }, NULL));
+    self->form = g_object_ref_sink (g_object_new (GTK_TYPE_LIST_BOX, "selection-mode",
+                                                  GTK_SELECTION_NONE, "css-classes",
+                                                  (const char *[]){ "boxed-list", NULL }, NULL));
   if (control != row)
     {
       gtk_widget_set_valign (control, GTK_ALIGN_CENTER);

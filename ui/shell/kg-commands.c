@@ -8,11 +8,11 @@
 #define PRIMARY "<Control>"
 #endif
 
-#define GENERAL N_("General")
-#define SERVERS N_("Servers")
-#define KEYS N_("Keys")
-#define LIST N_("In the List of Keys")
-#define TABS N_("Tabs")
+#define GENERAL N_ ("General")
+#define SERVERS N_ ("Servers")
+#define KEYS N_ ("Keys")
+#define LIST N_ ("In the List of Keys")
+#define TABS N_ ("Tabs")
 
 /* clang-format off */
 const KgCommand kg_commands[] = {
@@ -110,13 +110,13 @@ kg_commands_present_shortcuts (GtkWindow *parent)
       if (command == kg_commands || !g_str_equal (command->group, command[-1].group))
         append_markup (
             markup, "<child><object class='GtkShortcutsGroup'><property name='title'>%s</property>",
-            _(command->group));
+            _ (command->group));
       if (command->accelerator != NULL)
         append_markup (markup,
                        "<child><object class='GtkShortcutsShortcut'>"
                        "<property name='title'>%s</property>"
                        "<property name='accelerator'>%s</property></object></child>",
-                       _(command->title), command->accelerator);
+                       _ (command->title), command->accelerator);
       if (g_strcmp0 (command->group, command[1].group) != 0)
         g_string_append (markup, "</object></child>");
     }

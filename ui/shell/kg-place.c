@@ -139,7 +139,7 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (session != NULL)
     open_workspace (self, session);
   else
-    show_failure (self, _("Could Not Connect"), error->message);
+    show_failure (self, _ ("Could Not Connect"), error->message);
 }
 
 void
@@ -152,7 +152,7 @@ kg_place_connect (KgPlace *self)
     return;
 
   title = kg_profile_dup_title (self->profile);
-  text = g_strdup_printf (_("Connecting to %s…"), title);
+  text = g_strdup_printf (_ ("Connecting to %s…"), title);
   gtk_label_set_text (self->connecting_label, text);
   gtk_stack_set_visible_child_name (self->stack, "connecting");
   self->connecting = g_cancellable_new ();
@@ -190,7 +190,7 @@ static void
 cancel_cb (KgPlace *self)
 {
   stop_connecting (self);
-  show_failure (self, _("Not Connected"), _("Connecting was cancelled."));
+  show_failure (self, _ ("Not Connected"), _ ("Connecting was cancelled."));
 }
 
 static void
@@ -304,7 +304,7 @@ kg_place_dispose (GObject *object)
 
   stop_connecting (self);
   self->workspace = NULL;
-  end_reaching (self, _("The connection was closed."));
+  end_reaching (self, _ ("The connection was closed."));
   g_clear_object (&self->store);
   g_clear_object (&self->profile);
   g_clear_object (&self->instance);

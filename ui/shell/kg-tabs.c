@@ -219,7 +219,7 @@ ensure_tool (KgTabs *self, const KgTool *tool)
   holder = adw_bin_new ();
   g_object_set_data (G_OBJECT (holder), TOOL, (gpointer) tool);
   g_signal_connect_swapped (holder, "map", G_CALLBACK (tool_mapped_cb), self);
-  return add_panel (self, holder, _(tool->title), tool->icon, tool->is_pinned);
+  return add_panel (self, holder, _ (tool->title), tool->icon, tool->is_pinned);
 }
 
 void
@@ -407,7 +407,8 @@ kg_tabs_class_init (KgTabsClass *klass)
   G_OBJECT_CLASS (klass)->finalize = kg_tabs_finalize;
   key_changed_signal = g_signal_new ("key-changed", KG_TYPE_TABS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                      NULL, G_TYPE_NONE, 2, KG_TYPE_DATABASE, G_TYPE_BYTES);
-  wrote_signal = g_signal_new ("wrote", KG_TYPE_TABS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  wrote_signal =
+      g_signal_new ("wrote", KG_TYPE_TABS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 /* A tab that is dropped outside the window comes back. */
@@ -442,7 +443,7 @@ kg_tabs_new (KgDatabase *database, GtkWidget *home)
 
   self->database = g_object_ref (database);
   if (home != NULL)
-    add_panel (self, home, _("Server"), "network-server-symbolic", TRUE);
+    add_panel (self, home, _ ("Server"), "network-server-symbolic", TRUE);
   for (const KgTool *tool = kg_tools; tool->id != NULL; tool++)
     if (tool->is_pinned && kg_tool_suits (tool, kg_database_get_session (database)))
       ensure_tool (self, tool);

@@ -77,7 +77,7 @@ copied_cb (GObject *job, GAsyncResult *result, gpointer user_data)
     kg_workspace_reload (workspace);
   kg_job_report (GTK_WIDGET (bulk->browser), KG_JOB (job), result,
                  ngettext ("Copied %s key", "Copied %s keys", kg_bulk_count_done (job)),
-                 &(KgOffer){ _("Show"), show_cb, kg_bulk_ref (bulk), kg_bulk_unref });
+                 &(KgOffer){ _ ("Show"), show_cb, kg_bulk_ref (bulk), kg_bulk_unref });
 }
 
 static void
@@ -86,7 +86,7 @@ start (KgBulk *bulk)
   Copy *copy = bulk->work;
 
   kg_bulk_run (bulk, kg_copy_job_new (bulk->database, bulk->keys, copy->target, copy->replaces),
-               _("Copying"), copied_cb);
+               _ ("Copying"), copied_cb);
 }
 
 static void
@@ -104,12 +104,12 @@ find_obstacle (KgBulk *bulk, KgSession *session)
   Copy *copy = bulk->work;
 
   if (kg_session_get_read_only (session))
-    return _("The target is read-only. Allow writes there first.");
+    return _ ("The target is read-only. Allow writes there first.");
   if (session == kg_database_get_session (bulk->database)
       && copy->number == kg_database_get_number (bulk->database))
-    return _("The keys are in that database already.");
+    return _ ("The keys are in that database already.");
   if (kg_session_get_topology (session) == KG_TOPOLOGY_CLUSTER && copy->number != 0)
-    return _("A Cluster has only database 0.");
+    return _ ("A Cluster has only database 0.");
   return NULL;
 }
 
@@ -128,16 +128,16 @@ reached_cb (GObject *place, GAsyncResult *result, gpointer user_data)
     return;
   if (obstacle != NULL)
     {
-      kg_tell (GTK_WIDGET (bulk->browser), _("Could Not Copy"), obstacle);
+      kg_tell (GTK_WIDGET (bulk->browser), _ ("Could Not Copy"), obstacle);
       return;
     }
   copy->target = kg_database_new (session, copy->number);
   title = kg_profile_dup_title (kg_session_get_profile (session));
-  body = g_strdup_printf (_("Keys of the same names in db%d of “%s” are replaced, with no Undo."),
+  body = g_strdup_printf (_ ("Keys of the same names in db%d of “%s” are replaced, with no Undo."),
                           copy->number, title);
   if (copy->replaces)
-    kg_confirm_destructive_async (GTK_WIDGET (bulk->browser), session, _("Replace Existing Keys?"),
-                                  body, _("_Replace"), confirmed_cb, kg_bulk_ref (bulk));
+    kg_confirm_destructive_async (GTK_WIDGET (bulk->browser), session, _ ("Replace Existing Keys?"),
+                                  body, _ ("_Replace"), confirmed_cb, kg_bulk_ref (bulk));
   else
     start (bulk);
 }
@@ -209,22 +209,23 @@ kg_window_copy_keys (KgWindow *self, KgBulk *bulk)
 
   if (copy->servers->len == 0)
     {
-      kg_tell (GTK_WIDGET (self), _("Nowhere to Copy To"), _("Add a connection or a local server."));
+      kg_tell (GTK_WIDGET (self), _ ("Nowhere to Copy To"),
+               _ ("Add a connection or a local server."));
       return;
     }
-  server = g_object_new (ADW_TYPE_COMBO_ROW, "title", _("To Server"), "model", names, NULL);
+  server = g_object_new (ADW_TYPE_COMBO_ROW, "title", _ ("To Server"), "model", names, NULL);
   number = gtk_spin_button_new_with_range (0, G_MAXUINT16, 1);
   gtk_accessible_update_property (GTK_ACCESSIBLE (number), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("To Database"), -1);
+                                  _ ("To Database"), -1);
   kg_bulk_add_row (bulk, "server", server, server);
   kg_bulk_add_row (bulk, "number",
-                   g_object_new (ADW_TYPE_ACTION_ROW, "title", _("To Database"), NULL), number);
+                   g_object_new (ADW_TYPE_ACTION_ROW, "title", _ ("To Database"), NULL), number);
   kg_bulk_add_row (bulk, "replace",
-                   g_object_new (ADW_TYPE_ACTION_ROW, "title", _("Replace Existing Keys"), NULL),
+                   g_object_new (ADW_TYPE_ACTION_ROW, "title", _ ("Replace Existing Keys"), NULL),
                    gtk_switch_new ());
   kg_ask (GTK_WIDGET (self),
           &(KgQuestion){
-              .heading = heading, .child = kg_bulk_new_preview (bulk), .accept = _("C_opy") },
+              .heading = heading, .child = kg_bulk_new_preview (bulk), .accept = _ ("C_opy") },
           answered_cb, kg_bulk_ref (bulk));
 }
 
@@ -238,14 +239,14 @@ kg_window_clone_keys (KgWindow *self, KgBulk *bulk)
 
   if (instance == NULL)
     {
-      kg_tell (GTK_WIDGET (self), _("Could Not Create the Local Server"), error->message);
+      kg_tell (GTK_WIDGET (self), _ ("Could Not Create the Local Server"), error->message);
       return;
     }
   g_ptr_array_add (copy->servers, g_object_ref (instance));
   copy->server = G_OBJECT (instance);
   copy->number = number < LOCAL_DATABASES ? number : 0;
   if (bulk->is_partial)
-    kg_tell (GTK_WIDGET (self), _("Not All Keys Are Loaded"),
-             _("Only the keys that are in the list are cloned."));
+    kg_tell (GTK_WIDGET (self), _ ("Not All Keys Are Loaded"),
+             _ ("Only the keys that are in the list are cloned."));
   kg_place_reach_async (ensure_target_place (bulk), reached_cb, kg_bulk_ref (bulk));
 }

@@ -39,7 +39,8 @@ kg_window_show_place (KgWindow *self, KgPlace *place)
   self->place = place;
   gtk_stack_set_visible_child (self->stack, place != NULL ? GTK_WIDGET (place) : self->welcome);
   kg_instance_list_select (self->instance_list, instance);
-  kg_connection_list_select (self->connection_list, is_remote ? kg_place_get_profile (place)->id : NULL);
+  kg_connection_list_select (self->connection_list,
+                             is_remote ? kg_place_get_profile (place)->id : NULL);
   place_changed_cb (self);
 }
 
@@ -169,8 +170,8 @@ static void
 report_problems_cb (KgWindow *self)
 {
   g_signal_handlers_disconnect_by_func (self, report_problems_cb, NULL);
-  kg_tell (GTK_WIDGET (self), _("Some Local Servers Could Not Be Read"),
-                                 kg_instance_store_get_problems (self->instances));
+  kg_tell (GTK_WIDGET (self), _ ("Some Local Servers Could Not Be Read"),
+           kg_instance_store_get_problems (self->instances));
 }
 
 static void

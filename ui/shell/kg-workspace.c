@@ -32,7 +32,7 @@ update_banner (KgWorkspace *self)
   gtk_revealer_set_reveal_child (self->banner, error != NULL);
   if (error == NULL)
     return;
-  text = g_strdup_printf (_("Connection lost, reconnecting… %s"), error->message);
+  text = g_strdup_printf (_ ("Connection lost, reconnecting… %s"), error->message);
   gtk_label_set_text (self->banner_label, text);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->banner_label), error->message);
 }
@@ -195,7 +195,7 @@ kg_workspace_new (KgSession *session, gboolean is_saved, GtkWidget *home)
   g_signal_connect_object (self->tabs, "key-changed", G_CALLBACK (kg_browser_update_key),
                            self->browser, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->tabs, "wrote", G_CALLBACK (kg_browser_catch_up), self->browser,
- G_CONNECT_SWAPPED);
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (session, "notify::state", G_CALLBACK (update_banner), self,
                            G_CONNECT_SWAPPED);
   return self;

@@ -20,9 +20,9 @@ progressed_cb (KgJob *job, GtkProgressBar *bar)
   else
     {
       /* Translators: as in "Deleting: 2,000 of 50,000". */
-      text = g_strdup_printf (_("%s: %s of %s"), title, done, all);
-      gtk_progress_bar_set_fraction (bar,
-                                     (double) kg_job_get_n_handled (job) / kg_job_get_n_items (job));
+      text = g_strdup_printf (_ ("%s: %s of %s"), title, done, all);
+      gtk_progress_bar_set_fraction (bar, (double) kg_job_get_n_handled (job)
+                                              / kg_job_get_n_items (job));
     }
   gtk_progress_bar_set_text (bar, text);
   gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (bar)), TRUE);
@@ -39,9 +39,10 @@ void
 kg_job_bar_show (GtkBox *box, KgJob *job, const char *title)
 {
   GtkWidget *row = g_object_new (GTK_TYPE_BOX, "spacing", 12, "visible", FALSE, NULL);
-  GtkWidget *bar = g_object_new (GTK_TYPE_PROGRESS_BAR, "show-text", TRUE, "ellipsize",
-                                 PANGO_ELLIPSIZE_END, "hexpand", TRUE, "valign", GTK_ALIGN_CENTER, NULL);
-  GtkWidget *cancel = gtk_button_new_with_label (_("Cancel"));
+  GtkWidget *bar =
+      g_object_new (GTK_TYPE_PROGRESS_BAR, "show-text", TRUE, "ellipsize", PANGO_ELLIPSIZE_END,
+                    "hexpand", TRUE, "valign", GTK_ALIGN_CENTER, NULL);
+  GtkWidget *cancel = gtk_button_new_with_label (_ ("Cancel"));
 
   g_object_set_data_full (G_OBJECT (bar), "kg-title", g_strdup (title), g_free);
   gtk_accessible_update_property (GTK_ACCESSIBLE (bar), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);

@@ -70,9 +70,9 @@ kg_job_report (GtkWidget *parent,
   Pending *pending;
 
   if (!kg_job_run_finish (job, result, &error))
-    g_string_append_printf (body, _("Stopped before the end: %s\n"), error->message);
-  add_outcome (job, KG_OUTCOME_FAILED, _("Failed: %s"), body, lines);
-  add_outcome (job, KG_OUTCOME_SKIPPED, _("Skipped: %s"), body, lines);
+    g_string_append_printf (body, _ ("Stopped before the end: %s\n"), error->message);
+  add_outcome (job, KG_OUTCOME_FAILED, _ ("Failed: %s"), body, lines);
+  add_outcome (job, KG_OUTCOME_SKIPPED, _ ("Skipped: %s"), body, lines);
 
   if (body->len == 0 && offer != NULL)
     kg_toast_with_action (parent, heading, offer->label, offer->action, offer->user_data,
@@ -88,7 +88,7 @@ kg_job_report (GtkWidget *parent,
           &(KgQuestion){ .heading = heading,
                          .body = g_strchomp (body->str),
                          .child = lines->len > 0
-                                      ? kg_line_card_new (g_strchomp (lines->str), _("Details"))
+                                      ? kg_line_card_new (g_strchomp (lines->str), _ ("Details"))
                                       : NULL,
                          .alternative = pending->offer.label },
           answered_cb, pending);

@@ -20,6 +20,18 @@ load_style_sheets (GdkDisplay *display)
     }
 }
 
+/* Without a compositor, the room for a popover's shadow is drawn black. */
+static void
+flatten_popovers (GdkDisplay *display)
+{
+  g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
+
+  gtk_css_provider_load_from_data (
+      provider, "popover > contents, tooltip { box-shadow: none; border-radius: 0; }", -1);
+  gtk_style_context_add_provider_for_display (display, GTK_STYLE_PROVIDER (provider),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
 void
 kg_toolkit_init (void)
 {
@@ -34,6 +46,8 @@ kg_toolkit_init (void)
   gtk_source_init ();
   display = gdk_display_get_default ();
   load_style_sheets (display);
+  if (!gdk_display_is_composited (display))
+    flatten_popovers (display);
   gtk_icon_theme_add_resource_path (gtk_icon_theme_get_for_display (display),
                                     KG_RESOURCE_PATH "/icons");
   g_type_ensure (KG_TYPE_TYPE_BADGE);

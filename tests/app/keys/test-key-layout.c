@@ -123,8 +123,9 @@ static void
 check_folder (KgKeyList *keys, const KgKeyRow *folder)
 {
   for (guint i = 0; i < keys->length; i++)
-    g_assert_cmpint (kg_key_name_shares_folder (keys->names[i], folder->name, folder->prefix_length),
-                     ==, i - folder->first < folder->count);
+    g_assert_cmpint (
+        kg_key_name_shares_folder (keys->names[i], folder->name, folder->prefix_length), ==,
+        i - folder->first < folder->count);
 }
 
 static void
