@@ -16,6 +16,7 @@ subdir('commands')
 subdir('server')
 subdir('net')
 subdir('persist')
+subdir('replication')
 subdir('script')
 
 engine_includes = include_directories('.', 'include')

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'dial.c',
   'link.c',
   'listeners.c',
   'socket.c',

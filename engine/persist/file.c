@@ -1,7 +1,5 @@
 #include "persist/file.h"
 
-#include "keyglass-engine.h"
-
 #include <uv.h>
 
 #define COPY_SIZE (1024 * 1024)
@@ -39,6 +37,14 @@ kge_disk_ensure_folder (const KgeDisk *disk, const char *path, GError **error)
 {
   return kge_disk_check (disk->make_folder (disk, path), "create", path, error)
          && kge_disk_sync_name (disk, path, error);
+}
+
+gboolean
+kge_disk_list (const KgeDisk *disk, const char *folder, GPtrArray *names, GError **error)
+{
+  int result = disk->list (disk, folder, names);
+
+  return result == UV_ENOENT || kge_disk_check (result, "list", folder, error);
 }
 
 char *
@@ -95,6 +101,17 @@ kge_file_discard (KgeFile *file)
   kge_file_close (file);
 }
 
+void
+kge_file_set_error (const KgeFile *file,
+                    guint64 offset,
+                    KgeError code,
+                    const char *cause,
+                    GError **error)
+{
+  g_set_error (error, KGE_ERROR, code, "%s %s at offset %" G_GUINT64_FORMAT ": %s", file->path,
+               code == KGE_ERROR_DAMAGED_DATA ? "is damaged" : "cannot be loaded", offset, cause);
+}
+
 gboolean
 kge_file_read (KgeFile *file, guint64 offset, char *room, gsize size, GError **error)
 {
@@ -138,6 +155,16 @@ kge_file_append_file (KgeFile *file, KgeFile *from, guint64 offset, GError **err
           || !kge_file_append (file, KGE_SLICE (room, size), error))
         return FALSE;
     }
+  return TRUE;
+}
+
+gboolean
+kge_file_truncate (KgeFile *file, guint64 size, GError **error)
+{
+  if (!kge_disk_check (file->disk->truncate (file->disk, file->handle, size), "shorten", file->path,
+                       error))
+    return FALSE;
+  file->size = size;
   return TRUE;
 }
 

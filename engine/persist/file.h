@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "keyglass-engine.h"
 #include "persist/disk.h"
 
 typedef struct
@@ -23,6 +24,9 @@ gboolean kge_disk_sync_name (const KgeDisk *disk, const char *path, GError **err
 
 gboolean kge_disk_ensure_folder (const KgeDisk *disk, const char *path, GError **error);
 
+/* Adds the name of each file, for g_free(). A missing folder has none. */
+gboolean kge_disk_list (const KgeDisk *disk, const char *folder, GPtrArray *names, GError **error);
+
 /* Where the next version of @path is written before it takes its place. Free with g_free(). */
 char *kge_draft_path (const char *path);
 
@@ -41,6 +45,13 @@ void kge_file_close (KgeFile *file);
 /* Closes the file, if it is open, and removes it. */
 void kge_file_discard (KgeFile *file);
 
+/* Reports why the file's contents cannot be loaded, with its path and @offset. */
+void kge_file_set_error (const KgeFile *file,
+                         guint64 offset,
+                         KgeError code,
+                         const char *cause,
+                         GError **error);
+
 gboolean kge_file_read (KgeFile *file, guint64 offset, char *room, gsize size, GError **error);
 
 /* After a failure, `size` tells how much was written. */
@@ -49,6 +60,7 @@ gboolean kge_file_append (KgeFile *file, KgeSlice bytes, GError **error);
 /* Appends all of @from after its first @offset bytes. */
 gboolean kge_file_append_file (KgeFile *file, KgeFile *from, guint64 offset, GError **error);
 
+gboolean kge_file_truncate (KgeFile *file, guint64 size, GError **error);
 gboolean kge_file_sync (KgeFile *file, GError **error);
 
 /* Syncs and closes the file, and renames it to @path; kge_disk_sync_name() must follow. On failure

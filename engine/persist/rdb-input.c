@@ -44,17 +44,18 @@ kge_rdb_input_crc (const KgeRdbInput *input)
 void
 kge_rdb_fail (KgeRdbInput *input, KgeError code, const char *format, ...)
 {
+  g_autofree char *cause = NULL;
   va_list arguments;
 
   if (input->error != NULL)
     return;
   va_start (arguments, format);
-  input->error = g_error_new_valist (KGE_ERROR, code, format, arguments);
+  cause = g_strdup_vprintf (format, arguments);
   va_end (arguments);
   if (input->file != NULL)
-    g_prefix_error (&input->error, "%s %s at offset %" G_GUINT64_FORMAT ": ", input->file->path,
-                    code == KGE_ERROR_DAMAGED_DATA ? "is damaged" : "cannot be loaded",
-                    kge_rdb_input_offset (input));
+    kge_file_set_error (input->file, kge_rdb_input_offset (input), code, cause, &input->error);
+  else
+    g_set_error_literal (&input->error, KGE_ERROR, code, cause);
   input->at = input->end;
 }
 

@@ -15,6 +15,9 @@
  * value is the deadline (8 bytes, little-endian, Unix milliseconds) and then the field's name. */
 #define KGE_RDB_DEADLINE_PREFIX "\xFA\x0Ekg-field-ttl-1"
 
+/* An AUX record that names, by a digest of its path, the AOF that held all of this snapshot. */
+#define KGE_RDB_ORIGIN "kg-aof"
+
 /* Redis and Valkey have no encoding of field deadlines in common. */
 typedef enum
 {

@@ -1,5 +1,7 @@
 #include "protocol/reply.h"
 
+#include "replication/replication.h"
+#include "server/client.h"
 #include "server/server.h"
 
 /* Scripts can invent error codes without end. */
@@ -139,6 +141,8 @@ kge_reply_error (KgeCall *call, const char *format, ...)
 
   reply_line (call, '-', kge_slice_of (g_strdelimit (text, "\r\n", ' ')));
   count_error (call->server, text);
+  if (call->client->flags & KGE_CLIENT_PRIMARY)
+    kge_replication_report_error (call->server, kge_slice_of (text));
   call->failed = TRUE;
   return FALSE;
 }

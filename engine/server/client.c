@@ -271,7 +271,7 @@ kge_clients_attend (KgeServer *server)
   GPtrArray *pending = server->pending_clients;
 
   /* While a script overruns, input that waited goes on waiting. */
-  if (server->current == NULL)
+  if (server->current == NULL && !server->stopping)
     resume_pending (server);
   kge_server_commit (server);
 

@@ -2,6 +2,8 @@
 
 #include "keyspace/eviction.h"
 #include "net/listeners.h"
+#include "persist/persistence.h"
+#include "replication/replication.h"
 #include "server/acl.h"
 
 #define FIELD(name) G_STRUCT_OFFSET (KgeConfig, name)
@@ -107,13 +109,17 @@ const KgeDirective kge_directives[] = {
   { "cluster-announce-port", "0", INTEGER (cluster_announce_port, 0, 65535) },
 
   /* Persistence */
-  { "dir", ".", kge_setting_folder, FIELD (dir), .flags = PROTECTED },
+  { "dir", ".", kge_setting_folder, FIELD (dir), .flags = PROTECTED,
+    .apply = kge_persistence_apply },
   { "dbfilename", "dump.rdb", FILE_NAME (dbfilename), .flags = PROTECTED },
-  { "save", "3600 1 300 100 60 10000", kge_setting_save_rules, .flags = WORDS },
-  { "stop-writes-on-bgsave-error", "yes", SWITCH (stop_writes_on_bgsave_error) },
+  { "save", "3600 1 300 100 60 10000", kge_setting_save_rules, .flags = WORDS,
+    .apply = kge_persistence_apply },
+  { "stop-writes-on-bgsave-error", "yes", SWITCH (stop_writes_on_bgsave_error),
+    .apply = kge_persistence_apply },
   { "rdbcompression", "yes", SWITCH (rdbcompression) },
   { "rdb-skip-unsupported", "no", SWITCH (rdb_skip_unsupported), .flags = FIXED },
-  { "appendonly", "yes", SWITCH (appendonly) },
+  { "appendonly", "yes", SWITCH (appendonly),
+    .apply = kge_persistence_apply },
   { "appendfilename", "appendonly.aof", FILE_NAME (appendfilename), .flags = FIXED },
   { "appenddirname", "appendonlydir", FILE_NAME (appenddirname), .flags = FIXED },
   { "appendfsync", "everysec", CHOICE (appendfsync, "everysec always no") },
@@ -138,14 +144,17 @@ const KgeDirective kge_directives[] = {
     .aliases = "slave-announce-port" },
   { "replica-ignore-maxmemory", "yes", SWITCH (replica_ignore_maxmemory),
     .aliases = "slave-ignore-maxmemory" },
-  { "repl-backlog-size", "1mb", SIZE (repl_backlog_size, 1, G_MAXINT64) },
+  { "repl-backlog-size", "1mb", SIZE (repl_backlog_size, 1, G_MAXINT64),
+    .apply = kge_replication_apply },
   { "repl-timeout", "60", INTEGER (repl_timeout, 1, G_MAXINT) },
   { "repl-ping-replica-period", "10", INTEGER (repl_ping_replica_period, 1, G_MAXINT),
     .aliases = "repl-ping-slave-period" },
   { "min-replicas-to-write", "0", INTEGER (min_replicas_to_write, 0, G_MAXINT),
-    .aliases = "min-slaves-to-write" },
+    .aliases = "min-slaves-to-write",
+    .apply = kge_replication_apply },
   { "min-replicas-max-lag", "10", INTEGER (min_replicas_max_lag, 0, G_MAXINT),
-    .aliases = "min-slaves-max-lag" },
+    .aliases = "min-slaves-max-lag",
+    .apply = kge_replication_apply },
 
   /* The rest tune what this server does in another way, or does not have. */
   { "active-defrag-cycle-max", "25", IGNORED_INTEGER },

@@ -3,6 +3,8 @@
 #include "protocol/resp.h"
 #include "server/server.h"
 
+#define KEPT_SIZE (1024 * 1024)
+
 void
 kge_feed_append (KgeFeed *feed, int db, int argc, const KgeSlice *argv, KgeSlice raw)
 {
@@ -31,6 +33,16 @@ kge_feed_end_unit (KgeFeed *feed)
   if (feed->unit_commands > 1)
     kge_buffer_append (&feed->buffer, KGE_LITERAL ("*1\r\n$4\r\nEXEC\r\n"));
   feed->unit_commands = 0;
+}
+
+void
+kge_feed_drop (KgeFeed *feed)
+{
+  if (feed->unit_commands > 0 && !feed->buffer.failed)
+    kge_buffer_consume (&feed->buffer, feed->unit_start);
+  else
+    kge_buffer_reset (&feed->buffer, KEPT_SIZE);
+  feed->unit_start = 0;
 }
 
 void

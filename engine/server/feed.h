@@ -23,6 +23,16 @@ typedef struct
 void kge_feed_append (KgeFeed *feed, int db, int argc, const KgeSlice *argv, KgeSlice raw);
 void kge_feed_end_unit (KgeFeed *feed);
 
+/* The finished units, and how the owner drops them. Failed memory loses the open unit too. */
+static inline KgeSlice
+kge_feed_peek (const KgeFeed *feed)
+{
+  return KGE_SLICE (feed->buffer.data,
+                    feed->unit_commands > 0 ? feed->unit_start : feed->buffer.length);
+}
+
+void kge_feed_drop (KgeFeed *feed);
+
 /* Forgets the open unit and takes no more, for a script that will never finish. */
 void kge_feed_abandon (KgeFeed *feed);
 

@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 #include "keyspace/collector.h"
+#include "persist/persistence.h"
+#include "replication/replication.h"
 #include "script/scripting.h"
 #include "server/blocking.h"
 #include "server/diagnostics.h"
@@ -143,6 +145,9 @@ write_stats (KgeServer *server, GString *text)
   write_fixed (text, "instantaneous_input_kbps", rates.input_bytes / 1024.0, 2, "");
   write_fixed (text, "instantaneous_output_kbps", rates.output_bytes / 1024.0, 2, "");
   kge_info_integer (text, "rejected_connections", stats->rejected_connections);
+  kge_info_integer (text, "sync_full", stats->full_syncs);
+  kge_info_integer (text, "sync_partial_ok", stats->partial_syncs);
+  kge_info_integer (text, "sync_partial_err", stats->refused_partial_syncs);
   kge_info_integer (text, "expired_keys", stats->expired_keys);
   kge_info_integer (text, "expired_subkeys", stats->expired_fields);
   kge_info_integer (text, "evicted_keys", stats->evicted_keys);
@@ -164,13 +169,6 @@ write_stats (KgeServer *server, GString *text)
   kge_info_integer (text, "acl_access_denied_cmd", stats->denied[1]);
   kge_info_integer (text, "acl_access_denied_key", stats->denied[2]);
   kge_info_integer (text, "acl_access_denied_channel", stats->denied[3]);
-}
-
-static void
-write_replication (KgeServer *server, GString *text)
-{
-  kge_info_text (text, "role", "master");
-  kge_info_integer (text, "connected_slaves", 0);
 }
 
 static void
@@ -290,8 +288,9 @@ static const struct
   { "Server", write_server },
   { "Clients", write_clients },
   { "Memory", write_memory },
+  { "Persistence", kge_persistence_info },
   { "Stats", write_stats },
-  { "Replication", write_replication },
+  { "Replication", kge_replication_info },
   { "CPU", write_cpu },
   { "Modules", NULL },
   { "Commandstats", write_commands, TRUE },

@@ -171,7 +171,7 @@ kge_notify (KgeServer *server, KgeDb *db, KgeSlice key, KgeEventClass class, con
 {
   gint64 wanted = server->config->notify_keyspace_events;
 
-  if (!(wanted & class))
+  if (!(wanted & class) || server->loading)
     return;
   if (wanted & KGE_EVENT_KEYSPACE)
     publish_event (server, KGE_LITERAL ("__keyspace@"), db->number, key, kge_slice_of (event));

@@ -6,6 +6,8 @@
 #include "keyspace/eviction.h"
 #include "keyspace/sweep.h"
 #include "net/listeners.h"
+#include "persist/persistence.h"
+#include "replication/replication.h"
 #include "script/scripting.h"
 #include "server/acl.h"
 #include "server/admission.h"
@@ -44,6 +46,8 @@ static const Module modules[] = {
   { kge_tracking_start, kge_tracking_stop, kge_tracking_tick },
   { kge_blocking_start, kge_blocking_stop, kge_blocking_tick },
   { start_scripting, kge_scripting_stop },
+  { kge_persistence_start, kge_persistence_stop, kge_persistence_tick },
+  { kge_replication_start, kge_replication_stop, kge_replication_tick },
   { .tick = kge_admission_tick },
   { .tick = kge_sweep_tick },
   { kge_eviction_start, kge_eviction_stop, kge_eviction_tick },
@@ -187,6 +191,8 @@ kge_server_destroy (KgeServer *server)
 void
 kge_server_commit (KgeServer *server)
 {
+  kge_persistence_flush (server);
+  kge_replication_flush (server);
 }
 
 void
@@ -217,6 +223,8 @@ kge_server_shut_down (KgeServer *server, KgeShutdownFlags flags, GError **error)
     }
   kge_log (server, KGE_LOG_NOTICE, "Stopping%s",
            flags & KGE_SHUTDOWN_NO_SAVE ? " without a final snapshot" : "");
+  if (!kge_persistence_shut_down (server, flags, error))
+    return FALSE;
   server->stopping = TRUE;
   uv_stop (server->loop);
   return TRUE;

@@ -39,6 +39,9 @@ typedef struct
   guint64 input_limit_closes;
   guint64 output_limit_closes;
   guint64 freed_later;
+  guint64 full_syncs;
+  guint64 partial_syncs;
+  guint64 refused_partial_syncs;
   guint64 denied[4]; /* By KgeDenial. */
   gsize peak_memory;
 } KgeStats;
