@@ -12,7 +12,7 @@ kg_publication_read (const KgReply *message, KgPublication *publication)
 }
 
 gboolean
-kg_key_event_read (const KgReply *message, KgKeyEvent *event)
+kg_key_notice_read (const KgReply *message, KgKeyNotice *event)
 {
   KgPublication publication;
   const char *channel;

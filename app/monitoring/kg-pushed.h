@@ -24,9 +24,9 @@ typedef struct
   gsize event_size;
   const char *key;
   gsize key_size;
-} KgKeyEvent;
+} KgKeyNotice;
 
-gboolean kg_key_event_read (const KgReply *message, KgKeyEvent *event);
+gboolean kg_key_notice_read (const KgReply *message, KgKeyNotice *event);
 
 /* Whether a server whose notify-keyspace-events is @flags announces anything. */
 gboolean kg_key_events_are_on (const char *flags);

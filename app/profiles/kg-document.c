@@ -242,6 +242,10 @@ kg_document_dup_text (JsonNode *node)
     return NULL;
   if (json_node_get_value_type (node) == G_TYPE_STRING)
     return g_utf8_make_valid (json_node_get_string (node), -1);
+  /* A script that rewrote the file may have made 6380.0 of a port. */
+  if (json_node_get_value_type (node) == G_TYPE_DOUBLE)
+    return g_ascii_dtostr (g_malloc (G_ASCII_DTOSTR_BUF_SIZE), G_ASCII_DTOSTR_BUF_SIZE,
+                           json_node_get_double (node));
   return json_to_string (node, FALSE);
 }
 

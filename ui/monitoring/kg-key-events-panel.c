@@ -78,9 +78,9 @@ static gboolean
 read_event (gpointer panel, const KgReply *message, KgTableRow *row)
 {
   KgKeyEventsPanel *self = panel;
-  KgKeyEvent event;
+  KgKeyNotice event;
 
-  if (!kg_key_event_read (message, &event) || (self->has_kind && event.by_key != self->by_key))
+  if (!kg_key_notice_read (message, &event) || (self->has_kind && event.by_key != self->by_key))
     return FALSE;
   self->has_kind = TRUE;
   self->by_key = event.by_key;
