@@ -129,6 +129,13 @@ report_problem (KgConnectionList *self)
   kg_tell (GTK_WIDGET (self), _("Saved Connections Could Not All Be Read"), problem->message);
 }
 
+static gboolean
+first_frame_cb (GtkWidget *self, GdkFrameClock *clock, gpointer user_data)
+{
+  report_problem (KG_CONNECTION_LIST (self));
+  return G_SOURCE_REMOVE;
+}
+
 static void
 rebuild (KgConnectionList *self)
 {
@@ -348,7 +355,8 @@ kg_connection_list_init (KgConnectionList *self)
                                   _("Saved connections"), -1);
   gtk_list_box_set_header_func (self->rows, update_header, self, NULL);
   g_signal_connect_swapped (self->rows, "row-activated", G_CALLBACK (row_activated_cb), self);
-  g_signal_connect_after (self, "map", G_CALLBACK (report_problem), NULL);
+  /* A dialog that comes before its window may end up behind it. */
+  gtk_widget_add_tick_callback (GTK_WIDGET (self), first_frame_cb, NULL, NULL);
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->rows));
 }
 

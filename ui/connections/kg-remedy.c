@@ -154,7 +154,7 @@ ask_about_identity (GtkWidget *parent, Remedy remedy)
   if (remedy.error->code == KG_ERROR_UNTRUSTED)
     {
       question.heading = is_ssh ? _("Trust This SSH Host?") : _("Trust This Certificate?");
-      question.body = _("Keyglass cannot tell who answered, and has sent no password. Go on only if the server’s administrator gives you the same fingerprint.");
+      question.body = _("Keyglass cannot tell who answered, and has sent it no password. Go on only if the server’s administrator gives you the same fingerprint.");
       question.accept = _("_Trust and Connect");
       question.destructive = TRUE;
     }

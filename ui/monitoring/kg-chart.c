@@ -7,6 +7,7 @@
 
 #define N_VALUES 60
 #define LINE_WIDTH 2.0
+#define HEADROOM 12.0
 
 struct _KgChart
 {
@@ -31,7 +32,7 @@ draw_run (KgChart *self, cairo_t *cairo, int first, int width, int height)
 {
   double step = (double) width / MAX (self->n_values - 1, 1);
   double left = width - (N_VALUES - 1) * step;
-  double scale = self->peak > 0 ? (height - 2 * LINE_WIDTH) / self->peak : 0;
+  double scale = self->peak > 0 ? (height - HEADROOM) / self->peak : 0;
   int end = first;
 
   cairo_move_to (cairo, left + (first - 1) * step,

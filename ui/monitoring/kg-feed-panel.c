@@ -7,8 +7,8 @@
 
 /* Under a flood, each tick takes the first messages, and then only those that pass the filter, so
  * that a rare one is still found. The rest are counted. */
-#define TICK_MS 250
-#define ROWS_PER_TICK 100
+#define TICK_MS 400
+#define ROWS_PER_TICK 2000
 #define READING_TIME_PER_TICK (100 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct

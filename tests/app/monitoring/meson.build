@@ -1,1 +1,4 @@
-app_tests += {}
+app_tests += {'monitoring': files(
+  'test-doctor.c',
+  'test-monitoring.c',
+)}

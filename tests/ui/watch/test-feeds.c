@@ -112,7 +112,7 @@ test_flood (Watch *watch)
   test_ui_type (NULL, "Filter rows", "NEEDLE");
   test_ui_wait_until (kg_table_is_filtered (table));
   while (kg_table_get_n_shown (table) == 0)
-    test_run (watch->other, "EVAL \"for i = 1, 500 do redis.call('PUBLISH', 'hay', i) end "
+    test_run (watch->other, "EVAL \"for i = 1, 2500 do redis.call('PUBLISH', 'hay', i) end "
                             "redis.call('PUBLISH', 'hay', 'needle')\" 0");
   test_ui_wait_for (NULL, "needle");
 }

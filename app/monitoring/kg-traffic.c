@@ -1,0 +1,271 @@
+#include "kg-traffic.h"
+
+#include "kg-feed.h"
+#include "kg-pushed.h"
+
+#define MAX_KEYS 200000
+#define MAX_KEY_SIZE 512
+#define MAX_CANDIDATES 2000
+#define MAX_FINDINGS 8
+
+#define MIN_MISSES 10
+#define MIN_HOT_READS 100
+#define MIN_READS_PER_WRITE 10
+#define HOT_TTL (2 * 60 * 1000)
+
+/* Only a lookup can miss: for an idle queue or a block list, absence is a good answer. */
+typedef enum
+{
+  USE_LOOKUP,
+  USE_OTHER_READ,
+  USE_WRITE,
+} Use;
+
+typedef struct
+{
+  GBytes *key;
+  guint n_reads, n_lookups, n_writes;
+} Tally;
+
+typedef struct
+{
+  KgDatabase *database;
+  KgFeed *feed;
+  GSource *end; /* fires at the time limit, or when the user stops */
+  void (*listening) (gpointer user_data);
+  gpointer user_data;
+  gint64 start;
+  GHashTable *tallies;
+  GPtrArray *candidates;
+  KgTraffic *traffic;
+} Sample;
+
+void
+kg_traffic_free (KgTraffic *self)
+{
+  g_array_unref (self->missed);
+  g_array_unref (self->hot);
+  g_free (self);
+}
+
+static void
+sample_free (Sample *sample)
+{
+  g_object_unref (sample->database);
+  g_source_unref (sample->end);
+  g_hash_table_unref (sample->tallies);
+  g_ptr_array_unref (sample->candidates);
+  g_clear_pointer (&sample->traffic, kg_traffic_free);
+  g_free (sample);
+}
+
+static void
+count_key (Sample *sample, const KgRequest *request, guint index, Use use)
+{
+  gsize size;
+  const char *name = kg_request_get_argument (request, index, &size);
+  g_autoptr (GBytes) key = g_bytes_new_static (name, size);
+  Tally *tally = g_hash_table_lookup (sample->tallies, key);
+
+  sample->traffic->n_reads += use != USE_WRITE;
+  if (tally == NULL && size <= MAX_KEY_SIZE && g_hash_table_size (sample->tallies) < MAX_KEYS)
+    {
+      tally = g_new0 (Tally, 1);
+      tally->key = g_bytes_new (name, size);
+      g_hash_table_insert (sample->tallies, tally->key, tally);
+    }
+  if (tally == NULL)
+    return;
+  tally->n_reads += use != USE_WRITE;
+  tally->n_lookups += use == USE_LOOKUP;
+  tally->n_writes += use == USE_WRITE;
+}
+
+static Use
+get_use (const KgRequest *request)
+{
+  static const char *const lookups[] = { "GET", "MGET", "HGET", "HMGET", "HGETALL", "JSON.GET" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lookups); i++)
+    if (kg_request_has_word (request, 0, lookups[i]))
+      return USE_LOOKUP;
+  return kg_request_is_read_only (request) ? USE_OTHER_READ : USE_WRITE;
+}
+
+static void
+count_command (Sample *sample, const KgRequest *request)
+{
+  guint length = kg_request_get_length (request);
+  Use use = get_use (request);
+  guint step = kg_request_has_word (request, 0, "MGET")   ? 1
+               : kg_request_has_word (request, 0, "MSET") ? 2
+                                                          : length;
+
+  for (guint i = 1; i < length; i += step)
+    count_key (sample, request, i, use);
+}
+
+static void
+received_cb (Sample *sample, const char *address, KgReply *messages, guint64 n_dropped)
+{
+  sample->traffic->n_dropped += n_dropped;
+  for (gsize i = 0; i < kg_reply_get_length (messages); i++)
+    {
+      g_autoptr (KgRequest) request = NULL;
+      KgMonitorLine line;
+
+      if (kg_monitor_line_read (kg_reply_get_element (messages, i), &line)
+          && line.database == kg_database_get_number (sample->database)
+          && (request = kg_request_parse (line.command, NULL)) != NULL)
+        count_command (sample, request);
+    }
+}
+
+static void
+add_finding (GArray *findings, const Tally *tally, gint64 ttl)
+{
+  if (findings->len < MAX_FINDINGS)
+    g_array_append_vals (findings, &(KgBusyKey){ g_bytes_ref (tally->key), tally->n_reads, ttl }, 1);
+}
+
+static void
+checked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  Sample *sample = g_task_get_task_data (task);
+  GError *error = NULL;
+  g_autoptr (KgReply) ttls = kg_database_pipeline_finish (sample->database, result, &error);
+
+  if (ttls == NULL)
+    {
+      g_task_return_error (task, error);
+      return;
+    }
+  for (guint i = 0; i < sample->candidates->len; i++)
+    {
+      const Tally *tally = sample->candidates->pdata[i];
+      gint64 ttl = kg_reply_get_integer (kg_reply_get_element (ttls, i));
+
+      if (ttl == -2 && tally->n_writes == 0 && tally->n_lookups >= MIN_MISSES)
+        add_finding (sample->traffic->missed, tally, ttl);
+      else if (ttl > 0 && ttl <= HOT_TTL && tally->n_reads >= MIN_HOT_READS)
+        add_finding (sample->traffic->hot, tally, ttl);
+    }
+  g_task_return_pointer (task, g_steal_pointer (&sample->traffic), (GDestroyNotify) kg_traffic_free);
+}
+
+static int
+compare_reads (gconstpointer a, gconstpointer b)
+{
+  guint first = (*(Tally *const *) a)->n_reads, second = (*(Tally *const *) b)->n_reads;
+
+  return (first < second) - (first > second);
+}
+
+static void
+stop_listening (Sample *sample)
+{
+  g_clear_pointer (&sample->feed, kg_feed_stop);
+  g_source_destroy (sample->end);
+}
+
+/* MONITOR does not show replies, so the server is asked afterwards which keys it has. */
+static gboolean
+end_cb (gpointer task)
+{
+  Sample *sample = g_task_get_task_data (task);
+  GPtrArray *requests = kg_pipeline_new ();
+  GHashTableIter iter;
+  Tally *tally;
+
+  stop_listening (sample);
+  if (sample->start != 0)
+    sample->traffic->seconds = (double) (g_get_monotonic_time () - sample->start) / G_USEC_PER_SEC;
+  g_hash_table_iter_init (&iter, sample->tallies);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &tally))
+    if (tally->n_reads >= MIN_MISSES && tally->n_reads / MIN_READS_PER_WRITE >= tally->n_writes)
+      g_ptr_array_add (sample->candidates, tally);
+  g_ptr_array_sort (sample->candidates, compare_reads);
+  g_ptr_array_set_size (sample->candidates, MIN (sample->candidates->len, MAX_CANDIDATES));
+  for (guint i = 0; i < sample->candidates->len; i++)
+    g_ptr_array_add (requests,
+                     kg_request_new ("PTTL", ((Tally *) sample->candidates->pdata[i])->key, NULL));
+  kg_database_pipeline_async (sample->database, requests, NULL, checked_cb, task);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+changed_cb (GTask *task, KgFeed *feed)
+{
+  Sample *sample = g_task_get_task_data (task);
+
+  if (kg_feed_get_error (feed) != NULL)
+    {
+      GError *error = g_error_copy (kg_feed_get_error (feed));
+
+      stop_listening (sample);
+      g_task_return_error (task, error);
+      g_object_unref (task);
+    }
+  else if (sample->start == 0)
+    {
+      sample->start = g_get_monotonic_time ();
+      sample->listening (sample->user_data);
+    }
+}
+
+static void
+busy_key_clear (KgBusyKey *busy)
+{
+  g_bytes_unref (busy->key);
+}
+
+static GArray *
+new_findings (void)
+{
+  GArray *findings = g_array_new (FALSE, FALSE, sizeof (KgBusyKey));
+
+  g_array_set_clear_func (findings, (GDestroyNotify) busy_key_clear);
+  return findings;
+}
+
+void
+kg_traffic_sample_async (KgDatabase *database,
+                         GCancellable *stop,
+                         void (*listening) (gpointer user_data),
+                         GAsyncReadyCallback callback,
+                         gpointer user_data)
+{
+  GTask *task = g_task_new (NULL, NULL, callback, user_data);
+  g_autoptr (GSource) stopped = g_cancellable_source_new (stop);
+  GPtrArray *requests = kg_pipeline_new ();
+  Sample *sample = g_new (Sample, 1);
+
+  g_ptr_array_add (requests, kg_request_new ("MONITOR", NULL));
+  *sample = (Sample){
+    .database = g_object_ref (database),
+    .feed = kg_feed_start (database, requests, TRUE),
+    .end = g_timeout_source_new (KG_TRAFFIC_SECONDS * 1000),
+    .listening = listening,
+    .user_data = user_data,
+    .tallies =
+        g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, g_free),
+    .candidates = g_ptr_array_new (),
+    .traffic = g_new (KgTraffic, 1),
+  };
+  *sample->traffic = (KgTraffic){ .missed = new_findings (), .hot = new_findings () };
+  g_task_set_task_data (task, sample, (GDestroyNotify) sample_free);
+  g_signal_connect_swapped (sample->feed, "received", G_CALLBACK (received_cb), sample);
+  g_signal_connect_swapped (sample->feed, "changed", G_CALLBACK (changed_cb), task);
+
+  g_source_set_dummy_callback (stopped);
+  g_source_add_child_source (sample->end, stopped);
+  g_source_set_callback (sample->end, end_cb, task, NULL);
+  g_source_attach (sample->end, g_main_context_get_thread_default ());
+}
+
+KgTraffic *
+kg_traffic_sample_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+void test_add_doctor_tests (void);
