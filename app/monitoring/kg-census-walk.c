@@ -1,4 +1,5 @@
-/* Filling a census from a server: SCAN, then one pipeline of PTTL and MEMORY USAGE for each page. */
+/* Filling a census from a server: SCAN, then one pipeline of PTTL and MEMORY USAGE for each page.
+ */
 
 #include "kg-census.h"
 #include "kg-scan.h"
@@ -176,8 +177,12 @@ kg_census_take_async (KgDatabase *database,
   KgProfile *profile = kg_session_get_profile (kg_database_get_session (database));
   Walk *walk = g_new (Walk, 1);
 
-  *walk = (Walk){ g_object_ref (database), kg_scan_new (database, NULL, NULL), g_object_ref (stop),
-                  progress, user_data, kg_census_new (profile->separator) };
+  *walk = (Walk){ g_object_ref (database),
+                  kg_scan_new (database, NULL, NULL),
+                  g_object_ref (stop),
+                  progress,
+                  user_data,
+                  kg_census_new (profile->separator) };
   g_task_set_task_data (task, walk, (GDestroyNotify) walk_free);
   next_page (task);
 }

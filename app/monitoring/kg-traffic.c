@@ -125,7 +125,8 @@ static void
 add_finding (GArray *findings, const Tally *tally, gint64 ttl)
 {
   if (findings->len < MAX_FINDINGS)
-    g_array_append_vals (findings, &(KgBusyKey){ g_bytes_ref (tally->key), tally->n_reads, ttl }, 1);
+    g_array_append_vals (findings, &(KgBusyKey){ g_bytes_ref (tally->key), tally->n_reads, ttl },
+                         1);
 }
 
 static void
@@ -151,7 +152,8 @@ checked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       else if (ttl > 0 && ttl <= HOT_TTL && tally->n_reads >= MIN_HOT_READS)
         add_finding (sample->traffic->hot, tally, ttl);
     }
-  g_task_return_pointer (task, g_steal_pointer (&sample->traffic), (GDestroyNotify) kg_traffic_free);
+  g_task_return_pointer (task, g_steal_pointer (&sample->traffic),
+                         (GDestroyNotify) kg_traffic_free);
 }
 
 static int

@@ -6,6 +6,7 @@ monitoring_dep = declare_dependency(
   'kg-census-walk.c',
   'kg-census.c',
   'kg-command-history.c',
+  'kg-completion.c',
   'kg-feed.c',
   'kg-info.c',
   'kg-pushed.c',
@@ -13,7 +14,7 @@ monitoring_dep = declare_dependency(
   'kg-script.c',
   'kg-sent-log.c',
   'kg-traffic.c',
-), dependencies: monitoring_deps),
+), dependencies: [monitoring_deps, engine_dep]),
   include_directories: '.',
   dependencies: monitoring_deps,
 )

@@ -10,7 +10,7 @@ static void
 set_too_deep (GError **error)
 {
   g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED,
-               _("The file nests more than %d levels deep"), KG_DOCUMENT_MAX_DEPTH);
+               _ ("The file nests more than %d levels deep"), KG_DOCUMENT_MAX_DEPTH);
 }
 
 /* json-glib recurses without a limit. It also takes comments and single-quoted strings, which
@@ -38,7 +38,7 @@ check_json_depth (const char *text, GError **error)
       else if (*c == '\'' || *c == '/')
         {
           g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED,
-                       _("Line %d is not valid JSON: it has a comment or single quotes"), line);
+                       _ ("Line %d is not valid JSON: it has a comment or single quotes"), line);
           return FALSE;
         }
     }
@@ -62,8 +62,8 @@ kg_document_parse_json (const char *text, GError **error)
   g_signal_connect (parser, "error", G_CALLBACK (note_error_line), &line);
   if (json_parser_load_from_data (parser, text, -1, NULL) && json_parser_get_root (parser) != NULL)
     return json_node_copy (json_parser_get_root (parser));
-  g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED,
-               _("Line %u is not valid JSON"), line);
+  g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED, _ ("Line %u is not valid JSON"),
+               line);
   return NULL;
 }
 
@@ -153,7 +153,7 @@ convert_yaml (YamlReader *reader, int index, int depth, GError **error)
     set_too_deep (error);
   else if (++reader->n_nodes > MAX_YAML_NODES)
     g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED,
-                 _("The file holds more than %d values"), MAX_YAML_NODES);
+                 _ ("The file holds more than %d values"), MAX_YAML_NODES);
   else if (node->type == YAML_SEQUENCE_NODE)
     return convert_sequence (reader, node, depth, error);
   else if (node->type == YAML_MAPPING_NODE)
@@ -202,8 +202,8 @@ load_documents (yaml_parser_t *parser, JsonArray *documents, GError **error)
       json_array_add_element (documents, tree);
     }
   g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED,
-               _("Line %u is not valid YAML: %s"), (guint) parser->problem_mark.line + 1,
-                  parser->problem);
+               _ ("Line %u is not valid YAML: %s"), (guint) parser->problem_mark.line + 1,
+               parser->problem);
   return FALSE;
 }
 

@@ -80,13 +80,11 @@ add_move_item (GMenu *menu, KgProfile *profile, KgProfile *neighbour, gboolean u
   if (neighbour == NULL)
     return;
   if (g_strcmp0 (profile->group, neighbour->group) == 0)
-    add_item (menu, up ? _("Move _Up")
-                       : _("Move Do_wn"), "connection.move",
-                            g_variant_new ("(ss)", profile->id, neighbour->id));
+    add_item (menu, up ? _ ("Move _Up") : _ ("Move Do_wn"), "connection.move",
+              g_variant_new ("(ss)", profile->id, neighbour->id));
   else if (profile->group != NULL && neighbour->group != NULL)
-    add_item (menu, up ? _("Move Group _Up")
-                       : _("Move Group Do_wn"), "connection.lower-group",
-                            g_variant_new_string (up ? neighbour->group : profile->group));
+    add_item (menu, up ? _ ("Move Group _Up") : _ ("Move Group Do_wn"), "connection.lower-group",
+              g_variant_new_string (up ? neighbour->group : profile->group));
 }
 
 /* @position is the profile's in the store, or -1 if it is not saved. */
@@ -99,8 +97,8 @@ add_row (KgConnectionList *self, KgProfile *profile, int position)
   GMenu *section = add_section (menu);
 
   if (session != NULL)
-    add_item (section, _("Dis_connect"), "connection.close", id);
-  add_item (section, position >= 0 ? _("_Edit…") : _("_Save…"), "connection.edit", id);
+    add_item (section, _ ("Dis_connect"), "connection.close", id);
+  add_item (section, position >= 0 ? _ ("_Edit…") : _ ("_Save…"), "connection.edit", id);
   if (position >= 0)
     {
       g_autoptr (KgProfile) before =
@@ -108,11 +106,11 @@ add_row (KgConnectionList *self, KgProfile *profile, int position)
       g_autoptr (KgProfile) after =
           g_list_model_get_item (G_LIST_MODEL (self->store), position + 1);
 
-      add_item (section, _("Du_plicate…"), "connection.duplicate", id);
+      add_item (section, _ ("Du_plicate…"), "connection.duplicate", id);
       section = add_section (menu);
       add_move_item (section, profile, before, TRUE);
       add_move_item (section, profile, after, FALSE);
-      add_item (add_section (menu), _("_Delete…"), "connection.delete", id);
+      add_item (add_section (menu), _ ("_Delete…"), "connection.delete", id);
     }
   gtk_list_box_append (self->rows, kg_connection_row_new (profile, session, G_MENU_MODEL (menu)));
 }
@@ -126,7 +124,7 @@ report_problem (KgConnectionList *self)
       || g_strcmp0 (problem->message, self->reported_problem) == 0)
     return;
   kg_profile_set_text (&self->reported_problem, problem->message);
-  kg_tell (GTK_WIDGET (self), _("Saved Connections Could Not All Be Read"), problem->message);
+  kg_tell (GTK_WIDGET (self), _ ("Saved Connections Could Not All Be Read"), problem->message);
 }
 
 static gboolean
@@ -172,8 +170,8 @@ get_heading (KgConnectionList *self, GtkListBoxRow *row)
   KgProfile *profile = get_row_profile (row);
 
   if (kg_profile_store_lookup (self->store, profile->id) == NULL)
-    return _("Not Saved");
-  return profile->group != NULL ? profile->group : _("Connections");
+    return _ ("Not Saved");
+  return profile->group != NULL ? profile->group : _ ("Connections");
 }
 
 static void
@@ -215,7 +213,7 @@ edited_cb (KgConnectionList *self, KgProfile *profile)
   /* Protection must not wait for the next connection. */
   if (profile->read_only || (profile->production && !kg_session_get_profile (session)->production))
     kg_session_set_read_only (session, TRUE);
-  kg_toast (GTK_WIDGET (self), _("The changes apply when you next connect"));
+  kg_toast (GTK_WIDGET (self), _ ("The changes apply when you next connect"));
 }
 
 static void
@@ -240,7 +238,7 @@ duplicate_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_free (copy->id);
   copy->id = g_uuid_string_random ();
   g_free (copy->name);
-  copy->name = g_strdup_printf (_("%s (copy)"), title);
+  copy->name = g_strdup_printf (_ ("%s (copy)"), title);
   kg_connection_dialog_present (GTK_WIDGET (self), self->store, copy);
 }
 
@@ -303,12 +301,13 @@ delete_activated (GtkWidget *widget, const char *action, GVariant *id)
 {
   Deletion deletion = { g_object_ref (KG_CONNECTION_LIST (widget)), dup_target (widget, id) };
   g_autofree char *title = kg_profile_dup_title (deletion.profile);
-  g_autofree char *heading = g_strdup_printf (_("Delete “%s”?"), title);
+  g_autofree char *heading = g_strdup_printf (_ ("Delete “%s”?"), title);
   KgQuestion question = {
     .heading = heading,
-    .body = _("Its settings and passwords are forgotten. Nothing on the server changes."),
-               .accept = _("_Delete"), .destructive = TRUE,
-               };
+    .body = _ ("Its settings and passwords are forgotten. Nothing on the server changes."),
+    .accept = _ ("_Delete"),
+    .destructive = TRUE,
+  };
 
   kg_ask (widget, &question, delete_answered_cb, g_memdup2 (&deletion, sizeof deletion));
 }
@@ -352,7 +351,7 @@ kg_connection_list_init (KgConnectionList *self)
   self->rows = GTK_LIST_BOX (gtk_list_box_new ());
   gtk_widget_add_css_class (GTK_WIDGET (self->rows), "navigation-sidebar");
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->rows), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Saved connections"), -1);
+                                  _ ("Saved connections"), -1);
   gtk_list_box_set_header_func (self->rows, update_header, self, NULL);
   g_signal_connect_swapped (self->rows, "row-activated", G_CALLBACK (row_activated_cb), self);
   /* A dialog that comes before its window may end up behind it. */

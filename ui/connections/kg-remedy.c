@@ -83,33 +83,29 @@ kg_remedy_ask_secret (GtkWidget *parent,
                       gpointer user_data)
 {
   static const char *const headings[KG_N_SECRETS] = {
-    [KG_SECRET_PASSWORD] =
-        N_("Password for “%s”"), [KG_SECRET_SENTINEL_PASSWORD] =
-                                      N_("Sentinel Password for “%s”"),
-                                          [KG_SECRET_SSH_PASSWORD] =
-                                              N_("SSH Password for “%s”"),
-                                                  [KG_SECRET_SSH_PASSPHRASE] =
-                                                      N_("SSH Key Passphrase for “%s”"),
-                                                          [KG_SECRET_PROXY_PASSWORD] =
-                                                              N_("Proxy Password for “%s”"),
-                                                          };
+    [KG_SECRET_PASSWORD] = N_ ("Password for “%s”"),
+    [KG_SECRET_SENTINEL_PASSWORD] = N_ ("Sentinel Password for “%s”"),
+    [KG_SECRET_SSH_PASSWORD] = N_ ("SSH Password for “%s”"),
+    [KG_SECRET_SSH_PASSPHRASE] = N_ ("SSH Key Passphrase for “%s”"),
+    [KG_SECRET_PROXY_PASSWORD] = N_ ("Proxy Password for “%s”"),
+  };
   g_autofree char *title = kg_profile_dup_title (profile);
-  g_autofree char *heading = g_strdup_printf (_(headings[secret]), title);
+  g_autofree char *heading = g_strdup_printf (_ (headings[secret]), title);
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 12);
   Remedy remedy = { apply_secret, profile, .secret = secret, .callback = callback, user_data };
 
   remedy.input = g_object_new (GTK_TYPE_PASSWORD_ENTRY, "show-peek-icon", TRUE, "activates-default",
-                               TRUE, "placeholder-text", _("Password"), NULL);
+                               TRUE, "placeholder-text", _ ("Password"), NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (remedy.input), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Password"), -1);
+                                  _ ("Password"), -1);
   gtk_box_append (GTK_BOX (box), remedy.input);
   if (offer_keyring)
     {
-      remedy.keep_check = gtk_check_button_new_with_mnemonic (_("_Remember in the keyring"));
+      remedy.keep_check = gtk_check_button_new_with_mnemonic (_ ("_Remember in the keyring"));
       gtk_check_button_set_active (GTK_CHECK_BUTTON (remedy.keep_check), TRUE);
       gtk_box_append (GTK_BOX (box), remedy.keep_check);
     }
-  ask (parent, &(KgQuestion){ heading, reason, box, _("C_onnect") }, remedy);
+  ask (parent, &(KgQuestion){ heading, reason, box, _ ("C_onnect") }, remedy);
 }
 
 static KgRemedyOutcome
@@ -153,18 +149,22 @@ ask_about_identity (GtkWidget *parent, Remedy remedy)
   remedy.apply = apply_trust;
   if (remedy.error->code == KG_ERROR_UNTRUSTED)
     {
-      question.heading = is_ssh ? _("Trust This SSH Host?") : _("Trust This Certificate?");
-      question.body = _("Keyglass cannot tell who answered, and has sent it no password. Go on only if the server’s administrator gives you the same fingerprint.");
-      question.accept = _("_Trust and Connect");
+      question.heading = is_ssh ? _ ("Trust This SSH Host?") : _ ("Trust This Certificate?");
+      question.body = _ (
+          "Keyglass cannot tell who answered, and has sent it no password. Go on only if the server’s administrator gives you the same fingerprint.");
+      question.accept = _ ("_Trust and Connect");
       question.destructive = TRUE;
     }
   else
     {
       question.heading =
-          is_ssh ? _("The SSH Host Key Has Changed") : _("The Certificate Has Changed");
-      question.body = is_ssh
-          ? _("Someone may be intercepting the connection, so it is blocked. If the administrator confirms the new key, remove the old one from ~/.ssh/known_hosts, or from Trusted Fingerprints in the connection’s settings.")
-          : _("Someone may be intercepting the connection, so it is blocked. If the administrator confirms the new certificate, remove the old one from Trusted Fingerprints in the connection’s settings.");
+          is_ssh ? _ ("The SSH Host Key Has Changed") : _ ("The Certificate Has Changed");
+      question.body =
+          is_ssh
+              ? _ (
+                  "Someone may be intercepting the connection, so it is blocked. If the administrator confirms the new key, remove the old one from ~/.ssh/known_hosts, or from Trusted Fingerprints in the connection’s settings.")
+              : _ (
+                  "Someone may be intercepting the connection, so it is blocked. If the administrator confirms the new certificate, remove the old one from Trusted Fingerprints in the connection’s settings.");
     }
   ask (parent, &question, remedy);
 }
@@ -208,10 +208,11 @@ static void
 ask_for_address_map (GtkWidget *parent, Remedy remedy)
 {
   KgQuestion question = {
-    .heading = _("Some Nodes Cannot Be Reached"),
-        .body = _("The servers announce addresses that do not work from here, as happens behind Docker or NAT. Enter the address at which each can be reached."),
-            .accept = _("_Use These Addresses"),
-            };
+    .heading = _ ("Some Nodes Cannot Be Reached"),
+    .body = _ (
+        "The servers announce addresses that do not work from here, as happens behind Docker or NAT. Enter the address at which each can be reached."),
+    .accept = _ ("_Use These Addresses"),
+  };
 
   remedy.apply = apply_address_map;
   remedy.input = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "valign",
@@ -219,7 +220,7 @@ ask_for_address_map (GtkWidget *parent, Remedy remedy)
                                (const char *[]){ "boxed-list", "address-offer", NULL }, NULL);
   for (const char *const *address = kg_error_get_addresses (remedy.error); *address; address++)
     {
-      g_autofree char *title = g_markup_printf_escaped (_("In place of %s"), *address);
+      g_autofree char *title = g_markup_printf_escaped (_ ("In place of %s"), *address);
       g_autofree char *suggestion = suggest_address (remedy.profile, *address);
 
       gtk_list_box_append (GTK_LIST_BOX (remedy.input),
@@ -262,7 +263,7 @@ secrets_saved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GtkWidget) parent = user_data;
 
   if (!kg_keyring_save_finish (result, NULL) && gtk_widget_get_root (parent) != NULL)
-    kg_toast (parent, _("No keyring is available, so passwords are kept only until you quit"));
+    kg_toast (parent, _ ("No keyring is available, so passwords are kept only until you quit"));
 }
 
 void

@@ -1,5 +1,6 @@
 #include "console/kg-console-input.h"
 
+#include "console/kg-console-hints.h"
 #include "kg-script.h"
 #include "widgets/kg-toolkit.h"
 
@@ -7,12 +8,14 @@ struct _KgConsoleInput
 {
   AdwBin parent_instance;
 
+  KgConsoleHints *hints;
   GtkLabel *prompt;
   GtkTextView *view;
 
   GtkTextBuffer *buffer;
   KgDatabase *database;
   KgCommandHistory *history;
+  gboolean is_completing;
 };
 
 G_DEFINE_FINAL_TYPE (KgConsoleInput, kg_console_input, ADW_TYPE_BIN)
@@ -55,6 +58,39 @@ get_cursor (KgConsoleInput *self)
   return cursor;
 }
 
+static GtkTextIter
+get_line_start (KgConsoleInput *self)
+{
+  GtkTextIter start = get_cursor (self);
+
+  gtk_text_iter_set_line_offset (&start, 0);
+  return start;
+}
+
+static void
+cursor_moved_cb (KgConsoleInput *self)
+{
+  GtkTextIter start = get_line_start (self), cursor = get_cursor (self);
+  g_autofree char *line = gtk_text_iter_get_text (&start, &cursor);
+
+  if (!self->is_completing && self->database != NULL)
+    kg_console_hints_update (self->hints, line, self->database);
+}
+
+static void
+chosen_cb (KgConsoleInput *self, const char *line)
+{
+  GtkTextIter start = get_line_start (self), cursor = get_cursor (self);
+
+  self->is_completing = TRUE;
+  gtk_text_buffer_begin_user_action (self->buffer);
+  gtk_text_buffer_delete (self->buffer, &start, &cursor);
+  gtk_text_buffer_insert (self->buffer, &start, line, -1);
+  gtk_text_buffer_end_user_action (self->buffer);
+  self->is_completing = FALSE;
+  gtk_widget_grab_focus (GTK_WIDGET (self->view));
+}
+
 /* Within several lines, the arrows move the cursor until it reaches the first or the last. */
 static gboolean
 recall (KgConsoleInput *self, gboolean older)
@@ -93,6 +129,12 @@ key_pressed_cb (KgConsoleInput *self,
 {
   gboolean is_enter = key == GDK_KEY_Return || key == GDK_KEY_KP_Enter;
 
+  /* With nothing typed, Tab moves the focus as everywhere. */
+  if ((key == GDK_KEY_Tab || key == GDK_KEY_ISO_Left_Tab) && !(modifiers & GDK_CONTROL_MASK))
+    {
+      kg_console_hints_step (self->hints, (modifiers & GDK_SHIFT_MASK) != 0);
+      return gtk_text_buffer_get_char_count (self->buffer) > 0;
+    }
   if ((modifiers & (GDK_SHIFT_MASK | GDK_ALT_MASK)) != 0
       || !(is_enter || key == GDK_KEY_Up || key == GDK_KEY_Down))
     return FALSE;
@@ -126,10 +168,13 @@ kg_console_input_class_init (KgConsoleInputClass *klass)
   widget_class->grab_focus = kg_console_input_grab_focus;
   g_signal_new ("entered", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, G_TYPE_STRING);
+  g_type_ensure (KG_TYPE_CONSOLE_HINTS);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                KG_RESOURCE_PATH "/kg-console-input.ui");
+  gtk_widget_class_bind_template_child (widget_class, KgConsoleInput, hints);
   gtk_widget_class_bind_template_child (widget_class, KgConsoleInput, prompt);
   gtk_widget_class_bind_template_child (widget_class, KgConsoleInput, view);
+  gtk_widget_class_bind_template_callback (widget_class, chosen_cb);
   gtk_widget_class_bind_template_callback (widget_class, key_pressed_cb);
 }
 
@@ -138,4 +183,6 @@ kg_console_input_init (KgConsoleInput *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   self->buffer = gtk_text_view_get_buffer (self->view);
+  g_signal_connect_object (self->buffer, "notify::cursor-position", G_CALLBACK (cursor_moved_cb),
+                           self, G_CONNECT_SWAPPED);
 }

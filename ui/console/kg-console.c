@@ -453,7 +453,7 @@ kg_console_new (KgDatabase *database)
   self->history =
       kg_command_history_new (kg_session_get_profile (kg_database_get_session (database)));
   kg_console_set_database (self, database);
-  note (self, _ ("Type commands as in redis-cli. ↑ recalls one, and Shift+Enter adds a line."));
+  note (self, _ ("Type commands as in redis-cli."));
   return GTK_WIDGET (self);
 }
 

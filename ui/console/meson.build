@@ -1,4 +1,5 @@
 ui_sources += files(
+  'kg-console-hints.c',
   'kg-console-input.c',
   'kg-console-output.c',
   'kg-console.c',

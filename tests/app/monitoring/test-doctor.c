@@ -62,8 +62,11 @@ static void
 test_healthy_ttls (void)
 {
   static const gint64 ranges[][2] = {
-    { 1, 5 * SECOND },  { 1, 60 * SECOND },          { 1, 1800 * SECOND },
-    { HOUR, 2 * HOUR }, { HOUR, HOUR + 300 * SECOND },
+    { 1, 5 * SECOND },
+    { 1, 60 * SECOND },
+    { 1, 1800 * SECOND },
+    { HOUR, 2 * HOUR },
+    { HOUR, HOUR + 300 * SECOND },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (ranges); i++)

@@ -1,6 +1,7 @@
 #include "test-monitoring.h"
 
 #include "kg-acl-user.h"
+#include "kg-completion.h"
 #include "kg-info.h"
 #include "kg-reply-text.h"
 #include "test-node.h"
@@ -12,7 +13,10 @@ static void
 test_replies_as_in_redis_cli (void)
 {
   static const char *const scripts[] = {
-    "return 7", "return false", "return {}", "return {ok = [[FINE]]}",
+    "return 7",
+    "return false",
+    "return {}",
+    "return {ok = [[FINE]]}",
     "return string.char(0, 9, 10, 13, 34, 39, 92, 200)",
     "return {1, {2, {}, {3, false}}, {err = [[ERR inside]]}, 4, 5, 6, 7, 8, 9, {10, 11}}",
   };
@@ -23,8 +27,8 @@ test_replies_as_in_redis_cli (void)
     {
       g_autoptr (KgReply) reply = test_query (database, "EVAL '%s' 0", scripts[i]);
       g_autofree char *ours = kg_reply_to_text (reply, NULL);
-      g_autofree char *theirs =
-          test_shell (redis->folder, "redis-cli -p %u --no-raw EVAL '%s' 0", redis->port, scripts[i]);
+      g_autofree char *theirs = test_shell (redis->folder, "redis-cli -p %u --no-raw EVAL '%s' 0",
+                                            redis->port, scripts[i]);
 
       g_assert_cmpstr (g_strchug (ours), ==, theirs);
     }
@@ -42,6 +46,45 @@ test_huge_replies_are_cut (void)
   g_assert_cmpuint (strlen (text), <, KG_REPLY_TEXT_MAX_SIZE);
   g_assert_nonnull (strstr (text, "MB more\n"));
   g_assert_true (g_str_has_suffix (text, "is not shown"));
+}
+
+static void
+test_completion (void)
+{
+  static const struct
+  {
+    const char *line, *command, *first_word, *key;
+  } cases[] = {
+    { "", NULL, NULL, NULL },
+    { "hgeta", NULL, "hgetall", NULL },
+    { "  SE", NULL, "SET", NULL },
+    { "config g", "CONFIG", "get", NULL },
+    { "CONFIG GET ", "CONFIG GET", NULL, NULL },
+    { "GET ", "GET", NULL, "" },
+    { "get \"my k", "GET", NULL, "my k" },
+    { "SET k v", "SET", NULL, NULL },
+    { "SET k 'a b' keep", "SET", "keepttl", NULL },
+    { "DEL a b c", "DEL", NULL, "c" },
+    { "RENAME a b", "RENAME", NULL, "b" },
+    { "MEMORY USAGE us", "MEMORY USAGE", NULL, "us" },
+    { "AUTH secr", "AUTH", NULL, NULL },
+    { "NOSUCH a", NULL, NULL, NULL },
+    { "\"open\"x \\", NULL, NULL, NULL },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (KgCompletion) completion = kg_completion_new (cases[i].line);
+
+      g_test_message ("%s", cases[i].line);
+      g_assert_cmpstr (completion->command, ==, cases[i].command);
+      g_assert_cmpstr (completion->words->len > 0 ? completion->words->pdata[0] : NULL, ==,
+                       cases[i].first_word);
+      g_assert_cmpint (completion->key != NULL, ==, cases[i].key != NULL);
+      if (cases[i].key != NULL)
+        g_assert_cmpmem (g_bytes_get_data (completion->key, NULL),
+                         g_bytes_get_size (completion->key), cases[i].key, strlen (cases[i].key));
+    }
 }
 
 static KgAclUser *
@@ -82,7 +125,8 @@ test_user_edits_change_only_rules (void)
 
       change_user (database, before, "~c +get");
       after = read_first_user (database);
-      g_assert_true (g_regex_match_simple ("^~c resetchannels (alldbs )?-@all \\+get$", after->rules, 0, 0));
+      g_assert_true (
+          g_regex_match_simple ("^~c resetchannels (alldbs )?-@all \\+get$", after->rules, 0, 0));
       g_assert_cmpuint (after->n_passwords, ==, 2);
     }
 }
@@ -115,6 +159,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/console/replies-as-in-redis-cli", test_replies_as_in_redis_cli);
   g_test_add_func ("/console/huge-replies-are-cut", test_huge_replies_are_cut);
+  g_test_add_func ("/console/completion", test_completion);
   g_test_add_func ("/users/edits-change-only-rules", test_user_edits_change_only_rules);
   g_test_add_func ("/info/rates", test_rates);
   test_add_doctor_tests ();

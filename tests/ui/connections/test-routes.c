@@ -78,7 +78,8 @@ test_tls (Sidebar *sidebar)
   test_sidebar_restart (sidebar);
   expect_to_connect (sidebar, "secure");
 
-  test_node_tell (redis->port, NULL, "CONFIG SET tls-cert-file %s/stranger.pem tls-key-file %s/stranger.key",
+  test_node_tell (redis->port, NULL,
+                  "CONFIG SET tls-cert-file %s/stranger.pem tls-key-file %s/stranger.key",
                   sidebar->folder, sidebar->folder);
   test_sidebar_connect (sidebar, "secure");
   test_ui_wait_for (NULL, "The Certificate Has Changed");
@@ -125,7 +126,8 @@ static void
 test_proxy (Sidebar *sidebar)
 {
   g_autoptr (TestRedis) redis = test_redis_start (NULL);
-  g_autoptr (TestGateway) proxy = test_proxy_start (KG_PROXY_SOCKS5, test_free_port (), "ann", "sesame");
+  g_autoptr (TestGateway) proxy =
+      test_proxy_start (KG_PROXY_SOCKS5, test_free_port (), "ann", "sesame");
 
   test_sidebar_begin (sidebar, "proxied", redis->port);
   test_switch_on ("Proxy");
@@ -143,8 +145,8 @@ static void
 test_sentinel (Sidebar *sidebar)
 {
   g_autoptr (TestSentinels) group = test_sentinels_start ();
-  g_autofree char *seeds = g_strdup_printf ("127.0.0.1:%u, 127.0.0.1:%u", test_free_port (),
-                                            group->sentinels[1]->port);
+  g_autofree char *seeds =
+      g_strdup_printf ("127.0.0.1:%u, 127.0.0.1:%u", test_free_port (), group->sentinels[1]->port);
 
   test_sidebar_begin (sidebar, "watched", KG_DEFAULT_PORT);
   test_choose ("Connect To", 1);

@@ -102,6 +102,29 @@ test_history (Watch *watch)
 }
 
 static void
+test_completion (Watch *watch)
+{
+  test_run (watch->other, "MSET 'a[1] b' spaced a1 plain user:1 x user:2 y");
+  test_watch_show (kg_console_new (watch->database));
+  test_ui_type (NULL, "Command", "");
+  test_ui_press ("g e t r Tab");
+  test_wait_for_text ("Command", "getrange");
+  test_ui_wait_for (NULL, "GETRANGE key start end");
+
+  test_ui_type (NULL, "Command", "SET user:");
+  test_ui_wait_for (NULL, "user:2");
+  test_ui_press ("Tab Tab");
+  test_wait_for_text ("Command", "SET user:2");
+  test_watch_screenshot (watch, "console-completion");
+
+  test_ui_type (NULL, "Command", "PING\nGET a[");
+  test_ui_press ("Tab");
+  test_wait_for_text ("Command", "PING\nGET \"a[1] b\"");
+  test_ui_press ("Return");
+  test_wait_for_text ("Output", "\"spaced\"");
+}
+
+static void
 test_confirmations (Watch *watch)
 {
   test_fill (watch->other, "key:", 3);
@@ -186,6 +209,7 @@ test_add_console_tests (void)
   test_watch_add ("console/replies", test_replies);
   test_watch_add ("console/interruption", test_interruption);
   test_watch_add ("console/history", test_history);
+  test_watch_add ("console/completion", test_completion);
   test_watch_add ("console/confirmations", test_confirmations);
   test_watch_add ("console/production", test_production);
   test_watch_add ("console/lua", test_lua);

@@ -15,7 +15,6 @@ start_redis (Watch *watch, gconstpointer test)
   open_databases (watch);
 }
 
-#ifdef ENGINE
 static void
 start_engine (Watch *watch, gconstpointer test)
 {
@@ -30,7 +29,6 @@ start_engine (Watch *watch, gconstpointer test)
   watch->port = kge_server_get_port (watch->engine);
   open_databases (watch);
 }
-#endif
 
 static void
 run (Watch *watch, gconstpointer test)
@@ -46,9 +44,7 @@ tear_down (Watch *watch, gconstpointer test)
   g_clear_object (&watch->database);
   g_clear_object (&watch->other);
   g_clear_pointer (&watch->redis, test_redis_free);
-#ifdef ENGINE
   g_clear_pointer (&watch->engine, kge_server_free);
-#endif
   g_clear_pointer (&watch->folder, test_folder_free);
 }
 
@@ -56,14 +52,10 @@ void
 test_watch_add (const char *name, WatchTest test)
 {
   g_autofree char *on_redis = g_strconcat ("/redis/", name, NULL);
-#ifdef ENGINE
   g_autofree char *on_engine = g_strconcat ("/engine/", name, NULL);
-#endif
 
   g_test_add (on_redis, Watch, test, start_redis, run, tear_down);
-#ifdef ENGINE
   g_test_add (on_engine, Watch, test, start_engine, run, tear_down);
-#endif
 }
 
 void
@@ -114,5 +106,6 @@ main (int argc, char **argv)
   test_add_console_tests ();
   test_add_feed_tests ();
   test_add_report_tests ();
+  test_add_cluster_tests ();
   return test_ui_run ();
 }

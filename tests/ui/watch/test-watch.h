@@ -39,6 +39,7 @@ gboolean test_watch_says (KgDatabase *database, const char *line, const char *wo
 gboolean test_view_holds (const char *name, const char *words);
 #define test_wait_for_text(name, words) test_ui_wait_until (test_view_holds (name, words))
 
+void test_add_cluster_tests (void);
 void test_add_console_tests (void);
 void test_add_feed_tests (void);
 void test_add_report_tests (void);
