@@ -59,13 +59,9 @@ check_slots (KgeRun *run, KgeCall *call)
 static gboolean
 check_room (KgeCall *call)
 {
-  gsize size = 0;
+  const char *refusal = call->command->flags & KGE_CMD_WRITE ? kge_size_refusal (call) : NULL;
 
-  if (!(call->command->flags & KGE_CMD_DENY_OOM))
-    return TRUE;
-  for (int i = 1; i < call->argc; i++)
-    size += call->argv[i].length;
-  return kge_heap_has_room (call->heap, size) || kge_reply_no_memory (call);
+  return refusal == NULL || kge_reply_error (call, "%s", refusal);
 }
 
 static gboolean

@@ -17,10 +17,6 @@
 static gboolean
 serve_others (KgeServer *server, const KgeRun *run)
 {
-  KgeClient *current = server->current;
-  gint64 now = server->now;
-  gboolean going_on;
-
   if (server->busy_error == NULL)
     {
       kge_log (server, KGE_LOG_WARNING,
@@ -28,10 +24,7 @@ serve_others (KgeServer *server, const KgeRun *run)
                run->name, kge_run_duration (run));
       server->busy_error = run->is_function ? BUSY_ERROR ("FUNCTION") : BUSY_ERROR ("SCRIPT");
     }
-  going_on = kge_server_pump (server);
-  server->current = current;
-  server->now = now;
-  return going_on;
+  return kge_server_pump (server);
 }
 
 static void

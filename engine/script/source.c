@@ -94,6 +94,20 @@ is_word_part (char character)
   return g_ascii_isalnum (character) || character == '_';
 }
 
+/* Parentheses change nothing else about a call that returns exactly one value. */
+static gboolean
+sees_call_of_one_value (const Rewriter *self)
+{
+  static const char *const calls[] = {
+    "redis.call(", "redis.sha1hex(", "redis.acl_check_cmd(", "cjson.encode(", "cjson.decode(", "cmsgpack.pack(", "struct.pack(",
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (calls); i++)
+    if (sees (self, calls[i]))
+      return TRUE;
+  return FALSE;
+}
+
 static void
 rewrite_word (Rewriter *self)
 {
@@ -108,10 +122,7 @@ rewrite_word (Rewriter *self)
     return;
   while (self->at < self->end && g_ascii_isspace (*self->at))
     self->at++;
-  /* Each of these returns exactly one value, so the parentheses change nothing else. */
-  if (self->depth < 64
-      && (sees (self, "redis.call(") || sees (self, "cjson.encode(")
-          || sees (self, "cjson.decode(")))
+  if (self->depth < 64 && sees_call_of_one_value (self))
     {
       replace (self, 0, "(");
       self->wrapped |= G_GUINT64_CONSTANT (1) << self->depth;

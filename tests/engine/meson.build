@@ -6,4 +6,5 @@ engine_test_dep = declare_dependency(
   dependencies: [engine_private_dep, support_dep],
 )
 
+subdir('script')
 subdir('types')
