@@ -192,7 +192,7 @@ cmd_read_mode (KgeCall *call)
 
 #define REFUSED(name)                                                                              \
   {                                                                                                \
-    name, cmd_refuse, -2, KGE_CMD_ADMIN | KGE_CMD_STALE,                                           \
+    name, cmd_refuse, -2, KGE_CMD_ADMIN | KGE_CMD_STALE | KGE_CMD_NO_SCRIPT,                       \
         .syntax = "", .summary = "Is refused: there is one node."                                  \
   }
 

@@ -99,7 +99,8 @@ static gboolean
 sees_call_of_one_value (const Rewriter *self)
 {
   static const char *const calls[] = {
-    "redis.call(", "redis.sha1hex(", "redis.acl_check_cmd(", "cjson.encode(", "cjson.decode(", "cmsgpack.pack(", "struct.pack(",
+    "redis.call(",   "redis.sha1hex(", "redis.acl_check_cmd(", "cjson.encode(",
+    "cjson.decode(", "cmsgpack.pack(", "struct.pack(",
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (calls); i++)

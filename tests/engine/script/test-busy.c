@@ -36,9 +36,9 @@ set_up (Fixture *fixture, const void *data)
 
   fixture->folder = test_folder_new ();
   kge_config_load_arguments (config,
-                             (const char *[]){ "--port", "auto", "--bind", "127.0.0.1", "--save", "",
-                                               "--dir", fixture->folder, "--busy-reply-threshold",
-                                               "10", NULL },
+                             (const char *[]){ "--port", "auto", "--bind", "127.0.0.1", "--save",
+                                               "", "--dir", fixture->folder,
+                                               "--busy-reply-threshold", "10", NULL },
                              &error);
   g_assert_no_error (error);
   fixture->server = kge_server_start (g_steal_pointer (&config), NULL, &error);
@@ -61,8 +61,9 @@ send_line (GSocketConnection *connection, const char *command)
 {
   g_autofree char *line = g_strconcat (command, "\r\n", NULL);
 
-  g_assert_true (g_output_stream_write_all (g_io_stream_get_output_stream (G_IO_STREAM (connection)),
-                                            line, strlen (line), NULL, NULL, NULL));
+  g_assert_true (
+      g_output_stream_write_all (g_io_stream_get_output_stream (G_IO_STREAM (connection)), line,
+                                 strlen (line), NULL, NULL, NULL));
 }
 
 static gboolean
@@ -74,7 +75,8 @@ next_line_matches (GSocketConnection *connection, const char *pattern)
   while (byte != '\n')
     {
       g_assert_cmpint (
-          g_socket_receive (g_socket_connection_get_socket (connection), &byte, 1, NULL, NULL), ==, 1);
+          g_socket_receive (g_socket_connection_get_socket (connection), &byte, 1, NULL, NULL), ==,
+          1);
       g_string_append_c (line, byte);
     }
   return g_pattern_match_simple (pattern, g_strchomp (line->str));
@@ -123,8 +125,9 @@ test_nothing_holds_a_killed_script (Fixture *fixture, const void *data)
 static void
 test_transaction_goes_on_after_a_kill (Fixture *fixture, const void *data)
 {
-  static const char *const replies[]
-      = { "+OK", "+QUEUED", "+QUEUED", "+QUEUED", "?3", ":1", "-ERR Script killed*", ":2" };
+  static const char *const replies[] = {
+    "+OK", "+QUEUED", "+QUEUED", "+QUEUED", "?3", ":1", "-ERR Script killed*", ":2"
+  };
 
   overrun (fixture, "MULTI\r\nINCR n\r\nEVAL \"while true do end\" 0\r\nINCR n\r\nEXEC");
   g_assert_true (answers (fixture->other, "SCRIPT KILL", "+OK"));

@@ -45,8 +45,9 @@ test_cases (void)
   g_auto (GStrv) lines = NULL;
   guint count = 0;
 
-  g_assert_true (g_file_get_contents (g_test_get_filename (G_TEST_DIST, "engine/script/lua-cases.txt", NULL),
-                                      &contents, NULL, NULL));
+  g_assert_true (
+      g_file_get_contents (g_test_get_filename (G_TEST_DIST, "engine/script/lua-cases.txt", NULL),
+                           &contents, NULL, NULL));
   lines = g_strsplit (contents, "\n", -1);
   for (char **line = lines; *line != NULL && !g_test_failed (); line++)
     if (g_str_has_prefix (*line, "  = "))
@@ -70,10 +71,11 @@ test_equal_tables_encode_alike (void)
 
   assert_reply (engine, "EVAL \"return cjson.encode({c = 3, a = 1, b = {z = 0, y = 0}})\" 0",
                 "$31\r\n{\"a\":1,\"b\":{\"y\":0,\"z\":0},\"c\":3}\r\n");
-  assert_reply (engine,
-                "EVAL \"local a, b = {}, {} for i = 1, 50 do a['k' .. i] = i b['k' .. 51 - i] = 51 - i "
-                "end return cmsgpack.pack(a) == cmsgpack.pack(b)\" 0",
-                ":1\r\n");
+  assert_reply (
+      engine,
+      "EVAL \"local a, b = {}, {} for i = 1, 50 do a['k' .. i] = i b['k' .. 51 - i] = 51 - i "
+      "end return cmsgpack.pack(a) == cmsgpack.pack(b)\" 0",
+      ":1\r\n");
 }
 
 static void
@@ -81,19 +83,20 @@ test_decoders_survive_any_bytes (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
 
-  assert_reply (engine,
-                "EVAL \"math.randomseed(1) local value = {1.5, 'two', {k = {-300, true}}, 2^40} "
-                "local refused = 0 "
-                "for _, codec in ipairs{{cjson.encode(value), cjson.decode}, "
-                "  {cmsgpack.pack(value), cmsgpack.unpack}, {struct.pack('Bc0ds', 2, 'ab', 1, 's'), "
-                "  function(s) return struct.unpack('Bc0ds', s) end}} do "
-                "  for i = 1, 2000 do "
-                "    local text = codec[1] local at = math.random(#text) "
-                "    text = text:sub(1, at - 1) .. string.char(math.random(0, 255)) "
-                "      .. text:sub(at + 1, math.random(at, #text)) "
-                "    if not pcall(codec[2], text) then refused = refused + 1 end end end "
-                "return refused > 3000 and refused < 6000\" 0",
-                ":1\r\n");
+  assert_reply (
+      engine,
+      "EVAL \"math.randomseed(1) local value = {1.5, 'two', {k = {-300, true}}, 2^40} "
+      "local refused = 0 "
+      "for _, codec in ipairs{{cjson.encode(value), cjson.decode}, "
+      "  {cmsgpack.pack(value), cmsgpack.unpack}, {struct.pack('Bc0ds', 2, 'ab', 1, 's'), "
+      "  function(s) return struct.unpack('Bc0ds', s) end}} do "
+      "  for i = 1, 2000 do "
+      "    local text = codec[1] local at = math.random(#text) "
+      "    text = text:sub(1, at - 1) .. string.char(math.random(0, 255)) "
+      "      .. text:sub(at + 1, math.random(at, #text)) "
+      "    if not pcall(codec[2], text) then refused = refused + 1 end end end "
+      "return refused > 3000 and refused < 6000\" 0",
+      ":1\r\n");
 }
 
 int

@@ -43,8 +43,8 @@ test_endless_new_scripts (void)
   assert_reply (engine, "EVAL \"return 1\" 0", ":1\r\n");
   for (int i = 0; i < 2000; i++)
     {
-      g_autofree char *reply
-          = test_client_ask (engine->client, "EVAL \"return #'%s%04d'\" 0", padding, i);
+      g_autofree char *reply =
+          test_client_ask (engine->client, "EVAL \"return #'%s%04d'\" 0", padding, i);
 
       g_assert_cmpstr (reply, ==, ":2004\r\n");
     }
@@ -86,14 +86,11 @@ test_deep_nesting_is_refused (void)
   assert_matches (engine,
                   "EVAL \"local function f() return (string.gsub('a', 'a', f)) end return f()\" 0",
                   "-ERR *stack overflow*");
-  assert_matches (engine,
-                  "EVAL \"local function f() error(select(2, pcall(f)), 0) end f()\" 0",
+  assert_matches (engine, "EVAL \"local function f() error(select(2, pcall(f)), 0) end f()\" 0",
                   "-ERR *stack overflow*");
-  assert_matches (engine,
-                  "EVAL \"local function f() return 1 + coroutine.wrap(f)() end f()\" 0",
+  assert_matches (engine, "EVAL \"local function f() return 1 + coroutine.wrap(f)() end f()\" 0",
                   "-ERR *stack overflow*");
-  assert_matches (engine,
-                  "EVAL \"local function f() table.sort({1, 2}, f) end f()\" 0",
+  assert_matches (engine, "EVAL \"local function f() table.sort({1, 2}, f) end f()\" 0",
                   "-ERR *stack overflow*");
   assert_reply (engine, "EVAL \"return 1\" 0", ":1\r\n");
 }
@@ -123,7 +120,8 @@ test_waiters_see_only_the_end (void)
   KgeClient *waiter = test_engine_connect (engine);
 
   assert_client_reply (waiter, "BLPOP l 0", "");
-  assert_reply (engine, "EVAL \"redis.call('lpush', 'l', 'a') return redis.call('lpush', 'l', 'b')\" 0",
+  assert_reply (engine,
+                "EVAL \"redis.call('lpush', 'l', 'a') return redis.call('lpush', 'l', 'b')\" 0",
                 ":2\r\n");
   assert_client_reply (waiter, "", "*2\r\n$1\r\nl\r\n$1\r\nb\r\n");
 }
@@ -133,7 +131,8 @@ test_state_does_not_leak (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
 
-  assert_reply (engine, "EVAL \"redis.call('select', 1) redis.setresp(3) redis.call('set', 'k', 1)\" 0",
+  assert_reply (engine,
+                "EVAL \"redis.call('select', 1) redis.setresp(3) redis.call('set', 'k', 1)\" 0",
                 "$-1\r\n");
   assert_reply (engine, "EVAL \"return redis.call('get', 'k') == false\" 0", ":1\r\n");
   assert_reply (engine, "EXISTS k", ":0\r\n");
@@ -162,8 +161,10 @@ test_flags (void)
   assert_reply (engine, "CONFIG SET maxmemory 1", "+OK\r\n");
   assert_matches (engine, "EVAL \"redis.call('set', 'k', 1)\" 0", "-OOM *");
   assert_matches (engine, "EVAL \"#!lua\\nreturn 1\" 0", "-OOM *");
-  assert_reply (engine, "EVAL \"#!lua flags=allow-oom\\nreturn redis.call('incr', 'k')\" 0", ":1\r\n");
-  assert_reply (engine, "EVAL \"redis.call('del', 'k') return redis.call('incr', 'k')\" 0", ":1\r\n");
+  assert_reply (engine, "EVAL \"#!lua flags=allow-oom\\nreturn redis.call('incr', 'k')\" 0",
+                ":1\r\n");
+  assert_reply (engine, "EVAL \"redis.call('del', 'k') return redis.call('incr', 'k')\" 0",
+                ":1\r\n");
 }
 
 static void
@@ -174,7 +175,8 @@ test_cluster_slots (void)
   assert_matches (engine, "EVAL \"return 1\" 2 a b", "-CROSSSLOT *");
   assert_matches (engine, "EVAL \"redis.call('mget', 'a', 'b')\" 0", "-ERR Script attempted *");
   assert_reply (engine, "EVAL \"return redis.call('exists', 'b')\" 1 a", ":0\r\n");
-  assert_matches (engine, "EVAL \"#!lua\\nreturn redis.call('exists', 'b')\" 1 a", "-ERR *same slot*");
+  assert_matches (engine, "EVAL \"#!lua\\nreturn redis.call('exists', 'b')\" 1 a",
+                  "-ERR *same slot*");
   assert_matches (engine, "EVAL \"#!lua flags=no-cluster\\nreturn 1\" 0", "-ERR *'no-cluster'*");
 }
 
@@ -185,9 +187,11 @@ test_failed_load_changes_nothing (void)
 
   assert_reply (engine, "FUNCTION LOAD " LIBRARY ("a", RETURNS ("one", "1")), "$1\r\na\r\n");
   assert_reply (engine, "FUNCTION LOAD " LIBRARY ("b", RETURNS ("two", "2")), "$1\r\nb\r\n");
-  assert_reply (engine, "FUNCTION LOAD REPLACE " LIBRARY ("a", RETURNS ("one", "9") RETURNS ("TWO", "9")),
+  assert_reply (engine,
+                "FUNCTION LOAD REPLACE " LIBRARY ("a", RETURNS ("one", "9") RETURNS ("TWO", "9")),
                 "-ERR Function TWO already exists\r\n");
-  assert_matches (engine, "FUNCTION LOAD REPLACE " LIBRARY ("a", RETURNS ("one", "9") "while 1 do end"),
+  assert_matches (engine,
+                  "FUNCTION LOAD REPLACE " LIBRARY ("a", RETURNS ("one", "9") "while 1 do end"),
                   "-ERR *FUNCTION LOAD timeout*");
   assert_reply (engine, "FCALL one 0", ":1\r\n");
   assert_reply (engine, "FUNCTION LOAD REPLACE " LIBRARY ("a", RETURNS ("three", "math.abs(-3)")),
@@ -202,7 +206,8 @@ test_reloading_takes_no_more_memory (void)
   g_autoptr (TestEngine) engine = test_engine_new_with ("script-max-memory", "1mb", NULL);
 
   for (int i = 0; i < 3000; i++)
-    assert_reply (engine, "FUNCTION LOAD REPLACE " LIBRARY ("a", RETURNS ("one", "1")), "$1\r\na\r\n");
+    assert_reply (engine, "FUNCTION LOAD REPLACE " LIBRARY ("a", RETURNS ("one", "1")),
+                  "$1\r\na\r\n");
 }
 
 int
@@ -220,6 +225,7 @@ main (int argc, char **argv)
   g_test_add_func ("/scripts/flags", test_flags);
   g_test_add_func ("/scripts/cluster-slots", test_cluster_slots);
   g_test_add_func ("/functions/failed-load-changes-nothing", test_failed_load_changes_nothing);
-  g_test_add_func ("/functions/reloading-takes-no-more-memory", test_reloading_takes_no_more_memory);
+  g_test_add_func ("/functions/reloading-takes-no-more-memory",
+                   test_reloading_takes_no_more_memory);
   return g_test_run ();
 }
