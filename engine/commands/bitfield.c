@@ -120,9 +120,10 @@ compute (const Step *step, gint64 old, gint64 *value)
   return step->overflow != FAIL || *value == exact;
 }
 
-/* Returns whether the string changed. @bytes is NULL if the plan only reads. */
+/* Returns whether a write changed the string, as any does that @grew it. @bytes is NULL if the plan
+ * only reads. */
 static gboolean
-run_plan (KgeCall *call, const Plan *plan, KgeSlice string, char *bytes)
+run_plan (KgeCall *call, const Plan *plan, KgeSlice string, char *bytes, gboolean grew)
 {
   gboolean changed = FALSE;
 
@@ -139,7 +140,7 @@ run_plan (KgeCall *call, const Plan *plan, KgeSlice string, char *bytes)
         }
       if (value != old)
         kge_bits_set (bytes, step->offset, step->width, value);
-      changed |= value != old;
+      changed |= value != old || (grew && step->action != GET);
       kge_reply_integer (call, step->action == SET ? old : value);
     }
   return changed;
@@ -156,8 +157,12 @@ run_writes (KgeCall *call, const Plan *plan)
     return;
   grows = kge_key_string (&key).length < plan->length;
   bytes = kge_key_grow_string (&key, call, plan->length);
-  if (bytes != NULL && (run_plan (call, plan, kge_key_string (&key), bytes) || grows))
+  if (bytes == NULL)
+    return;
+  if (run_plan (call, plan, kge_key_string (&key), bytes, grows))
     kge_key_changed (&key, KGE_EVENT_STRING, "setbit");
+  else if (grows)
+    kge_key_changed (&key, KGE_EVENT_STRING, NULL);
 }
 
 static void
@@ -176,7 +181,7 @@ cmd_bitfield (KgeCall *call)
   else if (plan.length > 0)
     run_writes (call, &plan);
   else if (kge_key_open_read (&key, call, call->argv[1], KGE_TYPE_STRING))
-    run_plan (call, &plan, kge_key_string (&key), NULL);
+    run_plan (call, &plan, kge_key_string (&key), NULL, FALSE);
 }
 
 /* An ACL user needs the right to write only if the call does. */
@@ -195,7 +200,7 @@ const KgeCommand kge_bitfield_commands[] = {
   { "bitfield",
     cmd_bitfield,
     -2,
-    KGE_CMD_GROW,
+    KGE_CMD_GROW | KGE_CMD_FIXED_KEYS,
     KGE_ACL_BITMAP,
     { KGE_KEY (1, KGE_MODIFIES) },
     .find_keys = find_bitfield_key,

@@ -66,19 +66,30 @@ typedef struct
   guint unit; /* In bits. */
 } Range;
 
-/* Reads `[start [stop [BYTE|BIT]]]` from @index on. */
 static gboolean
-parse_range (KgeCall *call, int index, Range *range)
+parse_unit (KgeCall *call, int index, Range *range)
+{
+  if (index < call->argc && kge_argument_is (call, index, "bit"))
+    range->unit = 1;
+  else if (index < call->argc && !kge_argument_is (call, index, "byte"))
+    return kge_reply_syntax_error (call);
+  return TRUE;
+}
+
+/* Reads `[start [stop [BYTE|BIT]]]` from @index on. Of two faults, Redis reports the unit's first
+ * in one command and last in the other. */
+static gboolean
+parse_range (KgeCall *call, int index, gboolean unit_first, Range *range)
 {
   int given = call->argc - index;
 
-  *range = (Range){ 0, -1, given == 3 && kge_argument_is (call, index + 2, "bit") ? 1 : 8 };
+  *range = (Range){ 0, -1, 8 };
   if (given > 3)
     return kge_reply_syntax_error (call);
   return (given < 1 || kge_argument_integer (call, index, &range->start))
+         && (!unit_first || parse_unit (call, index + 2, range))
          && (given < 2 || kge_argument_integer (call, index + 1, &range->stop))
-         && (given < 3 || range->unit == 1 || kge_argument_is (call, index + 2, "byte")
-             || kge_reply_syntax_error (call));
+         && parse_unit (call, index + 2, range);
 }
 
 /* Returns FALSE if the range is empty. Unlike a list's, one that ends before the string holds its
@@ -108,7 +119,7 @@ cmd_bitcount (KgeCall *call)
     kge_reply_integer (call, 0);
   else if (call->argc == 3)
     kge_reply_syntax_error (call);
-  else if (parse_range (call, 2, &range))
+  else if (parse_range (call, 2, FALSE, &range))
     kge_reply_integer (call, !(range.start < 0 && range.stop < range.start)
                                      && resolve (&range, kge_key_string (&key), &first, &last)
                                  ? kge_bits_count (kge_key_string (&key).data, first, last)
@@ -142,7 +153,7 @@ cmd_bitpos (KgeCall *call)
     return;
   else if (key.entry == NULL)
     kge_reply_integer (call, -bit);
-  else if (parse_range (call, 3, &range))
+  else if (parse_range (call, 3, TRUE, &range))
     kge_reply_integer (call, find_bit (kge_key_string (&key), &range, bit, call->argc < 5));
 }
 

@@ -128,6 +128,7 @@ count_afresh (KgeCall *call, KgeKey *key)
   kge_key_open (key, call->server, key->db, key->name, KGE_OPEN_WRITE | KGE_OPEN_NO_TOUCH);
   kge_hll_remember_count (kge_key_grow_string (key, call, 0), count);
   kge_key_changed (key, KGE_EVENT_STRING, NULL);
+  kge_call_propagate (call, call->argc, call->argv);
 }
 
 static void

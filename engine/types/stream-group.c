@@ -226,7 +226,7 @@ kge_stream_entries_up_to (const KgeStream *stream, KgeStreamId id)
 void
 kge_stream_advance_group (const KgeStream *stream, KgeStreamGroup *group, KgeStreamId id)
 {
-  if (group->entries_read != KGE_STREAM_UNKNOWN && !has_hole_from (stream, id))
+  if (group->entries_read != KGE_STREAM_UNKNOWN && !has_hole_from (stream, group->last_id))
     group->entries_read += group->entries_read < G_MAXINT64;
   else
     group->entries_read = kge_stream_entries_up_to (stream, id);

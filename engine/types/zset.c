@@ -427,10 +427,7 @@ kge_zset_draft_drain (KgeZsetDraft *draft, KgeScoredFunc visit, void *user_data)
 
   for (gsize i = 0; i < count; i++)
     {
-      KgeScored scored = item_scored (rows[i].item);
-
-      scored.score += 0.0;
-      visit (scored, user_data);
+      visit (item_scored (rows[i].item), user_data);
       kge_heap_free (draft->heap, rows[i].item, item_size (rows[i].item));
     }
 }

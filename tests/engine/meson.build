@@ -7,4 +7,5 @@ engine_test_dep = declare_dependency(
 )
 
 subdir('script')
+subdir('compare')
 subdir('types')

@@ -1,6 +1,18 @@
-foreach name : ['bits', 'geo', 'hash', 'hll', 'list', 'number', 'order', 'set', 'zset']
+foreach name : [
+  'bits',
+  'field-expiry',
+  'geo',
+  'hash',
+  'hll',
+  'list',
+  'number',
+  'order',
+  'set',
+  'waiting',
+  'zset',
+]
   test('type-' + name,
-    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: engine_private_dep),
+    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: engine_test_dep),
     env: test_env,
     protocol: 'tap',
     suite: 'engine',

@@ -1,0 +1,7 @@
+test('compare',
+  executable('test-compare', 'replies.c', 'test-compare.c', dependencies: engine_test_dep),
+  env: test_env,
+  protocol: 'tap',
+  suite: 'engine',
+  timeout: 300,
+)

@@ -1,0 +1,97 @@
+#include "test-engine.h"
+
+static void
+test_field_lives_through_its_deadline (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, "HSET cart a 1 b 2", ":2\r\n");
+  assert_reply (engine, "HPEXPIRE cart 1500 FIELDS 2 a absent", "*2\r\n:1\r\n:-2\r\n");
+  test_engine_advance_ms (engine, 400);
+  assert_reply (engine, "HPTTL cart FIELDS 2 a b", "*2\r\n:1100\r\n:-1\r\n");
+  assert_reply (engine, "HTTL cart FIELDS 1 a", "*1\r\n:2\r\n");
+  test_engine_advance_ms (engine, 1100);
+  assert_reply (engine, "HGET cart a", "$1\r\n1\r\n");
+  test_engine_advance_ms (engine, 1);
+  assert_reply (engine, "HGETALL cart", "*2\r\n$1\r\nb\r\n$1\r\n2\r\n");
+}
+
+static void
+test_untouched_hash_goes_with_its_last_field (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new_with ("notify-keyspace-events", "Khg", NULL);
+  KgeClient *listener = test_engine_connect (engine);
+
+  assert_reply (engine, "HSETEX draft PX 100 FIELDS 2 a 1 b 2", ":1\r\n");
+  assert_reply (engine, "RENAME draft cart", "+OK\r\n");
+  assert_client_matches (listener, "SUBSCRIBE __keyspace@0__:cart", "*subscribe*");
+  test_engine_advance_ms (engine, 200);
+  assert_client_matches (listener, "", "*\r\nhexpired\r\n*\r\ndel\r\n");
+  assert_reply (engine, "DBSIZE", ":0\r\n");
+  g_assert_cmpuint (test_engine_stat (engine, "expired_subkeys"), ==, 2);
+}
+
+static void
+test_which_writes_keep_the_deadline (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, "HSETEX h PX 100 FIELDS 5 a 1 b 1 c 1 d 1 e 1", ":1\r\n");
+  assert_reply (engine, "HINCRBY h a 1", ":2\r\n");
+  assert_reply (engine, "HINCRBYFLOAT h b 0.5", "$3\r\n1.5\r\n");
+  assert_reply (engine, "HSETEX h KEEPTTL FIELDS 1 c longer-than-it-was", ":1\r\n");
+  assert_reply (engine, "HSET h d 2", ":0\r\n");
+  assert_reply (engine, "HGETEX h PERSIST FIELDS 1 e", "*1\r\n$1\r\n1\r\n");
+  assert_reply (engine, "HPTTL h FIELDS 5 a b c d e",
+                "*5\r\n:100\r\n:100\r\n:100\r\n:-1\r\n:-1\r\n");
+}
+
+static void
+test_past_deadline_deletes_at_once (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, "HSET h a 1 b 2 c 3", ":3\r\n");
+  assert_reply (engine, "HEXPIRE h 0 FIELDS 2 a a", "*2\r\n:2\r\n:-2\r\n");
+  assert_reply (engine, "HGETEX h EXAT 1 FIELDS 1 b", "*1\r\n$1\r\n2\r\n");
+  assert_reply (engine, "HGETDEL h FIELDS 2 c b", "*2\r\n$1\r\n3\r\n$-1\r\n");
+  assert_reply (engine, "HSETEX h EXAT 1 FIELDS 2 a 1 a 2", ":1\r\n");
+  assert_reply (engine, "EXISTS h", ":0\r\n");
+}
+
+static void
+test_malformed_call_changes_nothing (void)
+{
+  static const char *const calls[] = {
+    "HEXPIRE h 10 FIELDS 2 a",       "HEXPIRE h 10 FIELDS 1 a b",
+    "HEXPIRE h 10 NX XX FIELDS 1 a", "HEXPIRE h -1 FIELDS 1 a",
+    "HEXPIRE h 10 NX NX FIELDS",     "HPEXPIREAT h 70368744177664 FIELDS 1 a",
+    "HGETEX h FIELDS 1 a EX",        "HGETEX h EX 1 PERSIST FIELDS 1 a",
+    "HGETDEL h FIELDS 0 a",          "HSETEX h FIELDS 2 a 1 b",
+    "HSETEX h FNX FXX FIELDS 1 a 2", "HSETEX h FIELDS 9223372036854775807 a 2",
+  };
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, "HSET h a 1", ":1\r\n");
+  for (guint i = 0; i < G_N_ELEMENTS (calls); i++)
+    assert_matches (engine, calls[i], "-ERR *");
+  assert_reply (engine, "HGETALL h", "*2\r\n$1\r\na\r\n$1\r\n1\r\n");
+  assert_reply (engine, "HTTL h FIELDS 1 a", "*1\r\n:-1\r\n");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/field-expiry/field-lives-through-its-deadline",
+                   test_field_lives_through_its_deadline);
+  g_test_add_func ("/field-expiry/untouched-hash-goes-with-its-last-field",
+                   test_untouched_hash_goes_with_its_last_field);
+  g_test_add_func ("/field-expiry/which-writes-keep-the-deadline",
+                   test_which_writes_keep_the_deadline);
+  g_test_add_func ("/field-expiry/past-deadline-deletes-at-once",
+                   test_past_deadline_deletes_at_once);
+  g_test_add_func ("/field-expiry/malformed-call-changes-nothing",
+                   test_malformed_call_changes_nothing);
+  return g_test_run ();
+}
