@@ -148,7 +148,7 @@ kg_handshake (KgLink *link,
       target->login != NULL ? kg_request_ref (target->login) : make_greeting (&credentials);
   g_autoptr (GError) cause = NULL;
   g_autoptr (KgReply) reply = kg_link_call (link, greeting, cancellable, &cause);
-  g_autoptr (KgReply) naming = NULL;
+  g_autoptr (KgRequest) naming = kg_request_new ("CLIENT SETNAME keyglass", NULL);
 
   if (reply == NULL)
     return explain_silence (profile, target->address, cause, error);
@@ -159,11 +159,8 @@ kg_handshake (KgLink *link,
 
   if (target->is_sentinel)
     return TRUE;
-  /* The name is a courtesy to whoever reads CLIENT LIST, so a refusal does not matter. */
-  naming =
-      kg_link_call (link, kg_request_new ("CLIENT SETNAME keyglass", NULL), cancellable, error);
-  if (naming == NULL)
-    return FALSE;
+  /* The name is a courtesy to whoever reads CLIENT LIST, and not worth a round trip. */
+  kg_link_queue_unheeded (link, naming);
   if (credentials.user != NULL)
     kg_journal_record_stage (journal, KG_STAGE_AUTH, _("Signed in as %s"), credentials.user);
   else if (credentials.password != NULL && kg_reply_check (reply, NULL))

@@ -19,6 +19,7 @@ struct KgLink
   gboolean quiet;
   int database;
   KgReader *reader;
+  guint n_unheeded; /* Replies to drop before the next that counts. */
 
   GString *gathered;   /* Comes after all of `outgoing`. */
   GQueue outgoing;     /* GBytes */
@@ -135,6 +136,13 @@ kg_link_queue (KgLink *self, const KgRequest *request)
     seal_gathered (self);
 }
 
+void
+kg_link_queue_unheeded (KgLink *self, const KgRequest *request)
+{
+  kg_link_queue (self, request);
+  self->n_unheeded++;
+}
+
 static GPollableInputStream *
 get_input (KgLink *self)
 {
@@ -207,7 +215,13 @@ read_some (KgLink *self, GPtrArray *replies, GError **error)
     {
       if (reply == NULL)
         return count;
-      g_ptr_array_add (replies, reply);
+      if (self->n_unheeded == 0)
+        g_ptr_array_add (replies, reply);
+      else
+        {
+          self->n_unheeded--;
+          kg_reply_unref (reply);
+        }
     }
   return -1;
 }

@@ -21,6 +21,9 @@ void kg_link_set_quiet (KgLink *self, gboolean quiet);
 /* Adds @request to what kg_link_move() will write. */
 void kg_link_queue (KgLink *self, const KgRequest *request);
 
+/* The same, for a request whose reply is dropped. No other reply may be due. */
+void kg_link_queue_unheeded (KgLink *self, const KgRequest *request);
+
 /* Writes and reads as much as can be done at once, adding whole replies to @replies. If nothing
  * can, it first waits: until something can, or @context is woken, or @cancellable is cancelled.
  * With @expecting, a server that stays silent for the profile's time-out is an error. */
