@@ -24,6 +24,7 @@ struct _KgScan
   char *type;
 
   guint8 covered[KG_N_SLOTS];
+  int first_slot; /* Where to look for the next pass. A failed pass goes to the back. */
   GHashTable *migrations; /* "source target" of those seen; each earns the target one more pass. */
   GQueue extra_passes;    /* Addresses. */
   gboolean is_done;
@@ -104,10 +105,22 @@ find_uncovered_owner (KgScan *self)
 {
   const KgMap *map = kg_session_get_map (self->session);
 
-  for (int slot = 0; slot < KG_N_SLOTS; slot++)
-    if (!self->covered[slot] && kg_map_get_owner (map, slot) != NULL)
-      return kg_map_get_owner (map, slot);
+  for (int i = 0; i < KG_N_SLOTS; i++)
+    {
+      int slot = (self->first_slot + i) % KG_N_SLOTS;
+
+      if (!self->covered[slot] && kg_map_get_owner (map, slot) != NULL)
+        return kg_map_get_owner (map, slot);
+    }
   return NULL;
+}
+
+/* So that one server that is down does not hide the keys of the others. */
+static void
+postpone_pass (KgScan *self)
+{
+  for (int i = 0; i < KG_N_SLOTS && (self->covered[self->first_slot] || self->owned[self->first_slot]); i++)
+    self->first_slot = (self->first_slot + 1) % KG_N_SLOTS;
 }
 
 /* Returns FALSE if no server is left. */
@@ -217,6 +230,7 @@ retry_or_fail (GTask *task, GError *error)
       self->is_extra = FALSE;
       g_clear_object (&self->connection);
     }
+  postpone_pass (self);
   g_error_free (error);
   kg_session_await_survey (self->session, g_task_get_cancellable (task), survey_cb,
                            g_object_ref (task));

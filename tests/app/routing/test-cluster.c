@@ -178,6 +178,8 @@ test_failover_in_mid_scan (Fixture *fixture, gconstpointer kills)
       test_redis_kill (cluster->nodes[0]);
       test_wait_until (kg_session_get_state (session) == KG_SESSION_RECONNECTING);
       test_assert_reply (fixture->database, "GET key:1", "1");
+      while (!g_hash_table_contains (names, "key:1"))
+        test_scan_page (scan, N_KEYS, names);
     }
   test_cluster_promote (cluster, 0);
 
