@@ -49,20 +49,21 @@ explain_silence (KgProfile *profile, const char *address, const GError *cause, G
     return kg_fail_to_reach (error, KG_STAGE_AUTH, address, cause);
   if (cause->code == KG_ERROR_PROTOCOL)
     return kg_fail (error, KG_STAGE_AUTH, KG_ERROR_PROTOCOL,
-                    _("What answers at %s is not a Redis server. Check the port."), address);
+                    _ ("What answers at %s is not a Redis server. Check the port."), address);
   if (cause->code == KG_ERROR_TIMED_OUT)
     return kg_fail (error, KG_STAGE_AUTH, KG_ERROR_TIMED_OUT, "%s", cause->message);
   if (!profile->tls)
     return kg_fail (error, KG_STAGE_AUTH, KG_ERROR_FAILED,
-                    _("The server at %s hung up without answering. It may require TLS."), address);
+                    _ ("The server at %s hung up without answering. It may require TLS."), address);
 
   /* Since TLS 1.3 a client learns only now that its certificate was missing or refused. */
   return kg_fail (
       error, KG_STAGE_TLS, KG_ERROR_FAILED,
       profile->tls_certificate_file != NULL || profile->tls_certificate_text != NULL
-      ? _("The server at %s hung up without answering. It may not accept this client certificate.")
-      : _("The server at %s hung up without answering. It may require a client certificate."),
-           address);
+          ? _ (
+              "The server at %s hung up without answering. It may not accept this client certificate.")
+          : _ ("The server at %s hung up without answering. It may require a client certificate."),
+      address);
 }
 
 static gboolean
@@ -90,7 +91,7 @@ judge_greeting (const KgReply *reply,
 
   if (credentials->user != NULL && mentions (reply, "wrong number of arguments"))
     return kg_fail (error, KG_STAGE_AUTH, KG_ERROR_INVALID,
-                    _("The server at %s has no user names. Leave the user name empty."), address);
+                    _ ("The server at %s has no user names. Leave the user name empty."), address);
   if (!kg_reply_is_error (reply, "WRONGPASS") && !kg_reply_is_error (reply, "NOAUTH")
       && !mentions (reply, "invalid password"))
     {
@@ -99,20 +100,22 @@ judge_greeting (const KgReply *reply,
       if (has_password)
         g_string_replace (words, credentials->password, "…", 0);
       return kg_fail (error, KG_STAGE_AUTH, KG_ERROR_FAILED,
-                      _("The server at %s turned the connection down: %s"), address, words->str);
+                      _ ("The server at %s turned the connection down: %s"), address, words->str);
     }
 
   if (credentials->code == KG_ERROR_SENTINEL_PASSWORD)
     return kg_fail (error, KG_STAGE_AUTH, credentials->code,
-                    has_password ? _("Wrong password for the Sentinel at %s.")
-                                 : _("The Sentinel at %s requires a password."), address);
+                    has_password ? _ ("Wrong password for the Sentinel at %s.")
+                                 : _ ("The Sentinel at %s requires a password."),
+                    address);
   if (has_password && credentials->user != NULL)
     return kg_fail (error, KG_STAGE_AUTH, credentials->code,
-                    _("Wrong password or user name: %s does not accept “%s” with this password."),
-                       address, credentials->user);
+                    _ ("Wrong password or user name: %s does not accept “%s” with this password."),
+                    address, credentials->user);
   return kg_fail (error, KG_STAGE_AUTH, credentials->code,
-                  has_password ? _("Wrong password for %s.")
-                               : _("The server at %s requires a password."), address);
+                  has_password ? _ ("Wrong password for %s.")
+                               : _ ("The server at %s requires a password."),
+                  address);
 }
 
 gboolean
@@ -130,8 +133,8 @@ kg_handshake_select (KgLink *link, int database, GCancellable *cancellable, GErr
     }
   return kg_reply_check (reply, NULL)
          || kg_fail (error, KG_STAGE_AUTH, KG_ERROR_UNAVAILABLE,
-                     _("Database %d cannot be selected: %s"), database,
-                        kg_reply_get_data (reply, NULL));
+                     _ ("Database %d cannot be selected: %s"), database,
+                     kg_reply_get_data (reply, NULL));
 }
 
 gboolean
@@ -162,10 +165,10 @@ kg_handshake (KgLink *link,
   /* The name is a courtesy to whoever reads CLIENT LIST, and not worth a round trip. */
   kg_link_queue_unheeded (link, naming);
   if (credentials.user != NULL)
-    kg_journal_record_stage (journal, KG_STAGE_AUTH, _("Signed in as %s"), credentials.user);
+    kg_journal_record_stage (journal, KG_STAGE_AUTH, _ ("Signed in as %s"), credentials.user);
   else if (credentials.password != NULL && kg_reply_check (reply, NULL))
-    kg_journal_record_stage (journal, KG_STAGE_AUTH, _("Password accepted"));
+    kg_journal_record_stage (journal, KG_STAGE_AUTH, _ ("Password accepted"));
   else
-    kg_journal_record_stage (journal, KG_STAGE_AUTH, _("No password needed"));
+    kg_journal_record_stage (journal, KG_STAGE_AUTH, _ ("No password needed"));
   return TRUE;
 }

@@ -162,11 +162,11 @@ judge_failure (KgLink *self, const GError *cause, GError **error)
   if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
     return 0;
   if (cause == NULL || g_error_matches (cause, G_TLS_ERROR, G_TLS_ERROR_EOF))
-    kg_fail (error, KG_STAGE_NONE, KG_ERROR_LOST,
-             _("The server at %s closed the connection."), self->address);
+    kg_fail (error, KG_STAGE_NONE, KG_ERROR_LOST, _ ("The server at %s closed the connection."),
+             self->address);
   else
-    kg_fail (error, KG_STAGE_NONE, KG_ERROR_LOST,
-             _("The connection to %s was lost: %s."), self->address, cause->message);
+    kg_fail (error, KG_STAGE_NONE, KG_ERROR_LOST, _ ("The connection to %s was lost: %s."),
+             self->address, cause->message);
   return -1;
 }
 

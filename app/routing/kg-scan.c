@@ -24,7 +24,7 @@ struct _KgScan
   char *type;
 
   guint8 covered[KG_N_SLOTS];
-  int first_slot; /* Where to look for the next pass. A failed pass goes to the back. */
+  int first_slot;         /* Where to look for the next pass. A failed pass goes to the back. */
   GHashTable *migrations; /* "source target" of those seen; each earns the target one more pass. */
   GQueue extra_passes;    /* Addresses. */
   gboolean is_done;
@@ -119,7 +119,8 @@ find_uncovered_owner (KgScan *self)
 static void
 postpone_pass (KgScan *self)
 {
-  for (int i = 0; i < KG_N_SLOTS && (self->covered[self->first_slot] || self->owned[self->first_slot]); i++)
+  for (int i = 0;
+       i < KG_N_SLOTS && (self->covered[self->first_slot] || self->owned[self->first_slot]); i++)
     self->first_slot = (self->first_slot + 1) % KG_N_SLOTS;
 }
 
@@ -347,7 +348,7 @@ page_cb (GObject *connection, GAsyncResult *result, gpointer user_data)
   if (step->page != NULL
       && kg_reply_get_kind (kg_reply_get_element (step->page, 0)) != KG_REPLY_STRING)
     kg_fail (&error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
-             _("The server’s answer to SCAN has no cursor."));
+             _ ("The server’s answer to SCAN has no cursor."));
   if (error != NULL)
     {
       retry_or_fail (task, error);
@@ -410,7 +411,7 @@ start_step (GTask *task)
       self->has_stale_map = FALSE;
       kg_fail (&error, KG_STAGE_NONE, KG_ERROR_LOST, "%s",
                cause != NULL ? cause->message
-                             : _("The servers do not agree on who holds the keys."));
+                             : _ ("The servers do not agree on who holds the keys."));
       retry_or_fail (task, error);
     }
   else if (self->is_done || (!can_go_on (self) && !begin_pass (self)))

@@ -7,6 +7,7 @@ ui_tests += {'widgets': files('test-widgets.c')}
 ui_tests += {'value-view': files('test-value-view.c', '../app/codecs/test-samples.c')}
 
 subdir('connections')
+subdir('routes')
 subdir('watch')
 
 foreach name, sources : ui_tests

@@ -105,7 +105,9 @@ add_group (KgTopologyPage *self, const KgMember *first, guint number)
   g_autofree char *shard = g_strdup_printf (_ ("Shard %u"), number);
   g_autofree char *slots = kg_topology_slots_describe (first->slots);
 
-  if (is_cluster (self))
+  if (is_cluster (self) && first->slots->len == 0)
+    adw_preferences_group_set_title (group, _ ("Without Slots"));
+  else if (is_cluster (self))
     {
       adw_preferences_group_set_title (group, shard);
       adw_preferences_group_set_description (group, slots);

@@ -26,8 +26,6 @@ kg_topology_slots_describe (GArray *slots)
   g_autofree char *number = kg_format_count (count);
   g_autoptr (GString) ranges = g_string_new (NULL);
 
-  if (count == 0)
-    return g_strdup (_ ("No slots"));
   for (guint i = 0; i < MIN (slots->len, MAX_LISTED_RANGES); i++)
     {
       KgSlotRange range = g_array_index (slots, KgSlotRange, i);

@@ -1,0 +1,1 @@
+ui_tests += {'routes': files('test-routes.c')}

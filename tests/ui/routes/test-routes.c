@@ -1,0 +1,192 @@
+/* The main window, through each transport and topology. */
+
+#include "shell/kg-window.h"
+#include "test-cluster.h"
+#include "test-gateway.h"
+#include "test-sentinels.h"
+#include "test-ui.h"
+
+static TestFolder *folder;
+
+/* Gives the server 30 keys, and leaves a new window open on them. */
+static KgDatabase *
+open_window (KgProfile *profile)
+{
+  g_autofree char *name = g_uuid_string_random ();
+  g_autofree char *home = g_build_filename (folder, name, NULL);
+  g_autofree char *path = g_build_filename (home, "connections.json", NULL);
+  g_autoptr (KgProfileStore) profiles = kg_profile_store_new (path);
+  g_autoptr (KgInstanceStore) instances = kg_instance_store_new (home);
+  KgWindow *window = kg_window_new (NULL, profiles, instances);
+  KgDatabase *database = test_database_open_profile (profile);
+
+  test_fill (database, "item", 30);
+  gtk_window_present (GTK_WINDOW (window));
+  kg_window_show_profile (window, profile);
+  test_ui_wait_for (NULL, "30 keys");
+  return database;
+}
+
+static gboolean
+holds (KgDatabase *database, const char *key, const char *value)
+{
+  g_autoptr (KgReply) reply = test_query (database, "GET %s", key);
+
+  return kg_reply_is_text (reply, value);
+}
+
+static void
+edit (KgDatabase *database, const char *key)
+{
+  test_ui_click (NULL, key);
+  test_ui_type (NULL, "Value", "edited");
+  test_ui_click (NULL, "Save");
+  test_ui_wait_until (holds (database, key, "edited"));
+}
+
+static void
+check_route (KgProfile *profile)
+{
+  g_autoptr (KgDatabase) database = open_window (profile);
+
+  edit (database, "item1");
+  test_ui_close_all ();
+}
+
+static void
+test_unix_socket (void)
+{
+  g_autoptr (TestRedis) redis = test_peer_start ("redis-server", "unixsocket redis.sock");
+  g_autoptr (KgProfile) profile = test_profile_new (redis->port);
+
+  test_node_tell (redis->port, NULL, "PING");
+  profile->socket_path = g_build_filename (redis->folder, "redis.sock", NULL);
+  check_route (profile);
+}
+
+static void
+test_tls_through_proxy (void)
+{
+  guint16 port = test_free_port ();
+  g_autofree char *options = test_tls_options (folder, "server", port);
+  g_autoptr (TestRedis) redis = test_peer_start ("redis-server", options);
+  g_autoptr (TestGateway) proxy = test_proxy_start (KG_PROXY_SOCKS5, test_free_port (), NULL, NULL);
+  g_autoptr (KgProfile) profile = test_profile_new (port);
+
+  test_node_tell (redis->port, NULL, "PING");
+  test_profile_use_tls (profile, folder);
+  test_profile_use_proxy (profile, KG_PROXY_SOCKS5, proxy);
+  check_route (profile);
+}
+
+static void
+test_restricted_user (void)
+{
+  g_autoptr (TestRedis) redis = test_peer_start (
+      "redis-server",
+      "user default off\nuser app on >app-secret ~* +@read +@write +@transaction -@dangerous");
+  g_autoptr (KgProfile) profile = test_profile_new (redis->port);
+
+  kg_profile_set_text (&profile->username, "app");
+  kg_profile_set_secret (profile, KG_SECRET_PASSWORD, "app-secret");
+  check_route (profile);
+}
+
+static void
+test_restart (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgProfile) profile = test_profile_new (redis->port);
+  g_autoptr (KgDatabase) database = NULL;
+
+  profile->database = 9;
+  database = open_window (profile);
+  test_run (database, "SAVE");
+  test_redis_kill (redis);
+  test_ui_wait_for (NULL, "*Connection refused*");
+  test_redis_restart (redis);
+  test_ui_wait_for_none (NULL, "*Connection refused*");
+  edit (database, "item1");
+  g_assert_false (test_node_says (redis->port, NULL, "INFO keyspace", "db0"));
+  test_ui_close_all ();
+}
+
+static void
+open_topology (void)
+{
+  test_ui_click (NULL, "Tools");
+  test_ui_click (NULL, "Topology");
+}
+
+static void
+test_cluster_through_ssh (void)
+{
+  g_autoptr (TestCluster) cluster = test_cluster_start (NULL);
+  g_autoptr (TestGateway) sshd = test_sshd_start ("");
+  g_autoptr (KgProfile) profile = test_profile_new (cluster->nodes[0]->port);
+  g_autoptr (KgDatabase) database = NULL;
+
+  test_profile_use_sshd (profile, sshd);
+  database = open_window (profile);
+  test_cluster_settle (cluster);
+  open_topology ();
+  test_ui_wait_for (NULL, "6 servers · All slots are served");
+  test_ui_wait_for (NULL, "5,461 slots: 0–5460");
+  test_ui_wait_for (NULL, "In sync");
+  test_ui_screenshot ("topology-cluster");
+
+  test_redis_kill (cluster->nodes[0]);
+  test_ui_wait_for (NULL, "*5,461 slots are not served*");
+  test_ui_wait_for (NULL, "Not in sync");
+  test_cluster_promote (cluster, 0);
+  test_ui_wait_for (NULL, "6 servers · 1 is down · All slots are served");
+  test_ui_screenshot ("topology-failover");
+  edit (database, "item1");
+  test_ui_close_all ();
+}
+
+static void
+test_sentinels_through_ssh (void)
+{
+  g_autoptr (TestSentinels) group = test_sentinels_start ();
+  g_autoptr (TestGateway) sshd = test_sshd_start ("");
+  g_autoptr (KgProfile) profile = test_sentinels_new_profile (group);
+  g_autoptr (KgDatabase) database = NULL;
+
+  test_profile_use_sshd (profile, sshd);
+  database = open_window (profile);
+  test_node_tell (group->replica->port, TEST_DATA_PASSWORD, "CLIENT PAUSE 600000 WRITE");
+  test_run (database, "SETRANGE item3 0 %05000d", 0);
+  open_topology ();
+  test_ui_wait_for (NULL, "5 servers");
+  test_ui_wait_for (NULL, "Master · 30 keys*");
+  test_ui_wait_for (NULL, "*kB behind*");
+  test_ui_screenshot ("topology-sentinel");
+  test_node_tell (group->replica->port, TEST_DATA_PASSWORD, "CLIENT UNPAUSE");
+
+  test_sentinels_wait_for_replica (group);
+  test_redis_kill (group->master);
+  test_sentinels_fail_over (group);
+  test_ui_wait_for (NULL, "Replica · Connection refused*");
+  edit (database, "item1");
+  g_assert_true (test_node_says (group->master->port, TEST_DATA_PASSWORD, "GET item1", "edited"));
+  test_ui_close_all ();
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (TestFolder) scratch = folder = test_folder_new ();
+
+  /* Keeps the user's own ~/.ssh out of the tests. */
+  g_setenv ("HOME", scratch, TRUE);
+  test_ui_init (&argc, &argv);
+  test_make_certificates (scratch);
+  g_test_add_func ("/routes/unix-socket", test_unix_socket);
+  g_test_add_func ("/routes/tls-through-proxy", test_tls_through_proxy);
+  g_test_add_func ("/routes/restricted-user", test_restricted_user);
+  g_test_add_func ("/routes/restart", test_restart);
+  g_test_add_func ("/routes/cluster-through-ssh", test_cluster_through_ssh);
+  g_test_add_func ("/routes/sentinels-through-ssh", test_sentinels_through_ssh);
+  return test_ui_run ();
+}
