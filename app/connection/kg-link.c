@@ -25,7 +25,20 @@ struct KgLink
   GQueue outgoing;     /* GBytes */
   gsize written;       /* Of the first of them. */
   gint64 silent_since; /* 0 while nothing is expected. */
+
+  /* Kept between waits: removing a source wakes its context, so the next wait would end at once. */
+  GSource *readable;
+  GSource *writable;
+  GCancellable *watched; /* What `readable` also waits for, and holds. */
 };
+
+static void
+drop_source (GSource **slot)
+{
+  if (*slot != NULL)
+    g_source_destroy (*slot);
+  g_clear_pointer (slot, g_source_unref);
+}
 
 KgLink *
 kg_link_new (GIOStream *stream, const char *address, KgProfile *profile, KgJournal *journal)
@@ -44,6 +57,9 @@ kg_link_new (GIOStream *stream, const char *address, KgProfile *profile, KgJourn
 void
 kg_link_free (KgLink *self)
 {
+  drop_source (&self->readable);
+  drop_source (&self->writable);
+
   /* A TLS goodbye could wait for ever on a hung server, so the socket is shut beneath it. */
   if (G_IS_TLS_CONNECTION (self->stream))
     {
@@ -226,27 +242,33 @@ read_some (KgLink *self, GPtrArray *replies, GError **error)
   return -1;
 }
 
+static GSource *
+attach (GSource *source, GMainContext *context)
+{
+  g_source_set_dummy_callback (source);
+  g_source_attach (source, context);
+  return source;
+}
+
 static void
 wait_for_stream (KgLink *self, gint64 deadline, GMainContext *context, GCancellable *cancellable)
 {
-  GSource *sources[2] = { g_pollable_input_stream_create_source (get_input (self), cancellable) };
-  guint n_sources = 1;
+  gboolean is_stale = self->readable == NULL || g_source_is_destroyed (self->readable)
+                      || g_source_get_context (self->readable) != context
+                      || self->watched != cancellable;
 
-  if (!g_queue_is_empty (&self->outgoing))
-    sources[n_sources++] = g_pollable_output_stream_create_source (get_output (self), NULL);
-  g_source_set_ready_time (sources[0], deadline);
-
-  for (guint i = 0; i < n_sources; i++)
+  if (is_stale || g_queue_is_empty (&self->outgoing))
+    drop_source (&self->writable);
+  if (is_stale)
     {
-      g_source_set_dummy_callback (sources[i]);
-      g_source_attach (sources[i], context);
+      drop_source (&self->readable);
+      self->readable = attach (g_pollable_input_stream_create_source (get_input (self), cancellable), context);
+      self->watched = cancellable;
     }
+  if (self->writable == NULL && !g_queue_is_empty (&self->outgoing))
+    self->writable = attach (g_pollable_output_stream_create_source (get_output (self), NULL), context);
+  g_source_set_ready_time (self->readable, deadline);
   g_main_context_iteration (context, TRUE);
-  for (guint i = 0; i < n_sources; i++)
-    {
-      g_source_destroy (sources[i]);
-      g_source_unref (sources[i]);
-    }
 }
 
 gboolean

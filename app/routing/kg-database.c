@@ -178,8 +178,12 @@ send_all (KgDatabase *self,
     kg_connection_pipeline_async (pinned, g_ptr_array_ref (requests), cancellable, replies_cb,
                                   g_steal_pointer (&task));
   else
-    kg_dispatch_async (self, g_ptr_array_ref (requests), addresses, effects.writes, cancellable,
-                       replies_cb, g_steal_pointer (&task));
+    {
+      /* A caller that cancels a read may be gone when a reply that was already queued is delivered. */
+      g_task_set_check_cancellable (task, !effects.writes && self->dedicated == NULL);
+      kg_dispatch_async (self, g_ptr_array_ref (requests), addresses, effects.writes, cancellable,
+                         replies_cb, g_steal_pointer (&task));
+    }
 }
 
 void
