@@ -262,11 +262,13 @@ wait_for_stream (KgLink *self, gint64 deadline, GMainContext *context, GCancella
   if (is_stale)
     {
       drop_source (&self->readable);
-      self->readable = attach (g_pollable_input_stream_create_source (get_input (self), cancellable), context);
+      self->readable =
+          attach (g_pollable_input_stream_create_source (get_input (self), cancellable), context);
       self->watched = cancellable;
     }
   if (self->writable == NULL && !g_queue_is_empty (&self->outgoing))
-    self->writable = attach (g_pollable_output_stream_create_source (get_output (self), NULL), context);
+    self->writable =
+        attach (g_pollable_output_stream_create_source (get_output (self), NULL), context);
   g_source_set_ready_time (self->readable, deadline);
   g_main_context_iteration (context, TRUE);
 }

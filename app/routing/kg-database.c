@@ -179,7 +179,8 @@ send_all (KgDatabase *self,
                                   g_steal_pointer (&task));
   else
     {
-      /* A caller that cancels a read may be gone when a reply that was already queued is delivered. */
+      /* A caller that cancels a read may be gone when a reply that was already queued is delivered.
+       */
       g_task_set_check_cancellable (task, !effects.writes && self->dedicated == NULL);
       kg_dispatch_async (self, g_ptr_array_ref (requests), addresses, effects.writes, cancellable,
                          replies_cb, g_steal_pointer (&task));

@@ -6,7 +6,7 @@
 
 /* ARGV: whether to keep the TTL; the number of reads; each read and its digest; each write. A
  * command is its number of words, then the words. The third column of XPENDING is an age, which is
- * never the same twice. */
+ * never the same twice. As in a transaction, no write runs unless all are allowed. */
 static const char script[] =
     "local at = 3\n"
     "local function call()\n"
@@ -30,8 +30,19 @@ static const char script[] =
     "  if redis.sha1hex(table.concat(flatten(call(), {}))) ~= ARGV[at] then return false end\n"
     "  at = at + 1\n"
     "end\n"
-    "local ttl, results = redis.call('PTTL', KEYS[1]), {}\n"
-    "while at <= #ARGV do results[#results + 1] = call() end\n"
+    "local ttl, results, next = redis.call('PTTL', KEYS[1]), {}, at\n"
+    "while redis.acl_check_cmd and next <= #ARGV do\n"
+    "  local first = next + 1\n"
+    "  next = first + ARGV[next]\n"
+    "  if not redis.acl_check_cmd(unpack(ARGV, first, next - 1)) then\n"
+    "    return {{err = 'NOPERM this user may not run ' .. ARGV[first]}}\n"
+    "  end\n"
+    "end\n"
+    "while at <= #ARGV do\n"
+    "  local reply = call()\n"
+    "  results[#results + 1] = reply\n"
+    "  if type(reply) == 'table' and reply.err then break end\n"
+    "end\n"
     "if ARGV[1] == '1' and ttl >= 0 and redis.call('PTTL', KEYS[1]) == -1 then\n"
     "  redis.call('PEXPIRE', KEYS[1], string.format('%.0f', ttl))\n"
     "end\n"

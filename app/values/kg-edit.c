@@ -301,7 +301,8 @@ kg_edit_new_rename (KgDatabase *database, GBytes *key, GBytes *new_key, gboolean
   else
     {
       self = kg_edit_new_duplicate (key, new_key, replace);
-      add_step (self, key, KG_TYPE_EXISTING)->origin = self->steps->pdata[0];
+      add_step (self, key, KG_TYPE_EXISTING);
+      last_step (self)->origin = self->steps->pdata[0];
       last_step (self)->ttl_mode = KG_STEP_IGNORE_TTL;
       add_change (self, &kg_place_whole, NULL, NULL, NULL);
     }

@@ -9,6 +9,7 @@
 #include <glib/gi18n.h>
 
 #define DUMPED KG_KIND_OTHER
+#define SMALL_COPY (128 * 1024)
 
 static KgKind
 snapshot_get_form (GBytes *snapshot)
@@ -146,7 +147,7 @@ kg_whole_check_probes (KgChange *change, KgReplies replies, GError **error)
   kg_reply_check (kg_replies_get (replies, 1), &refusal);
   step->may_restore = !g_error_matches (refusal, KG_ERROR, KG_ERROR_UNAVAILABLE);
   if (step->may_restore || (kind != KG_KIND_STREAM && kind != KG_KIND_OTHER))
-    return step->only_reads || check_size (step, kg_replies_get (replies, 0), error);
+    return step->edit->forgoes_undo || check_size (step, kg_replies_get (replies, 0), error);
 
   if (step->only_reads)
     return kg_reply_check (kg_replies_get (replies, 1), error);
@@ -182,12 +183,19 @@ reads_back (KgChange *change)
 {
   if (change->commands != NULL)
     return change->commands->len > 0 && !change->step->edit->forgoes_undo;
-  return change->after != NULL;
+  return change->after != NULL && !change->step->edit->forgoes_undo;
 }
 
+/* Equal keys can dump differently, as after an edit and its Undo, so a small copy is remembered by
+ * its elements. A stream is more than its entries. */
 static KgKind
 form_after (KgChange *change)
 {
+  KgStep *origin = change->step->origin;
+  KgKind kind = origin != NULL ? kg_kind_from_type (origin->old_type) : DUMPED;
+
+  if (kind != DUMPED && kind != KG_KIND_STREAM && kg_bytes_get_size (change->after) <= SMALL_COPY)
+    return kind;
   return snapshot_get_form (change->commands == NULL ? change->after : NULL);
 }
 

@@ -2,6 +2,7 @@
 
 #include "kg-bytes.h"
 #include "kg-geo.h"
+#include "kg-range.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -91,6 +92,8 @@ kg_duration_parse (const char *text, gint64 *milliseconds, GError **error)
     }
   else if (g_regex_match_simple ("^[0-9]+(:[0-5][0-9]){1,2}$", tidied, 0, 0))
     duration = parse_clock (tidied);
+  else if (strchr (tidied, ',') != NULL && kg_integer_parse (tidied, &time, NULL))
+    duration = (double) time * SECOND;
   else if (tidied[0] == '\0' || (duration = parse_amounts (tidied)) < 0)
     problem =
         _ ("Type seconds, a duration such as “1h 30m”, or a time such as “2030-01-31 18:00”.");

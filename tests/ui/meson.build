@@ -5,6 +5,7 @@ ui_tests = {}
 
 ui_tests += {'widgets': files('test-widgets.c')}
 ui_tests += {'value-view': files('test-value-view.c', '../app/codecs/test-samples.c')}
+subdir('editors')
 
 subdir('connections')
 subdir('routes')

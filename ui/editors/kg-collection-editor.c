@@ -172,11 +172,12 @@ static void
 update_columns (KgCollectionEditor *self)
 {
   KgReading old = self->reading;
-  gboolean has_ttls = kg_elements_have_deadlines (self->rows);
 
+  self->reading.has_ttls = kg_elements_have_deadlines (self->rows);
   self->reading.role = kg_elements_get_role (self->rows);
   self->reading.scores = kg_query_bar_get_scores (self->query_bar);
-  if (!self->has_columns || old.role != self->reading.role || old.scores != self->reading.scores)
+  if (!self->has_columns || old.role != self->reading.role || old.scores != self->reading.scores
+      || old.has_ttls != self->reading.has_ttls)
     {
       self->ttl_column = kg_columns_install (self->table, &self->reading);
       self->has_columns = TRUE;
@@ -190,8 +191,7 @@ update_columns (KgCollectionEditor *self)
   if (self->ttl_column == NULL)
     return;
 
-  gtk_column_view_column_set_visible (self->ttl_column, has_ttls);
-  kg_ticker_set (self, count_down, has_ttls ? 1000 : 0);
+  kg_ticker_set (self, count_down, 1000);
   count_down (self);
 }
 
@@ -284,6 +284,14 @@ tail_toggled_cb (KgCollectionEditor *self)
   if (active)
     kg_query_bar_show_newest (self->query_bar);
   kg_ticker_set (self, follow_tail, active ? TAIL_INTERVAL_MS : 0);
+}
+
+/* Left to itself, the divider would move with whatever the pane shows. */
+static void
+divide_cb (KgCollectionEditor *self, GParamSpec *spec, GtkPaned *paned)
+{
+  g_signal_handlers_disconnect_by_func (paned, divide_cb, self);
+  gtk_paned_set_position (paned, gtk_widget_get_height (GTK_WIDGET (paned)) * 0.52);
 }
 
 static void
@@ -426,6 +434,7 @@ bind_template (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_callback (widget_class, update_columns);
   gtk_widget_class_bind_template_callback (widget_class, tail_toggled_cb);
   gtk_widget_class_bind_template_callback (widget_class, pane_changed_cb);
+  gtk_widget_class_bind_template_callback (widget_class, divide_cb);
 }
 
 static void

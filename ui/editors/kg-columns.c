@@ -140,6 +140,8 @@ kg_columns_install (KgElementTable *table, KgReading *reading)
           table, &(KgElementColumn){ choose (name, _ ("Field")), field_cell }, NULL);
       kg_element_table_add_column (
           table, &(KgElementColumn){ choose (value, _ ("Value")), content_cell }, reading);
+      if (!reading->has_ttls)
+        return NULL;
       return kg_element_table_add_column (
           table, &(KgElementColumn){ _ ("TTL"), ttl_cell, 84, TRUE, TRUE }, NULL);
     case KG_KIND_LIST:

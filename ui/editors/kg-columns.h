@@ -11,6 +11,7 @@ typedef struct
   KgKind kind;
   const KgRole *role;
   KgScoreStyle scores;
+  gboolean has_ttls;
 } KgReading;
 
 /* Replaces the columns of @table, whose cells go on looking at @reading. The result is the column

@@ -94,6 +94,16 @@ unbind_cb (GtkListItemFactory *factory, GtkListItem *item, Cells *cells)
   g_hash_table_remove (cells->bound, item);
 }
 
+/* GTK has no call that aligns a title with its numbers. */
+static void
+align_last_title (KgElementTable *self)
+{
+  GtkWidget *title =
+      gtk_widget_get_last_child (gtk_widget_get_first_child (GTK_WIDGET (self->view)));
+
+  gtk_widget_set_halign (gtk_widget_get_first_child (title), GTK_ALIGN_END);
+}
+
 GtkColumnViewColumn *
 kg_element_table_add_column (KgElementTable *self,
                              const KgElementColumn *column,
@@ -114,6 +124,8 @@ kg_element_table_add_column (KgElementTable *self,
   gtk_column_view_column_set_expand (added, column->width == 0);
   gtk_column_view_column_set_resizable (added, TRUE);
   gtk_column_view_append_column (self->view, added);
+  if (column->numeric)
+    align_last_title (self);
   return added;
 }
 

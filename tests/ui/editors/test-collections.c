@@ -1,0 +1,242 @@
+/* Hashes, lists, sets and sorted sets. */
+
+#include "test-page.h"
+
+static void
+test_hash (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other,
+            "HSET order:1001 status PAID total 19.90 customer '{\"name\":\"张伟\",\"vip\":true}' "
+            "note '<b>fragile</b>'");
+  test_run (test_other, "EXPIRE order:1001 3251");
+  page = test_page_open ("order:1001");
+  test_ui_wait_for (page, "<b>fragile</b>");
+  test_ui_screenshot ("editors-hash");
+  test_ui_click (page, "status");
+  test_page_wait_for_value ("PAID");
+  test_page_type_value ("SENT");
+  test_ui_type (page, "Name or Score", "state");
+  test_page_save (page);
+  test_assert_reply (test_other, "HMGET order:1001 status state", "[(nil), SENT]");
+  test_ui_wait_for (page, "SENT");
+
+  test_ui_click (page, "Add Row");
+  test_ui_type (NULL, "Field", "carrier");
+  test_page_type_value ("SF");
+  test_ui_click (NULL, "Add");
+  test_ui_click (page, "carrier");
+  test_ui_click (page, "Delete Selected Rows");
+  test_ui_wait_for_none (page, "carrier");
+  test_page_choose ("Undo Last Change");
+  test_ui_wait_for (page, "carrier");
+  g_assert_cmpint (test_query_integer (test_other, "TTL order:1001"), >, 3000);
+}
+
+static void
+test_renamed_field_spares_another (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other, "HSET h a 1 b 2");
+  page = test_page_open ("h");
+  test_page_wait_for_value ("1");
+  test_ui_type (page, "Name or Score", "b");
+  test_ui_click (page, "Save");
+  test_ui_wait_for (NULL, "The server already has one with this name*");
+  test_ui_click (NULL, "Cancel");
+  test_assert_reply (test_other, "HMGET h a b", "[1, 2]");
+}
+
+static void
+test_leaving_a_row_asks (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other, "HSET h a one b two");
+  page = test_page_open ("h");
+  test_page_wait_for_value ("one");
+  test_page_type_value ("changed");
+  test_ui_click (page, "two");
+  test_ui_click (NULL, "Cancel");
+  test_ui_wait_for_none (NULL, "Save Changes?");
+  test_ui_type (page, "Filter", "two");
+  test_ui_wait_for (page, "1 of 2 fields*");
+  test_page_wait_for_value ("changed");
+
+  test_ui_click (page, "two");
+  test_ui_wait_for (NULL, "Save Changes?");
+  test_ui_click (NULL, "Save");
+  test_page_wait_for_value ("two");
+  test_assert_reply (test_other, "HMGET h a b", "[changed, two]");
+}
+
+static void
+test_list_edits_the_chosen_twin (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other, "RPUSH l A B A C A");
+  page = test_page_open ("l");
+  test_ui_click (page, "2");
+  test_page_type_value ("X");
+  test_ui_screenshot ("editors-list");
+  test_page_save (page);
+  test_assert_reply (test_other, "LRANGE l 0 -1", "[A, B, X, C, A]");
+  test_ui_wait_for (page, "X");
+
+  test_ui_click (page, "4");
+  test_ui_click (page, "Delete Selected Rows");
+  test_page_wait_for_reply ("LRANGE l 0 -1", "[A, B, X, C]");
+  test_ui_click (page, "Add Row");
+  test_page_pick ("Add at the", 1);
+  test_page_type_value ("first");
+  test_ui_click (NULL, "Add");
+  test_page_wait_for_reply ("LRANGE l 0 -1", "[first, A, B, X, C]");
+}
+
+static void
+test_set (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other, "SADD s pear apple");
+  page = test_page_open ("s");
+  test_page_wait_for_value ("apple");
+  test_page_type_value ("quince");
+  test_page_save (page);
+  test_assert_reply (test_other, "SMISMEMBER s apple pear quince", "[0, 1, 1]");
+  test_ui_click (page, "pear");
+  test_ui_click (page, "Delete Selected Rows");
+  test_page_wait_for_reply ("SMEMBERS s", "[quince]");
+}
+
+static void
+apply_range (gboolean by_rank, const char *from, const char *to)
+{
+  test_ui_click (NULL, "Range");
+  test_page_pick ("range_by", by_rank);
+  test_ui_type (NULL, "From", from);
+  test_ui_type (NULL, "To", to);
+  test_ui_screenshot ("editors-range");
+  test_ui_click (NULL, "Apply");
+}
+
+static void
+test_sorted_set (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other, "ZADD z 0.1 ann 20 bob 30 cy 40 dee");
+  page = test_page_open ("z");
+  test_ui_wait_for (page, "0.1");
+  test_ui_screenshot ("editors-zset");
+  test_page_enter ("Name or Score", "35");
+  test_page_wait_for_reply ("ZRANGE z 0 -1", "[bob, cy, ann, dee]");
+  test_ui_wait_until (!kg_key_page_get_modified (page));
+
+  apply_range (FALSE, "25", "36");
+  test_ui_wait_for (page, "2 of 4 members*");
+  g_assert_null (test_ui_find (page, "dee"));
+  apply_range (TRUE, "0", "0");
+  test_ui_wait_for (page, "bob");
+  test_ui_click (page, "Reverse Order");
+  test_page_wait_for_value ("dee");
+}
+
+static void
+test_scores_as_dates (void)
+{
+  g_autoptr (GDateTime) time = g_date_time_new_local (2030, 1, 31, 18, 0, 0);
+  gint64 seconds = g_date_time_to_unix (time);
+  KgKeyPage *page;
+
+  test_run (test_other, "ZADD due %" G_GINT64_FORMAT " job", seconds);
+  page = test_page_open ("due");
+  test_ui_wait_for (page, "2030-01-31 18:00:00");
+  test_ui_type (page, "Name or Score", "2030-01-31 18:01");
+  test_page_save (page);
+  g_assert_cmpint (test_query_integer (test_other, "ZSCORE due job"), ==, seconds + 60);
+}
+
+static void
+test_pages_and_searches (void)
+{
+  GtkAdjustment *scroll;
+  KgKeyPage *page;
+
+  test_run (test_other,
+            "EVAL \"for i = 0, 29999 do redis.call('RPUSH', KEYS[1], 'item ' .. i) end\" 1 l");
+  page = test_page_open ("l");
+  test_ui_wait_for (page, "*of 30,000 items; scroll*");
+  scroll = gtk_scrollable_get_vadjustment (
+      GTK_SCROLLABLE (test_ui_find_type (page, GTK_TYPE_COLUMN_VIEW)));
+  test_ui_wait_until ((gtk_adjustment_set_value (scroll, gtk_adjustment_get_upper (scroll)),
+                       gtk_adjustment_get_upper (scroll) > 500 * 28));
+
+  test_ui_type (page, "Filter", "ITEM 29998");
+  test_ui_wait_for (page, "1 of 30,000 items*");
+  test_ui_wait_for (page, "29,998");
+  test_ui_screenshot ("editors-search");
+  test_ui_type (page, "Filter", "nowhere");
+  test_ui_wait_for (page, "Nothing matches");
+}
+
+static void
+test_large_field_is_saved_whole (void)
+{
+  g_autofree char *value = g_strnfill (20000, 'x');
+  g_autofree char *longer = g_strconcat (value, "y", NULL);
+  KgKeyPage *page;
+
+  test_run (test_other, "HSET h f %s", value);
+  page = test_page_open ("h");
+  test_page_wait_for_value (value);
+  test_run (test_other, "HSET h f %s", longer);
+  kg_key_page_refresh (page);
+  test_page_wait_for_value (longer);
+  test_ui_type (page, "Name or Score", "g");
+  test_page_save (page);
+  test_assert_reply (test_other, "HSTRLEN h g", "20001");
+}
+
+/* Redis has field TTLs from 7.4 on; an older one must not be offered them. */
+static void
+test_field_ttl (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other, "HSET h code 1234 user ann");
+  page = test_page_open ("h");
+  test_page_wait_for_value ("1234");
+  if (!kg_session_can (kg_database_get_session (test_database), "HPEXPIRE"))
+    {
+      g_assert_null (test_ui_find (page, "Set Field’s TTL"));
+      return;
+    }
+
+  test_ui_click (page, "Set Field’s TTL");
+  test_ui_type (NULL, "Expires In", "2h 30m");
+  test_ui_click (NULL, "Set");
+  test_ui_wait_for (page, "2:*");
+  test_ui_screenshot ("editors-field-ttl");
+  test_page_type_value ("5678");
+  test_page_save (page);
+  test_assert_reply (test_other, "HPERSIST h FIELDS 2 code user", "[1, -1]");
+}
+
+void
+test_add_collection_tests (void)
+{
+  test_page_add ("/editors/hash/edit", test_hash);
+  test_page_add ("/editors/hash/rename-spares-another", test_renamed_field_spares_another);
+  test_page_add ("/editors/hash/leaving-a-row-asks", test_leaving_a_row_asks);
+  test_page_add ("/editors/hash/large-field", test_large_field_is_saved_whole);
+  test_page_add ("/editors/hash/field-ttl", test_field_ttl);
+  test_page_add ("/editors/list/chosen-twin", test_list_edits_the_chosen_twin);
+  test_page_add ("/editors/list/pages-and-searches", test_pages_and_searches);
+  test_page_add ("/editors/set/edit", test_set);
+  test_page_add ("/editors/zset/edit", test_sorted_set);
+  test_page_add ("/editors/zset/dates", test_scores_as_dates);
+}
