@@ -4,6 +4,7 @@
 #include "kg-json.h"
 
 #include "kg-chain.h"
+#include "kg-escape.h"
 #include "kg-label.h"
 #include "kg-scanner.h"
 
@@ -34,26 +35,40 @@ read_hex_unit (const guint8 *p, gsize length)
   return unit;
 }
 
+/* The length of the \u escape at @p, or of a surrogate pair of them; else 0. */
+static gsize
+read_unicode_escape (const guint8 *p, gsize length, gunichar *c)
+{
+  int unit = read_hex_unit (p, length);
+  int low = unit >= 0xd800 && unit < 0xdc00 ? read_hex_unit (p + 6, length - 6) : -1;
+  gboolean is_pair = low >= 0xdc00 && low < 0xe000;
+
+  *c = is_pair ? 0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff) : unit;
+  return is_pair ? 12 : unit >= 0 ? 6 : 0;
+}
+
+gsize
+kg_json_peek_character (const guint8 *p, gsize length, gunichar *c)
+{
+  gsize size = read_unicode_escape (p, length, c);
+  char text[6];
+
+  return size > 0 && *c >= 0x80 && kg_escape_visible_length (text, g_unichar_to_utf8 (*c, text)) > 0 ? size : 0;
+}
+
 gsize
 kg_json_read_escape (GString *out, const guint8 *p, gsize length)
 {
   static const char letters[] = "bfnrt";
   const char *letter = strchr (letters, p[1]);
-  int unit = read_hex_unit (p, length);
-  int low = unit >= 0xd800 && unit < 0xdc00 ? read_hex_unit (p + 6, length - 6) : -1;
+  gunichar c;
+  gsize size = read_unicode_escape (p, length, &c);
 
-  if (low >= 0xdc00 && low < 0xe000)
-    {
-      g_string_append_unichar (out, 0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff));
-      return 12;
-    }
-  if (unit >= 0)
-    {
-      g_string_append_unichar (out, unit);
-      return 6;
-    }
-  g_string_append_c (out, letter != NULL ? "\b\f\n\r\t"[letter - letters] : p[1]);
-  return 2;
+  if (size > 0)
+    g_string_append_unichar (out, c);
+  else
+    g_string_append_c (out, letter != NULL ? "\b\f\n\r\t"[letter - letters] : p[1]);
+  return MAX (size, 2);
 }
 
 static int

@@ -16,6 +16,10 @@ kg_json_is_space (int c)
 /* Appends what the escape at @p, inside a valid string, stands for. Returns its length. */
 gsize kg_json_read_escape (GString *out, const guint8 *p, gsize length);
 
+/* If @p starts with the \u escape of a visible character beyond ASCII, sets @c and returns the
+ * escape's length; else returns 0. Many writers spell all Chinese text that way. */
+gsize kg_json_peek_character (const guint8 *p, gsize length, gunichar *c);
+
 /* Whether @bytes are one JSON value. */
 gboolean kg_json_is_valid (GBytes *bytes);
 

@@ -1,5 +1,6 @@
 #include "kg-chain.h"
 #include "kg-codecs-private.h"
+#include "kg-json.h"
 #include "kg-label.h"
 #include "kg-tree-text.h"
 
@@ -7,6 +8,26 @@
 #define MAX_INPUT_BYTES (16 << 10)
 #define MAX_EXPANDED_BYTES (64 << 10)
 #define MAX_NODES 4000
+
+static char *
+label_json (GBytes *json, gsize max_chars)
+{
+  gsize length;
+  const guint8 *data = g_bytes_get_data (json, &length);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (gsize i = 0, size; i < length && text->len / 4 <= max_chars; i += size)
+    {
+      gunichar c;
+
+      size = kg_json_peek_character (data + i, length - i, &c);
+      if (size > 0)
+        g_string_append_unichar (text, c);
+      else
+        g_string_append_len (text, (const char *) data + i, size = MIN (data[i] == '\\' ? 2 : 1, length - i));
+    }
+  return kg_label_new (text->str, text->len, max_chars);
+}
 
 char *
 kg_label_preview (const void *data, gsize length, gsize max_chars, char **chain_name)
@@ -19,6 +40,8 @@ kg_label_preview (const void *data, gsize length, gsize max_chars, char **chain_
 
   if (chain_name != NULL)
     *chain_name = is_plain ? NULL : kg_chain_dup_name (chain);
+  if (last->codec->view == KG_VIEW_JSON)
+    return label_json (last->input, max_chars);
   if (is_plain)
     return kg_label_new (data, length, max_chars);
   if (last->tree != NULL)

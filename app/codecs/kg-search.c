@@ -53,7 +53,7 @@ static void
 search_bytes (GArray *matches,
               GBytes *content,
               const Needle *text,
-              const Needle *hex,
+              const Needle *other,
               GCancellable *cancellable)
 {
   gsize length;
@@ -62,7 +62,7 @@ search_bytes (GArray *matches,
   for (gsize i = 0; i < length && matches->len < KG_SEARCH_MAX_MATCHES; i++)
     {
       const Needle *found = matches_at (text, data + i, length - i)  ? text
-                            : matches_at (hex, data + i, length - i) ? hex
+                            : matches_at (other, data + i, length - i) ? other
                                                                      : NULL;
 
       if (i % 65536 == 0 && g_cancellable_is_cancelled (cancellable))
@@ -74,22 +74,35 @@ search_bytes (GArray *matches,
     }
 }
 
+/* The query as JSON spells it with \u escapes, in lower case. */
+static GBytes *
+escape_query (const char *query)
+{
+  g_autofree gunichar2 *units = g_utf8_to_utf16 (query, -1, NULL, NULL, NULL);
+  GString *out = g_string_new (NULL);
+
+  for (const gunichar2 *unit = units; unit != NULL && *unit != 0; unit++)
+    g_string_append_printf (out, *unit < 0x80 ? "%c" : "\\u%04x", *unit);
+  return g_string_free_to_bytes (out);
+}
+
 GArray *
 kg_search (KgChain *chain, GBytes *content, const char *query, GCancellable *cancellable)
 {
   const KgLayer *last = kg_chain_get_last (chain);
   gboolean is_binary = last->codec->view == KG_VIEW_HEX || last->codec->view == KG_VIEW_BITS;
+  gboolean is_json = last->codec->view == KG_VIEW_JSON;
   g_autofree char *lower = g_ascii_strdown (query, -1);
-  g_autoptr (GBytes) bytes = is_binary ? kg_parse_hex (query) : NULL;
+  g_autoptr (GBytes) bytes = is_binary ? kg_parse_hex (query) : is_json && !g_str_is_ascii (query) ? escape_query (lower) : NULL;
   GArray *matches = g_array_new (FALSE, FALSE, sizeof (KgMatch));
   Needle text = { (const guint8 *) lower, strlen (lower), TRUE };
-  Needle hex = { 0 };
+  Needle other = { .folds = is_json };
 
   if (bytes != NULL)
-    hex.data = g_bytes_get_data (bytes, &hex.length);
+    other.data = g_bytes_get_data (bytes, &other.length);
   if (last->tree != NULL)
     search_tree (matches, kg_tree_get_root (last->tree), &text, cancellable);
   else
-    search_bytes (matches, content, &text, &hex, cancellable);
+    search_bytes (matches, content, &text, &other, cancellable);
   return matches;
 }

@@ -17,7 +17,7 @@ typedef struct
 } KgMatch;
 
 /* The matches in @content, or in the tree of the chain's last layer, in order. In hex and bits, a
- * query such as "AC ED" also finds those bytes. */
+ * query such as "AC ED" also finds those bytes; in JSON, a character also finds its \u escape. */
 GArray *kg_search (KgChain *chain, GBytes *content, const char *query, GCancellable *cancellable);
 
 G_END_DECLS

@@ -11,6 +11,7 @@
 #define GOOD_LINE_CHARS 1800 /* from here on, a line is broken at the next space or comma */
 #define MAX_INDENT_LEVELS 40
 #define MAX_NAME_BYTES 512
+#define MAX_ESCAPE_BYTES 12
 
 #define CONTROL_PICTURES 0x2400
 #define DELETE_PICTURE 0x2421
@@ -162,11 +163,19 @@ lay_out (KgTextPage *self, gsize from, gsize to, guint index, guint *column, gbo
   for (gsize i = from; i < to;)
     {
       gboolean ends_line;
+      gunichar c;
+      gsize width = 0;
 
       if (indents && !context.in_string)
         i += emit_gap (&out, &context, data + i, to - i);
       ends_line = self->view == KG_VIEW_ESCAPED && context.escape == 3 && data[i] == 'n';
-      for (gsize end = i + emit_character (&out, data + i, to - i); i < end; i++)
+      if (self->view == KG_VIEW_JSON && context.in_string && context.escape == 0)
+        width = kg_json_peek_character (data + i, to - i, &c);
+      if (width > 0)
+        emit (&out, c, width, KG_CELL_STAND_IN);
+      else
+        width = emit_character (&out, data + i, to - i);
+      for (gsize end = i + width; i < end; i++)
         advance (&context, self->view, data[i]);
 
       if (context.escape == 0
@@ -186,9 +195,13 @@ align (KgTextPage *self, gsize offset)
 {
   const guint8 *data = kg_draft_get_data (self->draft);
   gsize size = kg_draft_get_size (self->draft);
+  gunichar c;
 
   if (offset >= size)
     return size;
+  for (gsize back = MIN (offset, MAX_ESCAPE_BYTES - 1); back > 0 && self->view == KG_VIEW_JSON; back--)
+    if (kg_json_peek_character (data + offset - back, size - offset + back, &c) > back)
+      return offset - back;
   for (int i = 0; i < 3 && offset > 0 && (data[offset] & 0xc0) == 0x80; i++)
     offset--;
   for (int i = 0;

@@ -1,5 +1,5 @@
 /* A stretch of a draft as text that a text widget can hold, with a cell for each character that
- * says how many bytes it stands for. A byte that cannot be shown has a stand-in, CRLF is one
+ * says how many bytes it stands for. A byte that cannot be shown has a stand-in, as has a \u escape in JSON; CRLF is one
  * newline, and the indentation of one-line JSON and the breaks in long lines stand for nothing. An
  * edit of the text therefore maps to one splice of the bytes.
  *

@@ -2,6 +2,7 @@
 
 #include "editors/value/kg-node-dialog.h"
 #include "kg-label.h"
+#include "kg-timestamp.h"
 #include "kg-tree-rows.h"
 #include "kg-tree-text.h"
 #include "widgets/kg-format.h"
@@ -78,6 +79,14 @@ dup_size (const KgNode *node)
                           number);
 }
 
+static char *
+dup_date (const KgNode *node)
+{
+  g_autoptr (GDateTime) time = node->kind == KG_NODE_NUMBER ? kg_timestamp_parse (node->text, node->text_length, TRUE) : NULL;
+
+  return time != NULL ? kg_timestamp_format (time) : NULL;
+}
+
 static void
 fill_text (GtkInscription *inscription, const KgNode *node, gboolean expanded)
 {
@@ -90,6 +99,7 @@ fill_text (GtkInscription *inscription, const KgNode *node, gboolean expanded)
   g_autofree char *type = node->kind != KG_NODE_OBJECT && (expanded || node->first == NULL)
                               ? kg_node_dup_short_type (node)
                               : NULL;
+  g_autofree char *date = dup_date (node);
 
   if (node->parent != NULL)
     {
@@ -99,6 +109,8 @@ fill_text (GtkInscription *inscription, const KgNode *node, gboolean expanded)
   append_piece (text, attributes, value, choose_ink (node));
   if (type != NULL)
     append_piece (g_string_append (text, "  "), attributes, type, KG_INK_PLAIN);
+  if (date != NULL)
+    append_piece (g_string_append (text, "  "), attributes, date, KG_INK_PLAIN);
   gtk_inscription_set_text (inscription, text->str);
   gtk_inscription_set_attributes (inscription, attributes);
 }
