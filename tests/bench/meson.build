@@ -10,4 +10,6 @@ executable('bench-commands', 'bench-commands.c',
 
 if get_option('manager')
   executable('bench-window', 'bench-window.c', dependencies: ui_support_dep)
+
+  executable('bench-value-view', 'bench-value-view.c', dependencies: ui_support_dep)
 endif
