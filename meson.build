@@ -35,6 +35,10 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 math_dep = cc.find_library('m', required: false)
 

@@ -17,3 +17,4 @@ if get_option('manager')
 endif
 
 subdir('bench')
+subdir('fuzz')
