@@ -107,7 +107,7 @@ fill_text (GtkInscription *inscription, const KgNode *node, gboolean expanded)
       append_piece (text, attributes, ": ", KG_INK_PLAIN);
     }
   append_piece (text, attributes, value, choose_ink (node));
-  if (type != NULL)
+  if (type != NULL && !g_str_equal (type, "String"))
     append_piece (g_string_append (text, "  "), attributes, type, KG_INK_PLAIN);
   if (date != NULL)
     append_piece (g_string_append (text, "  "), attributes, date, KG_INK_PLAIN);
