@@ -137,6 +137,8 @@ is_convincing (KgChain *self, guint index)
     return FALSE;
   if (codec == &kg_codec_protobuf || codec == &kg_codec_msgpack || codec == &kg_codec_kryo)
     return size >= 24;
+  if (codec == &kg_codec_text)
+    return size >= 12;
   return size >= 8 || (codec->view == KG_VIEW_NONE && !inner->guessed);
 }
 

@@ -53,7 +53,9 @@ kg_json_peek_character (const guint8 *p, gsize length, gunichar *c)
   gsize size = read_unicode_escape (p, length, c);
   char text[6];
 
-  return size > 0 && *c >= 0x80 && kg_escape_visible_length (text, g_unichar_to_utf8 (*c, text)) > 0 ? size : 0;
+  return size > 0 && *c >= 0x80 && kg_escape_visible_length (text, g_unichar_to_utf8 (*c, text)) > 0
+             ? size
+             : 0;
 }
 
 gsize
@@ -86,7 +88,7 @@ use_dialect (Parser *parser, gsize start)
   if (!parser->allows_dialect && kg_scanner_ok (&parser->scanner))
     {
       parser->scanner.position = start;
-      kg_scanner_fail (&parser->scanner, _("Standard JSON does not allow this."));
+      kg_scanner_fail (&parser->scanner, _ ("Standard JSON does not allow this."));
     }
 }
 
@@ -122,9 +124,9 @@ read_string (Parser *parser, KgNode *node)
 
   scanner->position = p - scanner->data;
   if (p < end && *p == '\\')
-    kg_scanner_fail (scanner, _("This is not an escape that JSON knows."));
+    kg_scanner_fail (scanner, _ ("This is not an escape that JSON knows."));
   else if (p == end || *p != '"')
-    kg_scanner_fail (scanner, _("A string lacks its closing quote."));
+    kg_scanner_fail (scanner, _ ("A string lacks its closing quote."));
   else
     {
       scanner->position++;
@@ -143,7 +145,7 @@ read_digits (KgScanner *scanner)
   while (scanner->position < scanner->length && g_ascii_isdigit (scanner->data[scanner->position]))
     scanner->position++;
   if (scanner->position == start)
-    kg_scanner_fail (scanner, _("A value is expected."));
+    kg_scanner_fail (scanner, _ ("A value is expected."));
 }
 
 static void
@@ -186,7 +188,7 @@ read_word (Parser *parser)
     {
       read_number (parser);
       if (!kg_scanner_accept (scanner, ")"))
-        kg_scanner_fail (scanner, _("A closing bracket is expected."));
+        kg_scanner_fail (scanner, _ ("A closing bracket is expected."));
     }
   else if (kg_scanner_accept (scanner, "x'"))
     kg_scanner_take_until (scanner, '\'', &length);
@@ -213,7 +215,7 @@ read_member (Parser *parser, KgNode *object)
   if (first == '"')
     read_string (parser, &key);
   else if (first == '}' || !parser->allows_dialect)
-    kg_scanner_fail (scanner, _("A name in double quotes is expected."));
+    kg_scanner_fail (scanner, _ ("A name in double quotes is expected."));
   else
     {
       gsize start = scanner->position;
@@ -226,7 +228,7 @@ read_member (Parser *parser, KgNode *object)
   if (skip_space (scanner) == ':')
     scanner->position++;
   else
-    kg_scanner_fail (scanner, _("A colon is expected."));
+    kg_scanner_fail (scanner, _ ("A colon is expected."));
   value = read_value (parser, object);
   value->name = key.text;
   value->name_length = key.text_length;
@@ -252,7 +254,7 @@ read_container (Parser *parser, KgNode *node, char closer)
   if (kg_scanner_peek (scanner) == closer)
     scanner->position++;
   else
-    kg_scanner_fail (scanner, _("A comma or a closing bracket is expected."));
+    kg_scanner_fail (scanner, _ ("A comma or a closing bracket is expected."));
   node->kind = closer == '}' ? KG_NODE_MAP : KG_NODE_LIST;
   kg_scanner_leave (scanner);
 }
@@ -329,7 +331,7 @@ validate (GBytes *bytes, gboolean allows_dialect, GError **error)
       while (start < parser.scanner.failed_at && (data[start] & 0xc0) == 0x80)
         start++;
       place = length > 0 ? kg_label_new (data + start, length - start, 40) : g_strdup ("");
-      g_prefix_error (error, _("The JSON is not valid near “%s”. "), place);
+      g_prefix_error (error, _ ("The JSON is not valid near “%s”. "), place);
     }
   return FALSE;
 }
@@ -375,20 +377,24 @@ edit (GString *out, const guint8 *source, const KgNode *node, const GString *tex
 
   g_string_append_len (out, text->str, text->len);
   return (kg_json_is_valid (bytes) && !g_str_has_prefix (text->str, BYTE_ORDER_MARK))
-         || kg_codec_fail (error, _("Enter a JSON value, such as \"text\", 19.90, true or null."));
+         || kg_codec_fail (error, _ ("Enter a JSON value, such as \"text\", 19.90, true or null."));
 }
 
 const KgCodec kg_codec_json = {
   .id = "json",
-  .name = N_("JSON"), .view = KG_VIEW_JSON, .sniff = sniff, .decode = decode, .check = check,
-  };
+  .name = N_ ("JSON"),
+  .view = KG_VIEW_JSON,
+  .sniff = sniff,
+  .decode = decode,
+  .check = check,
+};
 
 const KgCodec kg_codec_json_tree = {
   .id = "json-tree",
-  .name = N_("JSON Tree"),
-              .view = KG_VIEW_TREE,
-              .decode = decode,
-              .check = check,
-              .edit = edit,
-              .edits_source = TRUE,
-  };
+  .name = N_ ("JSON Tree"),
+  .view = KG_VIEW_TREE,
+  .decode = decode,
+  .check = check,
+  .edit = edit,
+  .edits_source = TRUE,
+};

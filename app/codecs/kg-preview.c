@@ -24,7 +24,8 @@ label_json (GBytes *json, gsize max_chars)
       if (size > 0)
         g_string_append_unichar (text, c);
       else
-        g_string_append_len (text, (const char *) data + i, size = MIN (data[i] == '\\' ? 2 : 1, length - i));
+        g_string_append_len (text, (const char *) data + i,
+                             size = MIN (data[i] == '\\' ? 2 : 1, length - i));
     }
   return kg_label_new (text->str, text->len, max_chars);
 }

@@ -61,9 +61,9 @@ search_bytes (GArray *matches,
 
   for (gsize i = 0; i < length && matches->len < KG_SEARCH_MAX_MATCHES; i++)
     {
-      const Needle *found = matches_at (text, data + i, length - i)  ? text
+      const Needle *found = matches_at (text, data + i, length - i)    ? text
                             : matches_at (other, data + i, length - i) ? other
-                                                                     : NULL;
+                                                                       : NULL;
 
       if (i % 65536 == 0 && g_cancellable_is_cancelled (cancellable))
         return;
@@ -93,7 +93,9 @@ kg_search (KgChain *chain, GBytes *content, const char *query, GCancellable *can
   gboolean is_binary = last->codec->view == KG_VIEW_HEX || last->codec->view == KG_VIEW_BITS;
   gboolean is_json = last->codec->view == KG_VIEW_JSON;
   g_autofree char *lower = g_ascii_strdown (query, -1);
-  g_autoptr (GBytes) bytes = is_binary ? kg_parse_hex (query) : is_json && !g_str_is_ascii (query) ? escape_query (lower) : NULL;
+  g_autoptr (GBytes) bytes = is_binary                            ? kg_parse_hex (query)
+                             : is_json && !g_str_is_ascii (query) ? escape_query (lower)
+                                                                  : NULL;
   GArray *matches = g_array_new (FALSE, FALSE, sizeof (KgMatch));
   Needle text = { (const guint8 *) lower, strlen (lower), TRUE };
   Needle other = { .folds = is_json };

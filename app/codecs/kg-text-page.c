@@ -199,7 +199,8 @@ align (KgTextPage *self, gsize offset)
 
   if (offset >= size)
     return size;
-  for (gsize back = MIN (offset, MAX_ESCAPE_BYTES - 1); back > 0 && self->view == KG_VIEW_JSON; back--)
+  for (gsize back = MIN (offset, MAX_ESCAPE_BYTES - 1); back > 0 && self->view == KG_VIEW_JSON;
+       back--)
     if (kg_json_peek_character (data + offset - back, size - offset + back, &c) > back)
       return offset - back;
   for (int i = 0; i < 3 && offset > 0 && (data[offset] & 0xc0) == 0x80; i++)

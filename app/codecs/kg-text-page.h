@@ -1,7 +1,7 @@
 /* A stretch of a draft as text that a text widget can hold, with a cell for each character that
- * says how many bytes it stands for. A byte that cannot be shown has a stand-in, as has a \u escape in JSON; CRLF is one
- * newline, and the indentation of one-line JSON and the breaks in long lines stand for nothing. An
- * edit of the text therefore maps to one splice of the bytes.
+ * says how many bytes it stands for. A byte that cannot be shown has a stand-in, as has a \u escape
+ * in JSON; CRLF is one newline, and the indentation of one-line JSON and the breaks in long lines
+ * stand for nothing. An edit of the text therefore maps to one splice of the bytes.
  *
  * Only the stretch around what is visible is laid out, so the size of the value does not matter.
  * An index counts characters in the page; an offset counts bytes in the draft. */

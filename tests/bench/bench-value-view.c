@@ -52,8 +52,10 @@ end (const char *name)
   test_ui_wait_until (!kg_value_view_get_busy (view));
   frame = gdk_frame_clock_get_frame_counter (clock);
   gtk_widget_queue_draw (GTK_WIDGET (view));
-  test_ui_wait_until (gdk_frame_clock_get_frame_counter (clock) > frame && !g_main_context_pending (NULL));
-  g_print ("%-26s %8.0f %8.0f %8.0f\n", name, read_clock (CLOCK_MONOTONIC) - start_time, read_clock (CLOCK_PROCESS_CPUTIME_ID) - start_cpu, longest_stall);
+  test_ui_wait_until (gdk_frame_clock_get_frame_counter (clock) > frame
+                      && !g_main_context_pending (NULL));
+  g_print ("%-26s %8.0f %8.0f %8.0f\n", name, read_clock (CLOCK_MONOTONIC) - start_time,
+           read_clock (CLOCK_PROCESS_CPUTIME_ID) - start_cpu, longest_stall);
 }
 
 /* @piece is a format for a counter. */
@@ -108,7 +110,9 @@ run (void)
 {
   g_main_context_set_poll_func (NULL, watch_poll);
   g_print ("%-26s %8s %8s %8s\n", "ms", "time", "CPU", "stall");
-  open_value ("JSON objects, one line", "[", "{\"id\":%d,\"name\":\"商品\",\"price\":19.90,\"tags\":[\"a\",\"b\"]},", "\"needle\"]");
+  open_value ("JSON objects, one line", "[",
+              "{\"id\":%d,\"name\":\"商品\",\"price\":19.90,\"tags\":[\"a\",\"b\"]},",
+              "\"needle\"]");
   find_needle ();
   type_letter ();
   show_tree ();

@@ -12,9 +12,11 @@ import_as (const char *folder, const char *name, const uint8_t *data, size_t siz
   g_autoptr (GError) error = NULL;
   g_autoptr (KgImport) import = NULL;
 
-  g_assert_true (g_file_set_contents_full (path, (const char *) data, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  g_assert_true (g_file_set_contents_full (path, (const char *) data, size,
+                                           G_FILE_SET_CONTENTS_NONE, 0600, NULL));
   import = kg_import_read (path, &error);
-  g_assert_true (import != NULL ? import->profiles->len > 0 : g_utf8_validate (error->message, -1, NULL));
+  g_assert_true (import != NULL ? import->profiles->len > 0
+                                : g_utf8_validate (error->message, -1, NULL));
   for (guint i = 0; import != NULL && i < import->notes->len; i++)
     g_assert_true (g_utf8_validate (import->notes->pdata[i], -1, NULL));
   g_remove (path);

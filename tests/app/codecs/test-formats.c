@@ -266,6 +266,7 @@ test_ordinary_text_stays_text (void)
     "(see above).",
     "123e4567-e89b-12d3-a456-426614174000",
     "ThisIsAnOrdinaryWord",
+    "YWJjZGVmZ2hp",
     "{name}",
     "GIF89a is a format of images",
   };

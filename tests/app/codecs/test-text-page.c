@@ -58,7 +58,8 @@ test_unicode_escapes_read_as_characters (void)
   g_autoptr (KgTextPage) page = kg_text_page_new (draft, KG_VIEW_JSON);
   g_autoptr (KgChain) chain = test_decode (kg_draft_get_bytes (draft), NULL);
   g_autoptr (GArray) matches = kg_search (chain, kg_draft_get_bytes (draft), "张🍵", NULL);
-  g_autofree char *label = kg_label_preview (kg_draft_get_data (draft), kg_draft_get_size (draft), 80, NULL);
+  g_autofree char *label =
+      kg_label_preview (kg_draft_get_data (draft), kg_draft_get_size (draft), 80, NULL);
   g_autofree char *text = read_all (page);
 
   g_assert_cmpstr (text, ==, "\"张🍵\\\\u4e09\\u0022\\u200b\"");
@@ -85,8 +86,8 @@ test_ink (void)
 static GBytes *
 make_text (guint count)
 {
-  static const char *const pieces[] = { "{",  "}", "[", "]",  "\"", ",",    ":",  " ",
-                                        "\\", "a", "1", "张", "😀", "\\u5f20",  "\xff", "\r", "\x80" };
+  static const char *const pieces[] = { "{", "}", "[",  "]", "\"",      ",",    ":",  " ",   "\\",
+                                        "a", "1", "张", "😀", "\\u5f20", "\xff", "\r", "\x80" };
   GString *text = g_string_new (NULL);
 
   while (count-- > 0)
@@ -147,7 +148,8 @@ test_add_text_page (void)
   g_test_add_func ("/codecs/text-page/indentation-is-not-saved", test_indentation_is_not_saved);
   g_test_add_func ("/codecs/text-page/line-ends-and-stray-bytes-survive",
                    test_line_ends_and_stray_bytes_survive);
-  g_test_add_func ("/codecs/text-page/unicode-escapes-read-as-characters", test_unicode_escapes_read_as_characters);
+  g_test_add_func ("/codecs/text-page/unicode-escapes-read-as-characters",
+                   test_unicode_escapes_read_as_characters);
   g_test_add_func ("/codecs/text-page/ink", test_ink);
   g_test_add_func ("/codecs/text-page/random-edits-touch-nothing-else",
                    test_random_edits_touch_nothing_else);

@@ -23,8 +23,9 @@ struct _KgPageBuffer
   KgViewKind view;
   KgTextPage *page;
   GtkTextTag *tags[KG_N_INKS];
-  gsize outside[2]; /* the offsets of cursor and anchor, or IN_SIGHT where their marks tell */
-  gsize change_end; /* where typing would continue the last change, or NOWHERE */
+  GtkTextTag *verbatim; /* on all text: a hyphen at a wrap, or a ligature, would pass for data */
+  gsize outside[2];     /* the offsets of cursor and anchor, or IN_SIGHT where their marks tell */
+  gsize change_end;     /* where typing would continue the last change, or NOWHERE */
   gboolean was_deletion;
   gboolean is_dropping; /* text leaves the buffer, but not the draft */
   gboolean is_splicing;
@@ -182,6 +183,7 @@ put_text (KgPageBuffer *self, GtkTextIter *iter, char *text)
       ->insert_text (GTK_TEXT_BUFFER (self), iter, text, strlen (text));
   start = find_index (self, index);
   gtk_text_buffer_remove_all_tags (GTK_TEXT_BUFFER (self), &start, iter);
+  gtk_text_buffer_apply_tag (GTK_TEXT_BUFFER (self), self->verbatim, &start, iter);
   g_free (text);
 }
 
@@ -439,6 +441,8 @@ kg_page_buffer_new (KgDraft *draft, KgViewKind view)
   self->page = kg_text_page_new (draft, view);
   for (KgInk ink = KG_INK_NAME; ink < KG_N_INKS; ink++)
     self->tags[ink] = gtk_text_buffer_create_tag (GTK_TEXT_BUFFER (self), NULL, NULL);
+  self->verbatim = gtk_text_buffer_create_tag (GTK_TEXT_BUFFER (self), NULL, "insert-hyphens",
+                                               FALSE, "font-features", "liga=0,calt=0", NULL);
   update_colors (self);
   kg_ink_watch (G_CALLBACK (update_colors), self);
   g_signal_connect_object (draft, "changed", G_CALLBACK (draft_changed_cb), self,

@@ -304,7 +304,7 @@ kg_text_pane_init (KgTextPane *self)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
 
-  self->text = g_object_new (GTK_TYPE_TEXT_VIEW, "monospace", TRUE, "wrap-mode", GTK_WRAP_CHAR,
+  self->text = g_object_new (GTK_TYPE_TEXT_VIEW, "monospace", TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR,
                              "accepts-tab", FALSE, "left-margin", 12, "right-margin", 12,
                              "top-margin", 8, "bottom-margin", 8, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->text), GTK_ACCESSIBLE_PROPERTY_LABEL,

@@ -82,7 +82,9 @@ dup_size (const KgNode *node)
 static char *
 dup_date (const KgNode *node)
 {
-  g_autoptr (GDateTime) time = node->kind == KG_NODE_NUMBER ? kg_timestamp_parse (node->text, node->text_length, TRUE) : NULL;
+  g_autoptr (GDateTime) time = node->kind == KG_NODE_NUMBER
+                                   ? kg_timestamp_parse (node->text, node->text_length, TRUE)
+                                   : NULL;
 
   return time != NULL ? kg_timestamp_format (time) : NULL;
 }
