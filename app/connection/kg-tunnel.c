@@ -13,11 +13,19 @@
 #define OPENED '+'
 #define REFUSED '-'
 
+/* Kept between waits, since adding or removing a source wakes the context and so ends the wait. */
+typedef struct
+{
+  GSource *source;
+  GIOCondition condition;
+} Watch;
+
 typedef struct
 {
   char *host;
   int port;
   GSocket *socket;
+  Watch watch;
   ssh_channel channel;
   gboolean is_open;
   gboolean has_ended;
@@ -39,15 +47,25 @@ struct KgTunnel
   /* The thread's own. */
   KgSshHop *hop;
   GSocket *socket;
+  Watch watch;
   GPtrArray *bridges;
   struct ssh_counter_struct traffic;
 };
+
+static void
+watch_clear (Watch *watch)
+{
+  if (watch->source != NULL)
+    g_source_destroy (watch->source);
+  g_clear_pointer (&watch->source, g_source_unref);
+}
 
 static void
 bridge_free (gpointer data)
 {
   Bridge *bridge = data;
 
+  watch_clear (&bridge->watch);
   g_clear_pointer (&bridge->channel, ssh_channel_free);
   g_object_unref (bridge->socket);
   g_free (bridge->host);
@@ -146,37 +164,35 @@ serve_bridges (KgTunnel *self, ssh_event event)
 }
 
 static void
-watch (KgTunnel *self, GPtrArray *sources, GSocket *socket, gboolean reading, gboolean writing)
+watch_for (KgTunnel *self, Watch *watch, GSocket *socket, gboolean reading, gboolean writing)
 {
-  GSource *source;
+  GIOCondition condition = (reading ? G_IO_IN : 0) | (writing ? G_IO_OUT : 0);
 
-  if (!reading && !writing)
+  if (condition == watch->condition)
     return;
-  source =
-      g_socket_create_source (socket, (reading ? G_IO_IN : 0) | (writing ? G_IO_OUT : 0), NULL);
-  g_source_set_dummy_callback (source);
-  g_source_attach (source, self->context);
-  g_ptr_array_add (sources, source);
+  watch_clear (watch);
+  watch->condition = condition;
+  if (condition == 0)
+    return;
+  watch->source = g_socket_create_source (socket, condition, NULL);
+  g_source_set_dummy_callback (watch->source);
+  g_source_attach (watch->source, self->context);
 }
 
 static void
 wait_for_work (KgTunnel *self)
 {
-  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func ((GDestroyNotify) g_source_unref);
-
-  watch (self, sources, self->socket, TRUE,
-         ssh_get_status (self->hop->session) & SSH_WRITE_PENDING);
+  watch_for (self, &self->watch, self->socket, TRUE,
+             ssh_get_status (self->hop->session) & SSH_WRITE_PENDING);
   for (guint i = 0; i < self->bridges->len; i++)
     {
       Bridge *bridge = self->bridges->pdata[i];
 
-      watch (self, sources, bridge->socket,
-             bridge->is_open && ssh_channel_window_size (bridge->channel) > 0,
-             bridge->n_delivered < bridge->n_received);
+      watch_for (self, &bridge->watch, bridge->socket,
+                 bridge->is_open && ssh_channel_window_size (bridge->channel) > 0,
+                 bridge->n_delivered < bridge->n_received);
     }
   g_main_context_iteration (self->context, TRUE);
-  for (guint i = 0; i < sources->len; i++)
-    g_source_destroy (sources->pdata[i]);
 }
 
 static gboolean
@@ -229,6 +245,7 @@ run (gpointer data)
   g_atomic_int_set (&self->is_retired, TRUE);
   take_requests (self, FALSE);
   g_ptr_array_unref (self->bridges);
+  watch_clear (&self->watch);
   ssh_event_remove_session (event, session);
   ssh_event_free (event);
   kg_ssh_hop_free (self->hop);

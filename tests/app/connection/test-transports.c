@@ -36,6 +36,7 @@ test_tcp (void)
   g_autoptr (KgProfile) profile = test_profile_new (redis->port);
 
   test_check_browse_and_edit (profile);
+  test_check_sleeps (profile);
   test_check_stages (profile, "Host name, Network, Authentication, Topology");
   kg_profile_set_text (&profile->host, "localhost");
   test_check_browse_and_edit (profile);
@@ -158,6 +159,7 @@ test_tls (void)
   test_check_stages (profile, "Host name, Network, TLS, Authentication, Topology");
   test_profile_use_sshd (profile, sshd);
   test_check_browse_and_edit (profile);
+  test_check_sleeps (profile);
   test_check_stages (profile, "Host name, Network, SSH tunnel, TLS, Authentication, Topology");
 }
 

@@ -1,5 +1,7 @@
 #include "test-checks.h"
 
+#include <time.h>
+
 #define N_KEYS 300
 
 /* More than an SSH channel's window. */
@@ -117,6 +119,25 @@ test_check_browse_and_edit (KgProfile *profile)
   for (guint i = 0; i < N_KEYS; i++)
     g_string_append_printf (deletion, " check:%u", i);
   g_assert_cmpint (test_query_integer (database, "%s", deletion->str), ==, N_KEYS);
+}
+
+/* A busy machine can only lower the processor time that a spinning thread gets. */
+void
+test_check_sleeps (KgProfile *profile)
+{
+  g_autoptr (KgDatabase) database = test_database_open_profile (profile);
+  g_autoptr (KgConnection) waiting = test_lease (database, NULL);
+  g_autoptr (GAsyncResult) result = NULL;
+  clock_t start;
+
+  test_run (database, "PING");
+  kg_connection_send_async (waiting, kg_request_new ("BLPOP check:list 0", NULL), NULL,
+                            test_store_result, &result);
+  start = clock ();
+  g_usleep (300 * G_TIME_SPAN_MILLISECOND);
+  g_assert_cmpint (clock () - start, <, CLOCKS_PER_SEC / 20);
+  kg_connection_close (waiting);
+  test_await (&result);
 }
 
 GError *

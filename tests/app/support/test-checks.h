@@ -8,6 +8,10 @@
 /* Opens @profile; then writes, scans, edits under WATCH, and deletes, all under "check:". */
 void test_check_browse_and_edit (KgProfile *profile);
 
+/* An open connection that has nothing to do, or waits for a reply, uses next to no processor time.
+ */
+void test_check_sleeps (KgProfile *profile);
+
 /* Opening @profile fails in @stage with @code, and the message holds @words and no secret. */
 GError *test_check_failure (KgProfile *profile, KgStage stage, KgErrorCode code, const char *words);
 #define test_assert_fails(...) g_error_free (test_check_failure (__VA_ARGS__))
