@@ -71,7 +71,7 @@ kge_client_describe (KgeClient *client, GString *text)
   append_number (text, "psub", kge_client_count_channels (client, KGE_CHANNEL_PATTERN));
   append_number (text, "ssub", kge_client_count_channels (client, KGE_CHANNEL_SHARD));
   append_number (text, "multi", kge_transaction_length (client));
-  append_number (text, "qbuf", client->input.length);
+  append_number (text, "qbuf", MAX (client->input.length, client->running_input));
   append_number (text, "qbuf-free", client->input.capacity - client->input.length);
 
   /* Arguments are never copied, and replies wait in one buffer with no list behind it. */

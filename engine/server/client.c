@@ -163,7 +163,9 @@ run_commands (KgeClient *client, KgeSlice input)
     return 0;
   client->progress.needed = 0;
   client->flags |= KGE_CLIENT_RUNNING;
+  client->running_input = input.length;
   used = kge_dispatch_input (client, input);
+  client->running_input = 0;
   client->flags &= ~KGE_CLIENT_RUNNING;
   return used;
 }

@@ -74,6 +74,7 @@ KGE_DECLARE_PARSER (kge_setting_switch);
 KGE_DECLARE_PARSER (kge_setting_choice);
 KGE_DECLARE_PARSER (kge_setting_integer);
 KGE_DECLARE_PARSER (kge_setting_size);
+KGE_DECLARE_PARSER (kge_setting_share); /* A size, or a percentage. */
 KGE_DECLARE_PARSER (kge_setting_text);
 KGE_DECLARE_PARSER (kge_setting_file_name);
 KGE_DECLARE_PARSER (kge_setting_folder);

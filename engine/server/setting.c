@@ -130,6 +130,17 @@ KGE_DECLARE_PARSER (kge_setting_size)
   return store_in_range (config, directive, size, error);
 }
 
+KGE_DECLARE_PARSER (kge_setting_share)
+{
+  guint64 percent;
+
+  if (!g_str_has_suffix (value, "%"))
+    return kge_setting_size (config, directive, value, error);
+  if (!kge_parse_unsigned (KGE_SLICE (value, strlen (value) - 1), &percent) || percent > 100)
+    return refuse (error, "percentage argument must be less or equal to 100");
+  return g_strdup (value);
+}
+
 KGE_DECLARE_PARSER (kge_setting_text) { return store_text (config, directive, g_strdup (value)); }
 
 KGE_DECLARE_PARSER (kge_setting_file_name)

@@ -9,3 +9,4 @@ engine_test_dep = declare_dependency(
 subdir('script')
 subdir('compare')
 subdir('types')
+subdir('core')

@@ -1,0 +1,106 @@
+#include "test-engine.h"
+
+static KgeClient *
+log_in (TestEngine *engine, const char *rules)
+{
+  KgeClient *client = test_engine_connect (engine);
+  g_autofree char *reply = test_client_ask (engine->client, "ACL SETUSER ann on >pw %s", rules);
+
+  g_assert_cmpstr (reply, ==, "+OK\r\n");
+  assert_client_reply (client, "AUTH ann pw", "+OK\r\n");
+  return client;
+}
+
+static void
+test_password (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new_with ("requirepass", "root", NULL);
+
+  assert_matches (engine, "GET k", "-NOAUTH *");
+  assert_matches (engine, "HELLO 3", "-NOAUTH *");
+  assert_matches (engine, "AUTH Root", "-WRONGPASS *");
+  assert_matches (engine, "AUTH \"default\\x00x\" root", "-WRONGPASS *");
+  assert_reply (engine, "AUTH root", "+OK\r\n");
+  assert_reply (engine, "RESET", "+RESET\r\n");
+  assert_matches (engine, "GET k", "-NOAUTH *");
+}
+
+static void
+test_commands_keys_and_channels (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  KgeClient *ann = log_in (engine, "+@all -@dangerous +sort +config|get ~own:* %R~shared:* &news (+set %W~drop:*)");
+
+  assert_client_reply (ann, "SET own:1 v", "+OK\r\n");
+  assert_client_reply (ann, "GET shared:1", "$-1\r\n");
+  assert_client_reply (ann, "SET drop:1 v", "+OK\r\n");
+  assert_client_matches (ann, "CONFIG GET hz", "*2\r\n*");
+  assert_client_reply (ann, "SET shared:1 v", "-NOPERM No permissions to access a key\r\n");
+  assert_client_matches (ann, "SET drop:1 v GET", "-NOPERM *");
+  assert_client_matches (ann, "RENAME own:1 other", "-NOPERM *");
+  assert_client_matches (ann, "FLUSHALL", "-NOPERM User ann has no permissions to run the 'flushall'*");
+  assert_client_matches (ann, "CONFIG SET hz 1", "-NOPERM *");
+  assert_client_matches (ann, "PSUBSCRIBE n*", "-NOPERM *channel*");
+  assert_client_matches (ann, "EVAL \"return redis.call('del','other')\" 0", "-*No permissions*");
+  assert_client_matches (ann, "SORT own:list GET other:*", "-ERR *");
+  assert_matches (engine, "ACL LOG 1", "*$3\r\nlua\r\n*$5\r\nother\r\n*");
+}
+
+static void
+test_bad_rule_changes_nothing (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  KgeClient *ann = log_in (engine, "+get ~*");
+
+  assert_matches (engine, "ACL SETUSER ann -get +nonsense", "-ERR *'+nonsense': Unknown command*");
+  assert_client_reply (ann, "GET k", "$-1\r\n");
+}
+
+static void
+test_losing_rights_disconnects (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_client_matches (log_in (engine, "+@all &news"), "SUBSCRIBE news", "*:1\r\n");
+  log_in (engine, "");
+  assert_reply (engine, "ACL SETUSER ann resetchannels", "+OK\r\n");
+  g_assert_cmpuint (test_engine_stat (engine, "connected_clients"), ==, 2);
+  assert_reply (engine, "ACL DELUSER ann", ":1\r\n");
+  g_assert_cmpuint (test_engine_stat (engine, "connected_clients"), ==, 1);
+}
+
+static void
+test_file (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autofree char *path = g_build_filename (folder, "users.acl", NULL);
+  g_autoptr (TestEngine) engine = NULL;
+  g_autofree char *before = NULL;
+
+  g_assert_true (g_file_set_contents (path, "\xEF\xBB\xBFuser bob on >pw  +get ~b*\r\n\r\n", -1, NULL));
+  engine = test_engine_new_with ("aclfile", path, "requirepass", "root", NULL);
+  assert_matches (engine, "PING", "-NOAUTH *");
+  assert_reply (engine, "AUTH root", "+OK\r\n");
+  assert_reply (engine, "ACL SETUSER ann on +select|0 %W~a &c (~x +@read)", "+OK\r\n");
+  before = test_client_ask (engine->client, "ACL LIST");
+  assert_reply (engine, "ACL SAVE", "+OK\r\n");
+  assert_reply (engine, "ACL DELUSER ann bob", ":2\r\n");
+  assert_reply (engine, "ACL LOAD", "+OK\r\n");
+  assert_reply (engine, "ACL LIST", before);
+
+  g_assert_true (g_file_set_contents (path, "user a on\nuser b wrong\n", -1, NULL));
+  assert_matches (engine, "ACL LOAD", "-ERR *users.acl, line 2: *");
+  assert_reply (engine, "ACL LIST", before);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/acl/password", test_password);
+  g_test_add_func ("/acl/commands-keys-and-channels", test_commands_keys_and_channels);
+  g_test_add_func ("/acl/bad-rule-changes-nothing", test_bad_rule_changes_nothing);
+  g_test_add_func ("/acl/losing-rights-disconnects", test_losing_rights_disconnects);
+  g_test_add_func ("/acl/file", test_file);
+  return g_test_run ();
+}

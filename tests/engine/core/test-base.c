@@ -1,0 +1,186 @@
+/* The table, the heap, patterns and quoting, each against a simple model. */
+
+#include "base/glob.h"
+#include "base/table.h"
+#include "base/words.h"
+
+#define ITEMS 30000
+
+typedef struct
+{
+  guint32 key;
+  gboolean is_present;
+  gboolean has_stayed;
+  guint visits;
+} Item;
+
+static KgeSlice
+key_of (const void *item)
+{
+  return KGE_SLICE (item, sizeof (guint32));
+}
+
+static void
+count_visit (void *item, void *user_data)
+{
+  ((Item *) item)->visits++;
+}
+
+static void
+toggle (KgeTable *table, KgeHeap *heap, Item *item, gboolean wanted)
+{
+  guint64 hash = kge_table_hash (table, key_of (item));
+
+  g_assert_true (kge_table_find (table, hash, key_of (item), key_of) == (item->is_present ? item : NULL));
+  g_assert_cmpint (kge_table_holds (table, hash, item), ==, item->is_present);
+  if (wanted && !item->is_present)
+    kge_table_insert (table, heap, hash, item);
+  else if (!wanted && item->is_present)
+    kge_table_remove (table, heap, hash, item);
+  item->is_present = wanted;
+  item->has_stayed &= wanted;
+}
+
+/* Each round scans while the table grows many times over, or shrinks as much. */
+static void
+test_scan_misses_nothing (void)
+{
+  KgeHeap *heap = kge_heap_new (g_test_rand_int ());
+  g_autofree Item *items = g_new0 (Item, ITEMS);
+  KgeTable table;
+
+  kge_table_init (&table, heap, key_of);
+  for (guint round = 0; round < 4; round++)
+    {
+      guint64 cursor = 0;
+      gsize present = 0;
+
+      for (guint32 i = 0; i < ITEMS; i++)
+        items[i] = (Item){ i, items[i].is_present, items[i].is_present };
+      do
+        {
+          cursor = kge_table_scan (&table, cursor, 40, count_visit, NULL);
+          g_assert_cmpuint (cursor, <, G_GUINT64_CONSTANT (1) << 53);
+          for (int i = 0; i < (table.count < 100 ? 3000 : 300); i++)
+            toggle (&table, heap, &items[g_test_rand_int_range (0, ITEMS)],
+                    g_test_rand_int_range (0, 100) < (round % 2 == 0 ? 97 : 3));
+        }
+      while (cursor != 0);
+      for (guint i = 0; i < ITEMS; i++)
+        {
+          g_assert_true (!items[i].has_stayed || items[i].visits > 0);
+          present += items[i].is_present;
+        }
+      g_assert_cmpuint (table.count, ==, present);
+    }
+  g_assert_true (kge_table_destroy (&table, heap, G_MAXSIZE, NULL, NULL));
+  g_assert_cmpuint (kge_heap_used (heap), ==, 0);
+  kge_heap_destroy (heap);
+}
+
+static void
+test_table_shrinks (void)
+{
+  KgeHeap *heap = kge_heap_new (g_test_rand_int ());
+  g_autofree Item *items = g_new0 (Item, ITEMS);
+  KgeTable table;
+
+  kge_table_init (&table, heap, key_of);
+  for (guint32 i = 0; i < ITEMS; i++)
+    {
+      items[i].key = i;
+      toggle (&table, heap, &items[i], TRUE);
+    }
+  g_assert_cmpuint (kge_table_memory (&table), <, ITEMS * 12);
+  for (guint i = 0; i < ITEMS; i++)
+    toggle (&table, heap, &items[i], FALSE);
+  g_assert_cmpuint (kge_table_memory (&table), <, 1024);
+  kge_table_destroy (&table, heap, G_MAXSIZE, NULL, NULL);
+  kge_heap_destroy (heap);
+}
+
+static void
+test_heap_keeps_contents (void)
+{
+  KgeHeap *heap = kge_heap_new (1);
+  g_autofree KgeSlice *blocks = g_new0 (KgeSlice, 2000);
+
+  for (int step = 0; step < 40000; step++)
+    {
+      int index = g_test_rand_int_range (0, 2000);
+      gsize size = 1 + g_test_rand_int_range (0, 1 << g_test_rand_int_range (1, 16));
+      KgeSlice *block = &blocks[index];
+      char *data = kge_heap_resize (heap, (char *) block->data, block->length, size);
+      gsize kept = MIN (size, block->length);
+
+      g_assert_true (kept == 0 || (data[0] == (char) index && data[kept - 1] == (char) index));
+      *block = KGE_SLICE (memset (data, index, size), size);
+    }
+  for (int i = 0; i < 2000; i++)
+    kge_heap_free (heap, (char *) blocks[i].data, blocks[i].length);
+  while (kge_heap_trim (heap))
+    ;
+  g_assert_cmpuint (kge_heap_used (heap), ==, 0);
+  g_assert_cmpuint (kge_heap_held (heap), <=, 2 << 20);
+  kge_heap_destroy (heap);
+}
+
+static char *
+random_text (const char *alphabet, int longest)
+{
+  char *text = g_strnfill (g_test_rand_int_range (0, longest + 1), ' ');
+
+  for (char *at = text; *at != '\0'; at++)
+    *at = alphabet[g_test_rand_int_range (0, strlen (alphabet))];
+  return text;
+}
+
+static void
+test_glob (void)
+{
+  g_autofree char *stars = g_strnfill (20000, '*');
+
+  for (int i = 0; i < 20000; i++)
+    {
+      g_autofree char *pattern = random_text ("ab*?", 6);
+      g_autofree char *text = random_text ("ab", 7);
+
+      g_assert_cmpint (kge_glob_match (kge_slice_of (pattern), kge_slice_of (text)), ==,
+                       g_pattern_match_simple (pattern, text));
+    }
+  g_assert_true (kge_glob_match (KGE_LITERAL ("t[0-2][^a]\\*"), KGE_LITERAL ("t1b*")));
+  g_assert_false (kge_glob_match (KGE_LITERAL ("t\\[12\\]*"), KGE_LITERAL ("t1:keep")));
+  g_assert_true (kge_glob_match (kge_slice_of (stars), KGE_LITERAL ("anything")));
+}
+
+static void
+test_quoting_round_trips (void)
+{
+  for (int i = 0; i < 2000; i++)
+    {
+      g_autoptr (GString) line = g_string_new ("first ");
+      g_autofree KgeSlice *words = NULL;
+      char bytes[16];
+      KgeSlice word = KGE_SLICE (bytes, g_test_rand_int_range (0, sizeof bytes));
+      gsize count;
+
+      for (gsize j = 0; j < word.length; j++)
+        bytes[j] = g_test_rand_int ();
+      kge_append_quoted (line, word);
+      words = kge_split_words (KGE_SLICE (line->str, line->len), &count);
+      g_assert_cmpuint (count, ==, 2);
+      g_assert_cmpmem (words[1].data, words[1].length, word.data, word.length);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/table/scan-misses-nothing", test_scan_misses_nothing);
+  g_test_add_func ("/table/shrinks", test_table_shrinks);
+  g_test_add_func ("/heap/keeps-contents", test_heap_keeps_contents);
+  g_test_add_func ("/glob/matches", test_glob);
+  g_test_add_func ("/words/quoting-round-trips", test_quoting_round_trips);
+  return g_test_run ();
+}

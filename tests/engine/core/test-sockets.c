@@ -1,0 +1,237 @@
+/* Engines on threads of their own, through the public header and real sockets. */
+
+#include "keyglass-engine.h"
+#include "test-process.h"
+
+#include <locale.h>
+
+#define ROUNDS 100
+
+/* The further arguments are flags as for the command line, and end with NULL. */
+static KgeServer *
+start (const char *folder, const KgeObserver *observer, GError **error, ...)
+{
+  g_autoptr (GPtrArray) flags = g_ptr_array_new ();
+  KgeConfig *config = kge_config_new ();
+  va_list arguments;
+
+  g_assert_true (kge_config_set (config, "dir", folder, NULL));
+  g_assert_true (kge_config_set (config, "port", "auto", NULL));
+  va_start (arguments, error);
+  do
+    g_ptr_array_add (flags, va_arg (arguments, char *));
+  while (flags->pdata[flags->len - 1] != NULL);
+  va_end (arguments);
+  g_assert_true (kge_config_load_arguments (config, (const char *const *) flags->pdata, NULL));
+  return kge_server_start (config, observer, error);
+}
+
+static GSocket *
+connect_at (GSocketAddress *address)
+{
+  g_autoptr (GError) error = NULL;
+  GSocket *socket = g_socket_new (g_socket_address_get_family (address), G_SOCKET_TYPE_STREAM, 0, NULL);
+
+  g_socket_set_timeout (socket, 60);
+  g_socket_connect (socket, address, NULL, &error);
+  g_assert_no_error (error);
+  g_object_unref (address);
+  return socket;
+}
+
+static GSocket *
+connect_to (KgeServer *server)
+{
+  return connect_at (g_inet_socket_address_new_from_string ("127.0.0.1", kge_server_get_port (server)));
+}
+
+static void
+send_text (GSocket *socket, const char *text)
+{
+  for (gssize count; *text != '\0'; text += count)
+    g_assert_cmpint (count = g_socket_send (socket, text, strlen (text), NULL, NULL), >, 0);
+}
+
+static void
+assert_answer (GSocket *socket, const char *request, const char *expected)
+{
+  gsize length = strlen (expected);
+  g_autofree char *reply = g_malloc0 (length + 1);
+  gssize count = 1;
+
+  send_text (socket, request);
+  for (gsize at = 0; at < length && count > 0; at += count)
+    count = g_socket_receive (socket, reply + at, length - at, NULL, NULL);
+  g_assert_cmpstr (reply, ==, expected);
+}
+
+static void
+assert_closed (GSocket *socket)
+{
+  g_assert_cmpint (g_socket_receive (socket, (char[1]){ 0 }, 1, NULL, NULL), ==, 0);
+}
+
+static gpointer
+start_and_stop (gpointer data)
+{
+  for (int round = 0; round < ROUNDS; round++)
+    {
+      g_autoptr (TestFolder) folder = test_folder_new ();
+      g_autoptr (GError) error = NULL;
+      g_autoptr (KgeServer) server = start (folder, NULL, &error, NULL);
+      g_autoptr (GSocket) client = NULL;
+      g_autoptr (GSocket) waiter = NULL;
+
+      g_assert_no_error (error);
+      send_text (waiter = connect_to (server), "WATCH w\r\nBLPOP never 0\r\n");
+      assert_answer (client = connect_to (server),
+                     "INCRBYFLOAT f 1.5\r\nZINCRBY z 0.25 m\r\nHINCRBYFLOAT h f 2.5e-1\r\n"
+                     "EVAL \"return tostring(0.5) .. cjson.encode({1.5})\" 0\r\nSET t v PX 1\r\n",
+                     "$3\r\n1.5\r\n$4\r\n0.25\r\n$4\r\n0.25\r\n$8\r\n0.5[1.5]\r\n+OK\r\n");
+      if (round % 2 == 0)
+        g_assert_true (kge_server_stop (server, NULL));
+    }
+  return NULL;
+}
+
+static void
+test_two_engines_come_and_go (void)
+{
+  GThread *other = g_thread_new ("other", start_and_stop, NULL);
+
+  start_and_stop (NULL);
+  g_thread_join (other);
+}
+
+static void
+test_decimal_comma (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autofree char *path = g_build_filename (folder, "comma", NULL);
+  const char *argv[] = { "localedef", "-i", "de_DE", "-f", "ISO-8859-1", path, NULL };
+
+  g_assert_true (g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
+  g_setenv ("LOCPATH", folder, TRUE);
+  g_assert_nonnull (setlocale (LC_NUMERIC, "comma"));
+  g_assert_cmpstr (localeconv ()->decimal_point, ==, ",");
+  test_two_engines_come_and_go ();
+  setlocale (LC_NUMERIC, "C");
+}
+
+static void
+test_busy_port (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (TestFolder) untouched = test_folder_new ();
+  g_autoptr (KgeServer) first = start (folder, NULL, NULL, NULL);
+  g_autofree char *port = g_strdup_printf ("%u", kge_server_get_port (first));
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GDir) listing = NULL;
+
+  g_assert_null (start (untouched, NULL, &error, "--port", port, NULL));
+  g_assert_error (error, KGE_ERROR, KGE_ERROR_ADDRESS_IN_USE);
+  g_assert_nonnull (strstr (error->message, port));
+  g_assert_null (g_dir_read_name (listing = g_dir_open (untouched, 0, NULL)));
+}
+
+/* The port can be taken on another address of this machine only if the server has left that alone. */
+static gboolean
+listens_beyond_localhost (KgeServer *server)
+{
+  g_autoptr (GSocket) socket = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+  g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string ("127.0.0.2", kge_server_get_port (server));
+
+  return !g_socket_bind (socket, address, FALSE, NULL);
+}
+
+static void
+test_loopback_unless_told (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  KgeServer *server = start (folder, NULL, NULL, NULL);
+
+  g_assert_false (listens_beyond_localhost (server));
+  kge_server_free (server);
+  server = start (folder, NULL, NULL, "--bind", "127.0.0.1", "127.0.0.2", NULL);
+  g_assert_true (listens_beyond_localhost (server));
+  kge_server_free (server);
+}
+
+static void
+test_unix_socket (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autofree char *path = g_build_filename (folder, "socket", NULL);
+  KgeServer *server = start (folder, NULL, NULL, "--port", "0", "--unixsocket", path, NULL);
+  g_autoptr (GSocket) client = connect_at (g_unix_socket_address_new (path));
+
+  assert_answer (client, "PING\r\n", "+PONG\r\n");
+  kge_server_free (server);
+  g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
+}
+
+static void
+test_large_value_and_half_close (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (KgeServer) server = start (folder, NULL, NULL, NULL);
+  g_autoptr (GSocket) client = connect_to (server);
+  g_autofree char *value = g_strnfill (20000000, 'v');
+  g_autofree char *bulk = g_strconcat ("$20000000\r\n", value, "\r\n", NULL);
+
+  send_text (client, "*3\r\n$3\r\nSET\r\n$1\r\nk\r\n");
+  assert_answer (client, bulk, "+OK\r\n");
+  send_text (client, "GET k\r\n");
+  g_socket_shutdown (client, FALSE, TRUE, NULL);
+  assert_answer (client, "", bulk);
+  assert_closed (client);
+}
+
+static void
+test_limits_and_renames (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (KgeServer) server = start (folder, NULL, NULL, "--maxclients", "1", "--rename-command",
+                                        "flushall", "", "--rename-command", "PING", "Knock", NULL);
+  g_autoptr (GSocket) first = connect_to (server);
+  g_autoptr (GSocket) second = connect_to (server);
+
+  assert_answer (first, "KNOCK\r\nFLUSHALL\r\n",
+                 "+PONG\r\n-ERR unknown command 'FLUSHALL', with args beginning with: \r\n");
+  assert_answer (second, "", "-ERR max number of clients reached\r\n");
+}
+
+static void
+note_stop (gpointer queue)
+{
+  g_async_queue_push (queue, queue);
+}
+
+static void
+test_shutdown_command (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (GAsyncQueue) stops = g_async_queue_new ();
+  g_autoptr (KgeServer) server = start (folder, &(KgeObserver){ NULL, note_stop, stops }, NULL, NULL);
+  g_autoptr (GSocket) client = connect_to (server);
+
+  assert_answer (client, "PING\r\nSHUTDOWN\r\nPING\r\n", "+PONG\r\n");
+  assert_closed (client);
+  g_assert_nonnull (g_async_queue_pop (stops));
+  g_assert_true (kge_server_stop (server, NULL));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/sockets/two-engines-come-and-go", test_two_engines_come_and_go);
+  g_test_add_func ("/sockets/decimal-comma", test_decimal_comma);
+  g_test_add_func ("/sockets/busy-port", test_busy_port);
+  g_test_add_func ("/sockets/loopback-unless-told", test_loopback_unless_told);
+  g_test_add_func ("/sockets/unix-socket", test_unix_socket);
+  g_test_add_func ("/sockets/large-value-and-half-close", test_large_value_and_half_close);
+  g_test_add_func ("/sockets/limits-and-renames", test_limits_and_renames);
+  g_test_add_func ("/sockets/shutdown-command", test_shutdown_command);
+  return g_test_run ();
+}
