@@ -26,7 +26,7 @@ bit_at (KgeSlice string, guint64 offset)
 static void
 cmd_getbit (KgeCall *call)
 {
-  guint64 offset;
+  guint64 offset = 0;
   KgeKey key;
 
   if (kge_argument_bit_offset (call, 2, 0, &offset)
@@ -37,7 +37,7 @@ cmd_getbit (KgeCall *call)
 static void
 cmd_setbit (KgeCall *call)
 {
-  guint64 offset;
+  guint64 offset = 0;
   gboolean old;
   gint64 bit;
   KgeKey key;

@@ -109,7 +109,7 @@ kge_rewrite_queue (KgeServer *server)
 
   if (rewrites->task == NULL)
     {
-      rewrites->task = &g_new0 (Rewrite, 1)->task;
+      rewrites->task = &(g_new0 (Rewrite, 1))->task;
       kge_task_queue (rewrites->task, server, begin, end);
     }
   return rewrites->task;

@@ -76,6 +76,7 @@ read_unicode_escape (Decoder *self)
 {
   int character = read_code_unit (self->at);
   char bytes[6];
+  gsize length;
 
   if (character < 0 || (character & 0xFC00) == 0xDC00)
     return FALSE;
@@ -89,7 +90,8 @@ read_unicode_escape (Decoder *self)
       self->at += 6;
     }
   self->at += 6;
-  kge_buffer_append (&self->vm->text, KGE_SLICE (bytes, g_unichar_to_utf8 (character, bytes)));
+  length = g_unichar_to_utf8 (character, bytes);
+  kge_buffer_append (&self->vm->text, KGE_SLICE (bytes, MIN (length, sizeof bytes)));
   return TRUE;
 }
 

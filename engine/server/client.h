@@ -65,9 +65,9 @@ struct KgeClient
 
   KgeBuffer output;
   gsize output_sent;
-  KgeBuffer pushes;  /* Pushed during the client's own command; they follow its reply. */
-  KgeBuffer unheard; /* Takes the replies that are dropped. */
-  KgeBuffer input;   /* What has arrived but not run. */
+  KgeBuffer pushes;    /* Pushed during the client's own command; they follow its reply. */
+  KgeBuffer unheard;   /* Takes the replies that are dropped. */
+  KgeBuffer input;     /* What has arrived but not run. */
   gsize running_input; /* The bytes that are being run, which may lie outside `input`. */
   KgeProgress progress;
   gboolean resume; /* `input` should run although nothing new has arrived. */

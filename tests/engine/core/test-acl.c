@@ -29,7 +29,8 @@ static void
 test_commands_keys_and_channels (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
-  KgeClient *ann = log_in (engine, "+@all -@dangerous +sort +config|get ~own:* %R~shared:* &news (+set %W~drop:*)");
+  KgeClient *ann = log_in (
+      engine, "+@all -@dangerous +sort +config|get ~own:* %R~shared:* &news (+set %W~drop:*)");
 
   assert_client_reply (ann, "SET own:1 v", "+OK\r\n");
   assert_client_reply (ann, "GET shared:1", "$-1\r\n");
@@ -38,7 +39,8 @@ test_commands_keys_and_channels (void)
   assert_client_reply (ann, "SET shared:1 v", "-NOPERM No permissions to access a key\r\n");
   assert_client_matches (ann, "SET drop:1 v GET", "-NOPERM *");
   assert_client_matches (ann, "RENAME own:1 other", "-NOPERM *");
-  assert_client_matches (ann, "FLUSHALL", "-NOPERM User ann has no permissions to run the 'flushall'*");
+  assert_client_matches (ann, "FLUSHALL",
+                         "-NOPERM User ann has no permissions to run the 'flushall'*");
   assert_client_matches (ann, "CONFIG SET hz 1", "-NOPERM *");
   assert_client_matches (ann, "PSUBSCRIBE n*", "-NOPERM *channel*");
   assert_client_matches (ann, "EVAL \"return redis.call('del','other')\" 0", "-*No permissions*");
@@ -77,7 +79,8 @@ test_file (void)
   g_autoptr (TestEngine) engine = NULL;
   g_autofree char *before = NULL;
 
-  g_assert_true (g_file_set_contents (path, "\xEF\xBB\xBFuser bob on >pw  +get ~b*\r\n\r\n", -1, NULL));
+  g_assert_true (
+      g_file_set_contents (path, "\xEF\xBB\xBFuser bob on >pw  +get ~b*\r\n\r\n", -1, NULL));
   engine = test_engine_new_with ("aclfile", path, "requirepass", "root", NULL);
   assert_matches (engine, "PING", "-NOAUTH *");
   assert_reply (engine, "AUTH root", "+OK\r\n");

@@ -31,7 +31,8 @@ toggle (KgeTable *table, KgeHeap *heap, Item *item, gboolean wanted)
 {
   guint64 hash = kge_table_hash (table, key_of (item));
 
-  g_assert_true (kge_table_find (table, hash, key_of (item), key_of) == (item->is_present ? item : NULL));
+  g_assert_true (kge_table_find (table, hash, key_of (item), key_of)
+                 == (item->is_present ? item : NULL));
   g_assert_cmpint (kge_table_holds (table, hash, item), ==, item->is_present);
   if (wanted && !item->is_present)
     kge_table_insert (table, heap, hash, item);

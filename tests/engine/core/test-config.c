@@ -70,7 +70,8 @@ test_file_as_users_save_it (Fixture *fixture, gconstpointer data)
   assert_setting (fixture, "busy-reply-threshold", "100");
   assert_setting (fixture, "client-output-buffer-limit",
                   "normal 0 0 0 slave 1048576 0 0 pubsub 33554432 8388608 60");
-  g_assert_cmpstr (ignored = kge_config_list_ignored (fixture->config), ==, "daemonize, hz, maxheap");
+  g_assert_cmpstr (ignored = kge_config_list_ignored (fixture->config), ==,
+                   "daemonize, hz, maxheap");
 }
 
 static void
@@ -117,8 +118,9 @@ test_include (Fixture *fixture, gconstpointer data)
 static void
 test_later_flag_wins (Fixture *fixture, gconstpointer data)
 {
-  const char *arguments[] = { fixture->path, "--port", "1", "--save", "", "--bind", "127.0.0.1", "-::1",
-                              "--requirepass", "--dashes", "--port", "2", NULL };
+  const char *arguments[] = { fixture->path, "--port",    "1",    "--save",        "",
+                              "--bind",      "127.0.0.1", "-::1", "--requirepass", "--dashes",
+                              "--port",      "2",         NULL };
 
   g_assert_true (load (fixture, "port 3\nsave 1 1\n"));
   g_assert_true (kge_config_load_arguments (fixture->config, arguments, NULL));
@@ -139,7 +141,8 @@ test_rewrite (Fixture *fixture, gconstpointer data)
   g_assert_true (kge_config_set (fixture->config, "requirepass", "a \"b\"\nport 1", NULL));
   g_assert_true (kge_config_rewrite (fixture->config, NULL, NULL));
   g_assert_true (g_file_get_contents (fixture->path, &text, NULL, NULL));
-  g_assert_cmpstr (text, ==, "# Mine\nsave 3 3\nsave 4 4\n\ntimeout 5\nrequirepass \"a \\\"b\\\"\\nport 1\"\n");
+  g_assert_cmpstr (
+      text, ==, "# Mine\nsave 3 3\nsave 4 4\n\ntimeout 5\nrequirepass \"a \\\"b\\\"\\nport 1\"\n");
   g_assert_true (load (fixture, NULL));
   assert_setting (fixture, "requirepass", "a \"b\"\nport 1");
 }
@@ -162,7 +165,8 @@ test_set_is_all_or_nothing (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
 
-  assert_matches (engine, "CONFIG SET timeout 9 maxmemory-policy wrong", "-ERR *'maxmemory-policy'*");
+  assert_matches (engine, "CONFIG SET timeout 9 maxmemory-policy wrong",
+                  "-ERR *'maxmemory-policy'*");
   assert_reply (engine, "CONFIG GET timeout", "*2\r\n$7\r\ntimeout\r\n$1\r\n0\r\n");
 }
 
@@ -170,8 +174,10 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add ("/config/file-as-users-save-it", Fixture, NULL, set_up, test_file_as_users_save_it, tear_down);
-  g_test_add ("/config/faults-are-placed", Fixture, NULL, set_up, test_faults_are_placed, tear_down);
+  g_test_add ("/config/file-as-users-save-it", Fixture, NULL, set_up, test_file_as_users_save_it,
+              tear_down);
+  g_test_add ("/config/faults-are-placed", Fixture, NULL, set_up, test_faults_are_placed,
+              tear_down);
   g_test_add ("/config/include", Fixture, NULL, set_up, test_include, tear_down);
   g_test_add ("/config/later-flag-wins", Fixture, NULL, set_up, test_later_flag_wins, tear_down);
   g_test_add ("/config/rewrite", Fixture, NULL, set_up, test_rewrite, tear_down);

@@ -35,7 +35,8 @@ count_existing (TestEngine *engine, const char *prefix, int total)
 static void
 test_policy (gconstpointer policy)
 {
-  g_autoptr (TestEngine) engine = test_engine_new_with ("maxmemory", G_STRINGIFY (LIMIT), "maxmemory-policy", policy, NULL);
+  g_autoptr (TestEngine) engine =
+      test_engine_new_with ("maxmemory", G_STRINGIFY (LIMIT), "maxmemory-policy", policy, NULL);
   int hot = 0;
 
   for (int i = 0; i < 100; i++)
@@ -81,8 +82,9 @@ test_lowered_limit_is_reached (void)
 int
 main (int argc, char **argv)
 {
-  static const char *const policies[] = { "allkeys-lru",  "allkeys-lfu",     "allkeys-random", "volatile-lru",
-                                          "volatile-lfu", "volatile-random", "volatile-ttl" };
+  static const char *const policies[] = { "allkeys-lru",  "allkeys-lfu",  "allkeys-random",
+                                          "volatile-lru", "volatile-lfu", "volatile-random",
+                                          "volatile-ttl" };
 
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/eviction/refuses-without-a-policy", test_refuses_without_a_policy);

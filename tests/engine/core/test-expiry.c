@@ -7,7 +7,8 @@ fill (TestEngine *engine, const char *prefix, int count, const char *options)
 
   for (int i = 0; i < count; i++)
     g_string_append_printf (commands, "SET %s%d v %s\r\n", prefix, i, options);
-  g_string_free (test_client_exchange (engine->client, KGE_SLICE (commands->str, commands->len)), TRUE);
+  g_string_free (test_client_exchange (engine->client, KGE_SLICE (commands->str, commands->len)),
+                 TRUE);
 }
 
 static void

@@ -37,7 +37,8 @@ test_own_message_follows_reply (void)
 static void
 test_slow_subscriber_is_closed (void)
 {
-  g_autoptr (TestEngine) engine = test_engine_new_with ("client-output-buffer-limit", "pubsub 1mb 1kb 5", NULL);
+  g_autoptr (TestEngine) engine =
+      test_engine_new_with ("client-output-buffer-limit", "pubsub 1mb 1kb 5", NULL);
   g_autofree char *message = g_strnfill (2000, 'm');
 
   g_free (test_client_ask (test_engine_connect (engine), "SUBSCRIBE c"));
@@ -89,7 +90,8 @@ static void
 test_logs_hide_passwords (void)
 {
   static const char *const commands[] = { "AUTH hunter2", "HELLO 2 AUTH default hunter2",
-                                          "ACL SETUSER ann >hunter2", "CONFIG SET hz 9 masterauth hunter2" };
+                                          "ACL SETUSER ann >hunter2",
+                                          "CONFIG SET hz 9 masterauth hunter2" };
   g_autoptr (TestEngine) engine = test_engine_new_with ("slowlog-log-slower-than", "0", NULL);
   KgeClient *monitor = test_engine_connect (engine);
   g_autofree char *shown = NULL;

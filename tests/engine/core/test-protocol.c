@@ -15,7 +15,8 @@ append_command (KgeBuffer *input, GString *expected, int number)
   g_autofree KgeSlice *words = g_new (KgeSlice, 700);
   int count = number % 50 == 0 ? 700 : 2;
 
-  kge_resp_command (input, 3, (KgeSlice[]){ KGE_LITERAL ("sEt"), KGE_LITERAL ("k"), kge_slice_of (value) });
+  kge_resp_command (input, 3,
+                    (KgeSlice[]){ KGE_LITERAL ("sEt"), KGE_LITERAL ("k"), kge_slice_of (value) });
   kge_buffer_append (input, number % 3 == 0 ? KGE_LITERAL ("\r\nSTRLEN 'k'\n*0\r\n")
                                             : KGE_LITERAL ("*2\r\n$6\r\nstrlen\r\n$1\r\nk\r\n"));
   for (int i = 0; i < count; i++)
@@ -68,7 +69,8 @@ test_bad_input_closes (void)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autofree char *input = g_strconcat ("PING\r\n", cases[i][0], "SET after 1\r\n", NULL);
-      g_autofree char *expected = g_strconcat ("+PONG\r\n-ERR Protocol error: ", cases[i][1], "\r\n", NULL);
+      g_autofree char *expected =
+          g_strconcat ("+PONG\r\n-ERR Protocol error: ", cases[i][1], "\r\n", NULL);
       g_autofree char *reply = exchange (test_engine_connect (engine), input);
 
       g_assert_cmpstr (reply, ==, expected);
@@ -80,8 +82,9 @@ test_bad_input_closes (void)
 static void
 test_http_is_dropped (void)
 {
-  static const char *const requests[] = { "POST / HTTP/1.1\r\nSET hit 1\r\n",
-                                          "GET / HTTP/1.1\r\nHost: localhost\r\n\r\nSET hit 1\r\n" };
+  static const char *const requests[] = {
+    "POST / HTTP/1.1\r\nSET hit 1\r\n", "GET / HTTP/1.1\r\nHost: localhost\r\n\r\nSET hit 1\r\n"
+  };
   g_autoptr (TestEngine) engine = test_engine_new ();
 
   for (gsize i = 0; i < G_N_ELEMENTS (requests); i++)
@@ -100,7 +103,8 @@ test_stranger_holds_little (void)
   g_autofree char *endless = g_strnfill (20000, 'a');
   g_autofree char *long_word = exchange (test_engine_connect (engine), "*1\r\n$16385\r\n");
   g_autofree char *many_words = exchange (test_engine_connect (engine), "*11\r\n");
-  g_autofree char *after_login = exchange (engine->client, "AUTH secret\r\n*2\r\n$4\r\nECHO\r\n$20000\r\n");
+  g_autofree char *after_login =
+      exchange (engine->client, "AUTH secret\r\n*2\r\n$4\r\nECHO\r\n$20000\r\n");
 
   g_assert_cmpstr (long_word, ==, "-ERR Protocol error: unauthenticated bulk length\r\n");
   g_assert_cmpstr (many_words, ==, "-ERR Protocol error: unauthenticated multibulk length\r\n");
@@ -128,7 +132,8 @@ test_unknown_commands (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
 
-  assert_reply (engine, "NOPE a", "-ERR unknown command 'NOPE', with args beginning with: 'a' \r\n");
+  assert_reply (engine, "NOPE a",
+                "-ERR unknown command 'NOPE', with args beginning with: 'a' \r\n");
   assert_reply (engine, "\"\"", "-ERR unknown command '', with args beginning with: \r\n");
   assert_reply (engine, "client MAINT_NOTIFICATIONS on",
                 "-ERR unknown subcommand 'MAINT_NOTIFICATIONS'. Try CLIENT HELP.\r\n");

@@ -30,7 +30,8 @@ static GSocket *
 connect_at (GSocketAddress *address)
 {
   g_autoptr (GError) error = NULL;
-  GSocket *socket = g_socket_new (g_socket_address_get_family (address), G_SOCKET_TYPE_STREAM, 0, NULL);
+  GSocket *socket =
+      g_socket_new (g_socket_address_get_family (address), G_SOCKET_TYPE_STREAM, 0, NULL);
 
   g_socket_set_timeout (socket, 60);
   g_socket_connect (socket, address, NULL, &error);
@@ -42,7 +43,8 @@ connect_at (GSocketAddress *address)
 static GSocket *
 connect_to (KgeServer *server)
 {
-  return connect_at (g_inet_socket_address_new_from_string ("127.0.0.1", kge_server_get_port (server)));
+  return connect_at (
+      g_inet_socket_address_new_from_string ("127.0.0.1", kge_server_get_port (server)));
 }
 
 static void
@@ -110,7 +112,8 @@ test_decimal_comma (void)
   g_autofree char *path = g_build_filename (folder, "comma", NULL);
   const char *argv[] = { "localedef", "-i", "de_DE", "-f", "ISO-8859-1", path, NULL };
 
-  g_assert_true (g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
+  g_assert_true (g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
+                               NULL, NULL, NULL));
   g_setenv ("LOCPATH", folder, TRUE);
   g_assert_nonnull (setlocale (LC_NUMERIC, "comma"));
   g_assert_cmpstr (localeconv ()->decimal_point, ==, ",");
@@ -134,12 +137,14 @@ test_busy_port (void)
   g_assert_null (g_dir_read_name (listing = g_dir_open (untouched, 0, NULL)));
 }
 
-/* The port can be taken on another address of this machine only if the server has left that alone. */
+/* The port can be taken on another address of this machine only if the server has left that alone.
+ */
 static gboolean
 listens_beyond_localhost (KgeServer *server)
 {
   g_autoptr (GSocket) socket = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
-  g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string ("127.0.0.2", kge_server_get_port (server));
+  g_autoptr (GSocketAddress) address =
+      g_inet_socket_address_new_from_string ("127.0.0.2", kge_server_get_port (server));
 
   return !g_socket_bind (socket, address, FALSE, NULL);
 }
@@ -212,7 +217,8 @@ test_shutdown_command (void)
 {
   g_autoptr (TestFolder) folder = test_folder_new ();
   g_autoptr (GAsyncQueue) stops = g_async_queue_new ();
-  g_autoptr (KgeServer) server = start (folder, &(KgeObserver){ NULL, note_stop, stops }, NULL, NULL);
+  g_autoptr (KgeServer) server =
+      start (folder, &(KgeObserver){ NULL, note_stop, stops }, NULL, NULL);
   g_autoptr (GSocket) client = connect_to (server);
 
   assert_answer (client, "PING\r\nSHUTDOWN\r\nPING\r\n", "+PONG\r\n");

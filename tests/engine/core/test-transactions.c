@@ -75,7 +75,8 @@ test_killed_waiter_takes_nothing (void)
   g_autoptr (GString) replies = NULL;
 
   assert_client_reply (test_engine_connect (engine), "BLPOP jobs 0", "");
-  replies = test_client_exchange (engine->client, KGE_LITERAL ("CLIENT KILL ID 2\r\nRPUSH jobs a\r\nLLEN jobs\r\n"));
+  replies = test_client_exchange (
+      engine->client, KGE_LITERAL ("CLIENT KILL ID 2\r\nRPUSH jobs a\r\nLLEN jobs\r\n"));
   g_assert_cmpstr (replies->str, ==, ":1\r\n:1\r\n:1\r\n");
 }
 
