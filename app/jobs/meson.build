@@ -9,6 +9,7 @@ jobs_sources = files(
   'kg-record-writer.c',
   'kg-record.c',
   'kg-retiming.c',
+  'kg-spreading.c',
   'kg-transfer.c',
 )
 

@@ -216,6 +216,32 @@ get_fullest_window (KgCensus *self, KgSpike window, gint64 width)
   return best;
 }
 
+/* Drops the thin ends of a window, whose keys are bystanders: each key scores a point, and the time
+ * between two costs enough that the usual rate loses. */
+static KgSpike
+trim (KgCensus *self, KgSpike window, gint64 width)
+{
+  double cost = 2.0 * (window.end - window.first) / width / SPIKE_FACTOR, score = 0, best_score = 0;
+  KgSpike best = window;
+  guint first = window.first;
+
+  for (guint i = window.first + 1; i < window.end; i++)
+    {
+      score += 1 - cost * (get_deadline (self, i) - get_deadline (self, i - 1));
+      if (score < 0)
+        {
+          score = 0;
+          first = i;
+        }
+      else if (score > best_score)
+        {
+          best_score = score;
+          best = (KgSpike){ first, i + 1 };
+        }
+    }
+  return best;
+}
+
 static gboolean
 is_known (KgCensus *self, KgSpike window)
 {
@@ -230,7 +256,7 @@ static void
 find_spikes (KgCensus *self, gint64 width)
 {
   guint least = MAX (MIN_SPIKE_KEYS, self->keys->len * MIN_SPIKE_SHARE);
-  KgSpike window = { 0, 0 };
+  KgSpike window = { 0, 0 }, spike;
 
   for (; window.first < self->expiring->len; window.first++)
     {
@@ -240,8 +266,9 @@ find_spikes (KgCensus *self, gint64 width)
       if (window.end - window.first < least || !stands_out (self, window, width))
         continue;
       window = get_fullest_window (self, window, width);
-      if (!is_known (self, window))
-        g_array_append_val (self->spikes, window);
+      spike = trim (self, window, width);
+      if (!is_known (self, spike))
+        g_array_append_val (self->spikes, spike);
       window.first = window.end - 1;
     }
 }

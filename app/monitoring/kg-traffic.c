@@ -3,6 +3,8 @@
 #include "kg-feed.h"
 #include "kg-pushed.h"
 
+#include <keyglass-engine.h>
+
 #define MAX_KEYS 200000
 #define MAX_KEY_SIZE 512
 #define MAX_CANDIDATES 2000
@@ -32,9 +34,10 @@ typedef struct
   KgDatabase *database;
   KgFeed *feed;
   GSource *end; /* fires at the time limit, or when the user stops */
-  void (*listening) (gpointer user_data);
+  KgTrafficProgress progress;
   gpointer user_data;
   gint64 start;
+  GHashTable *key_commands; /* those whose first argument is a key, in lower case */
   GHashTable *tallies;
   GPtrArray *candidates;
   KgTraffic *traffic;
@@ -53,6 +56,7 @@ sample_free (Sample *sample)
 {
   g_object_unref (sample->database);
   g_source_unref (sample->end);
+  g_hash_table_unref (sample->key_commands);
   g_hash_table_unref (sample->tallies);
   g_ptr_array_unref (sample->candidates);
   g_clear_pointer (&sample->traffic, kg_traffic_free);
@@ -100,7 +104,12 @@ count_command (Sample *sample, const KgRequest *request)
   guint step = kg_request_has_word (request, 0, "MGET")   ? 1
                : kg_request_has_word (request, 0, "MSET") ? 2
                                                           : length;
+  gsize size;
+  const char *name = kg_request_get_argument (request, 0, &size);
+  g_autofree char *command = g_ascii_strdown (name, size);
 
+  if (use != USE_LOOKUP && !g_hash_table_contains (sample->key_commands, command))
+    return;
   for (guint i = 1; i < length; i += step)
     count_key (sample, request, i, use);
 }
@@ -119,6 +128,8 @@ received_cb (Sample *sample, const char *address, KgReply *messages, guint64 n_d
           && (request = kg_request_parse (line.command, NULL)) != NULL)
         count_command (sample, request);
     }
+  if (sample->start != 0)
+    sample->progress (sample->user_data, sample->traffic->n_reads);
 }
 
 static void
@@ -210,10 +221,7 @@ changed_cb (GTask *task, KgFeed *feed)
       g_object_unref (task);
     }
   else if (sample->start == 0)
-    {
-      sample->start = g_get_monotonic_time ();
-      sample->listening (sample->user_data);
-    }
+    sample->start = g_get_monotonic_time ();
 }
 
 static void
@@ -231,10 +239,22 @@ new_findings (void)
   return findings;
 }
 
+static GHashTable *
+list_key_commands (void)
+{
+  GHashTable *names = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GArray) commands = kge_list_command_help ();
+
+  for (guint i = 0; i < commands->len; i++)
+    if (g_array_index (commands, KgeCommandHelp, i).first_key == 1)
+      g_hash_table_add (names, (gpointer) g_array_index (commands, KgeCommandHelp, i).name);
+  return names;
+}
+
 void
 kg_traffic_sample_async (KgDatabase *database,
                          GCancellable *stop,
-                         void (*listening) (gpointer user_data),
+                         KgTrafficProgress progress,
                          GAsyncReadyCallback callback,
                          gpointer user_data)
 {
@@ -248,8 +268,9 @@ kg_traffic_sample_async (KgDatabase *database,
     .database = g_object_ref (database),
     .feed = kg_feed_start (database, requests, TRUE),
     .end = g_timeout_source_new (KG_TRAFFIC_SECONDS * 1000),
-    .listening = listening,
+    .progress = progress,
     .user_data = user_data,
+    .key_commands = list_key_commands (),
     .tallies =
         g_hash_table_new_full (g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, g_free),
     .candidates = g_ptr_array_new (),

@@ -26,10 +26,13 @@ typedef struct
   GArray *hot;    /* read often, seldom written, and about to expire */
 } KgTraffic;
 
-/* Calls @listening once the sample has begun. Cancelling @stop ends it early, with a result. */
+typedef void (*KgTrafficProgress) (gpointer user_data, guint64 n_reads);
+
+/* @progress is first called once the sample has begun. Cancelling @stop ends it early, with a
+ * result. */
 void kg_traffic_sample_async (KgDatabase *database,
                               GCancellable *stop,
-                              void (*listening) (gpointer user_data),
+                              KgTrafficProgress progress,
                               GAsyncReadyCallback callback,
                               gpointer user_data);
 KgTraffic *kg_traffic_sample_finish (GAsyncResult *result, GError **error);

@@ -207,6 +207,7 @@ kg_console_hints_init (KgConsoleHints *self)
   GtkBox *words = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4));
 
   self->syntax = new_label ("monospace");
+  g_object_set (self->syntax, "wrap", TRUE, "lines", 3, NULL);
   self->summary = new_label ("dim-label");
   gtk_box_append (words, GTK_WIDGET (self->summary));
   for (int i = 0; i < N_BUTTONS; i++)

@@ -96,6 +96,14 @@ scrolled_cb (KgConsoleOutput *self, GtkAdjustment *adjustment)
   self->last_position = position;
 }
 
+/* The input below takes more or less room as its hints change. */
+static void
+resized_cb (KgConsoleOutput *self)
+{
+  if (self->following)
+    kg_console_output_follow (self);
+}
+
 /* Text tags cannot name the style sheet's colours. */
 static void
 update_colors (KgConsoleOutput *self)
@@ -137,6 +145,8 @@ kg_console_output_init (KgConsoleOutput *self)
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (scroller));
   g_signal_connect_object (gtk_scrolled_window_get_vadjustment (scroller), "value-changed",
                            G_CALLBACK (scrolled_cb), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (gtk_scrolled_window_get_vadjustment (scroller), "notify::page-size",
+                           G_CALLBACK (resized_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
                            G_CALLBACK (update_colors), self, G_CONNECT_SWAPPED);
   update_colors (self);

@@ -2,6 +2,7 @@
 
 #include "console/kg-console.h"
 #include "console/kg-lua-editor.h"
+#include "monitoring/kg-doctor.h"
 #include "monitoring/kg-overview.h"
 #include "monitoring/kg-topology-page.h"
 #include "monitoring/kg-watch-panels.h"
@@ -20,6 +21,12 @@ set_lua_database (GtkWidget *tool, KgDatabase *database)
   kg_lua_editor_set_database (KG_LUA_EDITOR (tool), database);
 }
 
+static void
+set_doctor_database (GtkWidget *tool, KgDatabase *database)
+{
+  kg_doctor_set_database (KG_DOCTOR (tool), database);
+}
+
 /* clang-format off */
 const KgTool kg_tools[] = {
   { "overview", N_("Overview"), "kg-overview-symbolic", kg_overview_new, .is_pinned = TRUE },
@@ -27,6 +34,8 @@ const KgTool kg_tools[] = {
     .set_database = set_console_database },
   { "topology", N_("Topology"), "network-server-symbolic", kg_topology_page_new,
     .suits = kg_topology_page_suits },
+  { "doctor", N_("Cache Doctor"), "emblem-favorite-symbolic", kg_doctor_new,
+    .set_database = set_doctor_database },
   { "lua", N_("Lua Editor"), "text-x-generic-symbolic", kg_lua_editor_new,
     .set_database = set_lua_database },
   { "pubsub", N_("Pub/Sub"), "network-transmit-receive-symbolic", kg_pubsub_panel_new },

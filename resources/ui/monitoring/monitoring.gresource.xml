@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/app/keyglass/Keyglass">
     <file>kg-chart.ui</file>
+    <file>kg-doctor.ui</file>
     <file>kg-overview.ui</file>
     <file>kg-panel.ui</file>
     <file>kg-topology-page.ui</file>

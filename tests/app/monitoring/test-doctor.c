@@ -55,6 +55,7 @@ test_avalanche_among_a_million (void)
   kg_census_conclude (census, NOW);
   g_assert_cmpuint (census->spikes->len, ==, 2);
   g_assert_cmpuint (count_in_spike (census, 0, "sudden:"), ==, 3000);
+  g_assert_cmpuint (count_in_spike (census, 0, ""), <, 3050);
   g_assert_cmpuint (count_in_spike (census, 1, "loaded:"), ==, 20000);
 }
 

@@ -1,5 +1,6 @@
 ui_tests += {'watch': files(
   'test-console.c',
+  'test-doctor.c',
   'test-feeds.c',
   'test-on-cluster.c',
   'test-reports.c',
