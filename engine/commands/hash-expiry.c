@@ -3,9 +3,7 @@
 
 #include "commands/families.h"
 #include "commands/hash.h"
-
-/* The latest deadline that Redis can load. */
-#define LAST_DEADLINE ((G_GINT64_CONSTANT (1) << 46) - 1)
+#include "server/client.h"
 
 typedef enum
 {
@@ -78,7 +76,7 @@ parse_deadline (Request *request, int index, KgeTimeForm form)
   if (kge_parse_integer (call->argv[index], &number) && number < 0)
     return kge_reply_error (call, "ERR invalid expire time, must be >= 0");
   return kge_argument_deadline (call, index, form, 0, &request->deadline)
-         && (request->deadline <= LAST_DEADLINE
+         && (request->deadline <= KGE_LAST_FIELD_DEADLINE || call->client->flags & KGE_CLIENT_REPLAY
              || kge_reply_error (call, "ERR invalid expire time in '%s' command",
                                  call->command->name));
 }

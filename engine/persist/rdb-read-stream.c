@@ -134,9 +134,11 @@ read_counters (KgeRdbReader *reader, KgeRdbType type)
   KgeRdbInput *input = &reader->input;
   KgeStream *stream = reader->collection;
   KgeStreamId last_id;
+  guint64 counted;
 
   /* Redis 5.0 miscounted after deletions, so the entries decide the length. */
-  kge_rdb_read_length (input);
+  counted = kge_rdb_read_length (input);
+  stream->entries_added = MAX (counted & G_MAXINT64, stream->length);
   last_id = read_id (input);
   if (kge_stream_id_before (last_id, stream->last_id))
     kge_rdb_damaged (input, "a stream has an entry after its last id");

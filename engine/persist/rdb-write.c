@@ -108,7 +108,9 @@ write_field (const KgeField *field, void *user_data)
   gboolean is_timed = field->deadline != KGE_NEVER;
 
   if (writer->type == KGE_RDB_TIMED_HASH)
-    kge_rdb_put_length (writer->output, is_timed ? field->deadline - writer->earliest + 1 : 0);
+    kge_rdb_put_length (writer->output, is_timed ? MIN (field->deadline, KGE_LAST_FIELD_DEADLINE)
+                                                       - writer->earliest + 1
+                                                 : 0);
   kge_rdb_write_string (writer, field->name);
   kge_rdb_write_string (writer, field->value);
   if (writer->type == KGE_RDB_VALKEY_TIMED_HASH)
@@ -176,6 +178,7 @@ kge_rdb_writer_begin (KgeRdbWriter *writer, const KgeEntry *entry)
            && (writer->earliest = kge_hash_earliest_deadline (kge_entry_value (entry)))
                   != KGE_NEVER)
     writer->type = writer->format == KGE_RDB_REDIS ? KGE_RDB_TIMED_HASH : KGE_RDB_VALKEY_TIMED_HASH;
+  writer->earliest = MIN (writer->earliest, KGE_LAST_FIELD_DEADLINE);
   return writer->type;
 }
 

@@ -24,6 +24,9 @@ typedef void (*KgeFieldFunc) (const KgeField *field, void *user_data);
 /* As a deadline: leave the field's own, if it exists. */
 #define KGE_KEEP_DEADLINE G_MININT64
 
+/* The latest deadline that Redis takes. Valkey takes any. */
+#define KGE_LAST_FIELD_DEADLINE ((G_GINT64_CONSTANT (1) << 46) - 1)
+
 extern const KgeTypeInfo kge_hash_info;
 
 KgeHash *kge_hash_new (KgeHeap *heap);
