@@ -13,3 +13,5 @@ if get_option('manager')
 
   executable('bench-value-view', 'bench-value-view.c', dependencies: ui_support_dep)
 endif
+
+executable('bench-snapshot', 'bench-snapshot.c', dependencies: persist_support_dep)

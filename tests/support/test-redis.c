@@ -12,32 +12,47 @@ launch (TestRedis *redis)
 }
 
 TestRedis *
-test_redis_start (const char *first_argument, ...)
+test_redis_try_start (const char *const *program, const char *const *arguments)
 {
-  const char *program = g_getenv ("KEYGLASS_TEST_REDIS");
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  TestRedis *redis = g_new0 (TestRedis, 1);
-  va_list words;
+  g_autoptr (TestRedis) redis = g_new0 (TestRedis, 1);
+  guint port_index = g_strv_length ((char **) program) + 1;
 
   redis->folder = test_folder_new ();
-  g_strv_builder_add_many (builder, program != NULL ? program : "redis-server", "--port", "0",
-                           "--bind", "127.0.0.1", "--dir", redis->folder, "--save", "",
-                           "--appendonly", "no", NULL);
-  va_start (words, first_argument);
-  for (const char *word = first_argument; word != NULL; word = va_arg (words, const char *))
-    g_strv_builder_add (builder, word);
-  va_end (words);
+  g_strv_builder_addv (builder, (const char **) program);
+  g_strv_builder_add_many (builder, "--port", "0", "--bind", "127.0.0.1", "--dir", redis->folder,
+                           "--save", "", "--appendonly", "no", NULL);
+  g_strv_builder_addv (builder, (const char **) arguments);
   redis->argv = g_strv_builder_end (builder);
 
   for (int attempt = 0; attempt < START_ATTEMPTS; attempt++)
     {
       redis->port = test_free_port ();
-      g_free (redis->argv[2]);
-      redis->argv[2] = g_strdup_printf ("%u", redis->port);
+      g_free (redis->argv[port_index]);
+      redis->argv[port_index] = g_strdup_printf ("%u", redis->port);
       if (launch (redis))
-        return redis;
+        return g_steal_pointer (&redis);
     }
-  g_error ("%s did not start", redis->argv[0]);
+  return NULL;
+}
+
+TestRedis *
+test_redis_start (const char *first_argument, ...)
+{
+  const char *chosen = g_getenv ("KEYGLASS_TEST_REDIS");
+  const char *program[] = { chosen != NULL ? chosen : "redis-server", NULL };
+  g_autoptr (GPtrArray) arguments = g_ptr_array_new ();
+  TestRedis *redis;
+  va_list words;
+
+  va_start (words, first_argument);
+  for (const char *word = first_argument; word != NULL; word = va_arg (words, const char *))
+    g_ptr_array_add (arguments, (char *) word);
+  va_end (words);
+  g_ptr_array_add (arguments, NULL);
+  if ((redis = test_redis_try_start (program, (const char *const *) arguments->pdata)) == NULL)
+    g_error ("%s did not start", program[0]);
+  return redis;
 }
 
 void

@@ -16,6 +16,10 @@ typedef struct
 /* The arguments are further words for the server's command line, and end with NULL. */
 TestRedis *test_redis_start (const char *first_argument, ...);
 
+/* The same for any server. @program is its name and, if need be, a configuration file. Returns NULL
+ * if it ends before it listens. */
+TestRedis *test_redis_try_start (const char *const *program, const char *const *arguments);
+
 /* Kills the server, if it runs, and starts it again on the same port and folder. */
 void test_redis_restart (TestRedis *redis);
 

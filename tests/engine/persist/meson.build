@@ -1,0 +1,19 @@
+persist_support_dep = declare_dependency(
+  link_with: static_library('test-persist', 'server-process.c', 'simulated-disk.c', 'traffic.c',
+    c_args: '-DENGINE_PATH="@0@"'.format(keyglass_server.full_path()),
+    dependencies: engine_test_dep,
+  ),
+  include_directories: '.',
+  dependencies: engine_test_dep,
+)
+
+foreach name : ['commands', 'exchange', 'faults', 'folder', 'kill', 'replication', 'snapshot']
+  test('persist-' + name,
+    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: persist_support_dep),
+    depends: keyglass_server,
+    env: test_env,
+    protocol: 'tap',
+    suite: 'engine',
+    timeout: 300,
+  )
+endforeach

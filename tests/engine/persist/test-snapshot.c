@@ -1,0 +1,146 @@
+/* Snapshots while clients keep writing. The engine runs on the test's thread, a slice between every
+ * two commands, so that the writes meet the walker at every stage. */
+
+#include "pipeline.h"
+#include "traffic.h"
+
+#define SMALL_KEYS "3000"
+#define LARGE_SIZE "4000"
+
+static TestEngine *
+start_filled (const char *appendonly)
+{
+  TestEngine *engine = test_engine_new_with ("appendonly", appendonly, NULL);
+
+  /* Real servers will judge the deadlines. */
+  engine->microseconds = g_get_real_time ();
+  assert_reply (engine, "EVAL " FILL_SCRIPT " 0 " SMALL_KEYS " " LARGE_SIZE, "$-1\r\n");
+  return engine;
+}
+
+static void
+write_at_random (TestEngine *engine)
+{
+  g_auto (GStrv) commands = draw_commands (TRUE);
+  g_autoptr (GString) unit = g_string_new ("MULTI\r\n");
+  guint key = g_test_rand_int_range (0, 3000);
+
+  for (char **command = commands; *command != NULL; command++)
+    g_string_append_printf (unit, "%s\r\n", *command);
+  g_string_append_printf (unit, "EXEC\r\nAPPEND k%u x\r\nRENAME k%u k%u\r\nMOVE k%u 1\r\n", key,
+                          key + 1, key + 2, key + 3);
+  g_string_free (test_client_exchange (engine->client, KGE_SLICE (unit->str, unit->len)), TRUE);
+}
+
+static char *
+describe (TestEngine *engine, Detail detail)
+{
+  return test_client_ask (engine->client, "%s", describe_command (detail));
+}
+
+static void
+write_until_done (TestEngine *engine, const char *field)
+{
+  guint rounds = 0;
+
+  for (; test_engine_stat (engine, field) != 0; rounds++)
+    for (guint i = 0; i < 2; i++)
+      write_at_random (engine);
+  g_assert_cmpuint (rounds, >, 1);
+}
+
+static void
+assert_loads_as (const char *program,
+                 const char *arguments,
+                 const char *folder,
+                 Detail detail,
+                 const char *expected)
+{
+  g_autoptr (Server) server = server_start (program, "--dir '%s' %s", folder, arguments);
+  g_autofree char *actual = server_ask (server, "%s", describe_command (detail));
+
+  assert_same_text (actual, expected);
+}
+
+static void
+test_snapshot_is_of_one_instant (void)
+{
+  g_autoptr (TestEngine) engine = start_filled ("no");
+
+  for (guint round = 0; round < (g_test_thorough () ? 30 : 2); round++)
+    {
+      g_autofree char *plain = NULL;
+      g_autofree char *timed = NULL;
+
+      for (guint i = 0; i < 100 * round; i++)
+        write_at_random (engine);
+      plain = describe (engine, DETAIL_DELIVERIES);
+      timed = describe (engine, DETAIL_ALL);
+      assert_pipeline (engine->client, "BGSAVE\r\nDEL k7\r\nSET late 1",
+                       "+Background saving started\r\n*");
+      write_until_done (engine, "rdb_bgsave_in_progress");
+
+      assert_loads_as (NULL, "", engine->folder, DETAIL_ALL, timed);
+      for (char **program = list_peers (); *program != NULL; program++)
+        assert_loads_as (*program, "", engine->folder, DETAIL_DELIVERIES, plain);
+      g_free (test_client_ask (engine->client, "%s", "EVAL " FILL_SCRIPT " 0 " SMALL_KEYS " 0"));
+    }
+}
+
+/* The commands come after more and more of the walker's slices. */
+static void
+test_disruption (gconstpointer commands)
+{
+  gboolean was_running = TRUE;
+
+  for (guint slices = 0; was_running;
+       slices += g_test_thorough () ? 1 : g_test_rand_int_range (5, 15))
+    {
+      g_autoptr (TestEngine) engine = start_filled ("no");
+      g_autofree char *expected = describe (engine, DETAIL_ALL);
+
+      assert_reply (engine, "BGSAVE", "+Background saving started\r\n");
+      for (guint i = 0; i < slices; i++)
+        kge_server_settle (engine->server);
+      was_running = engine->server->save_entry != NULL;
+      g_free (ask_pipeline (engine->client, (const char *) commands));
+      while (test_engine_stat (engine, "rdb_bgsave_in_progress") != 0)
+        test_engine_advance_ms (engine, 0);
+      assert_loads_as (NULL, "", engine->folder, DETAIL_ALL, expected);
+    }
+}
+
+static void
+test_rewrite_keeps_later_writes (void)
+{
+  g_autoptr (TestEngine) engine = start_filled ("yes");
+  g_autofree char *expected = NULL;
+  g_autoptr (TestFolder) folder = NULL;
+
+  assert_reply (engine, "BGREWRITEAOF", "+Background append only file rewriting started\r\n");
+  write_until_done (engine, "aof_rewrite_in_progress");
+  for (guint i = 0; i < 1000; i++)
+    write_at_random (engine);
+  expected = describe (engine, DETAIL_ALL);
+  folder = copy_folder (engine->folder);
+  assert_loads_as (NULL, "--appendonly yes", folder, DETAIL_ALL, expected);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/snapshot/one-instant", test_snapshot_is_of_one_instant);
+  g_test_add_func ("/snapshot/rewrite", test_rewrite_keeps_later_writes);
+  g_test_add_data_func ("/snapshot/flush", "FLUSHALL\r\nSET k1 new", test_disruption);
+  g_test_add_data_func ("/snapshot/swap", "SWAPDB 0 1\r\nSELECT 1\r\nDEL l1 h1 k5\r\nSELECT 0",
+                        test_disruption);
+  g_test_add_data_func ("/snapshot/large-values",
+                        "LPOP l1\r\nSADD t1 new\r\nHDEL h1 m7\r\nZINCRBY z1 9 m1\r\n"
+                        "XGROUP CREATE x1 g 0\r\nAPPEND s1 more",
+                        test_disruption);
+  g_test_add_data_func ("/snapshot/eviction",
+                        "CONFIG SET maxmemory-policy allkeys-random maxmemory 1\r\nPING",
+                        test_disruption);
+  return g_test_run ();
+}

@@ -1,0 +1,40 @@
+#include "traffic.h"
+
+#include "test-grammar.h"
+
+static const char *const families[] = {
+  "strings", "keys",         "expiry",  "hashes",  "lists",   "sets",         "sorted-sets",
+  "bitmaps", "hyperloglogs", "streams", "streams", "scripts", "field-expiry",
+};
+
+GStrv
+draw_commands (gboolean with_field_deadlines)
+{
+  static TestGrammar *grammar;
+  g_autoptr (GRand) random = g_rand_new_with_seed (g_test_rand_int ());
+  guint family = g_rand_int_range (random, 0, G_N_ELEMENTS (families) - !with_field_deadlines);
+  const TestPattern *pattern;
+  GPtrArray *patterns;
+
+  if (grammar == NULL)
+    grammar =
+        test_grammar_load (g_test_get_filename (G_TEST_DIST, "engine/compare/commands.txt", NULL));
+  patterns = g_hash_table_lookup (grammar->families, families[family]);
+  pattern = patterns->pdata[g_rand_int_range (random, 0, patterns->len)];
+  return test_grammar_expand (grammar, random, pattern->text);
+}
+
+void
+send_traffic (Server *server, guint count, gboolean with_field_deadlines)
+{
+  while (count-- > 0)
+    {
+      g_auto (GStrv) commands = draw_commands (with_field_deadlines);
+
+      /* A pop whose key has another type than its pattern expects might wait for good. */
+      assert_answers (server, "MULTI", "+OK\r\n");
+      for (char **command = commands; *command != NULL; command++)
+        g_free (server_ask (server, "%s", *command));
+      g_free (server_ask (server, "EXEC"));
+    }
+}
