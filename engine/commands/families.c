@@ -40,6 +40,7 @@ const KgeFamily kge_families[] = {
   { "stream", kge_stream_add_commands },
   { "stream", kge_stream_group_commands },
   { "stream", kge_stream_info_commands },
+  { "stream", kge_stream_newer_commands },
   { "stream", kge_stream_pending_commands },
   { "stream", kge_stream_read_commands },
   { "string", kge_counter_commands },

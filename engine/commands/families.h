@@ -62,5 +62,6 @@ extern const KgeCommand kge_stream_add_commands[];
 extern const KgeCommand kge_stream_commands[];
 extern const KgeCommand kge_stream_group_commands[];
 extern const KgeCommand kge_stream_info_commands[];
+extern const KgeCommand kge_stream_newer_commands[];
 extern const KgeCommand kge_stream_pending_commands[];
 extern const KgeCommand kge_stream_read_commands[];

@@ -44,6 +44,7 @@ engine_sources += files(
   'stream-add.c',
   'stream-group.c',
   'stream-info.c',
+  'stream-newer.c',
   'stream-pending.c',
   'stream-read.c',
   'stream-shared.c',

@@ -73,6 +73,22 @@ test_claim_needs_idle_time (void)
   assert_reply (engine, "XPENDING x g - + 9", "*1\r\n*4\r\n$3\r\n1-0\r\n$3\r\nbob\r\n:7\r\n:2\r\n");
 }
 
+static void
+test_follows_newer_primaries (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  KgeClient *primary = test_engine_connect (engine);
+
+  primary->flags |= KGE_CLIENT_REPLAY;
+  assert_client_reply (primary, "XGROUP CREATE x g $ MKSTREAM", "+OK\r\n");
+  assert_client_reply (primary, "XCFGSET x IDMP-MAXSIZE 5", "+OK\r\n");
+  assert_client_reply (primary, "XADD x IDMP producer message 1 f a", "$3\r\n1-0\r\n");
+  assert_client_reply (primary, "XCLAIM x g ann 0 1 RETRYCOUNT 4 FORCE JUSTID", "*1\r\n$3\r\n1-0\r\n");
+  assert_client_reply (primary, "XNACK x g SILENT IDS 2 1 9", ":1\r\n");
+  assert_matches (engine, "XPENDING x g IDLE 1000000 - + 9", "?1\r\n?4\r\n$3\r\n1-0\r\n$0\r\n\r\n:*\r\n:3\r\n");
+  assert_matches (engine, "XNACK x g FAIL IDS 1 1", "-ERR unknown command *");
+}
+
 /* An entry's fields follow from its id, so that the model need hold only ids. */
 static gsize
 make_fields (guint64 time, KgeSlice strings[6])
@@ -175,6 +191,7 @@ main (int argc, char **argv)
   g_test_add_func ("/streams/reader-waits-for-news", test_reader_waits_for_news);
   g_test_add_func ("/streams/each-entry-wakes-one-consumer", test_each_entry_wakes_one_consumer);
   g_test_add_func ("/streams/claim-needs-idle-time", test_claim_needs_idle_time);
+  g_test_add_func ("/streams/follows-newer-primaries", test_follows_newer_primaries);
   g_test_add_func ("/streams/against-a-model", test_against_a_model);
   return g_test_run ();
 }
