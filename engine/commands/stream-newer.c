@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  int end; /* The first argument after the ids. */
+  int end;           /* The first argument after the ids. */
   gint64 deliveries; /* Negative to go by the mode. */
   gboolean force;
 } Return;
@@ -81,7 +81,8 @@ cmd_xnack (KgeCall *call)
       || !kge_group_open (&access, call, KGE_OPEN_WRITE))
     return;
   for (int i = FIRST_ID; i < request.end; i++)
-    returned += kge_stream_id_parse (call->argv[i], 0, &id) && return_entry (call, &access, &request, id);
+    returned +=
+        kge_stream_id_parse (call->argv[i], 0, &id) && return_entry (call, &access, &request, id);
   kge_reply_integer (call, returned);
 }
 
@@ -94,13 +95,28 @@ cmd_ignore (KgeCall *call)
 }
 
 const KgeCommand kge_stream_newer_commands[] = {
-  { "xnack", cmd_xnack, -7, KGE_CMD_FAST_WRITE, KGE_ACL_STREAM, { KGE_KEY (1, KGE_UPDATES) },
+  { "xnack",
+    cmd_xnack,
+    -7,
+    KGE_CMD_FAST_WRITE,
+    KGE_ACL_STREAM,
+    { KGE_KEY (1, KGE_UPDATES) },
     .syntax = "key group SILENT|FAIL|FATAL IDS numids id [id ...] [RETRYCOUNT count] [FORCE]",
     .summary = "Gives pending entries back to their group. Needs Redis 8.8." },
-  { "xcfgset", cmd_ignore, -2, KGE_CMD_FAST_WRITE, KGE_ACL_STREAM, { KGE_KEY (1, KGE_UPDATES) },
+  { "xcfgset",
+    cmd_ignore,
+    -2,
+    KGE_CMD_FAST_WRITE,
+    KGE_ACL_STREAM,
+    { KGE_KEY (1, KGE_UPDATES) },
     .syntax = "key [IDMP-DURATION seconds] [IDMP-MAXSIZE count]",
     .summary = "Sets how long a stream remembers its producers' messages. Needs Redis 8.6." },
-  { "xidmprecord", cmd_ignore, 5, KGE_CMD_FAST_WRITE, KGE_ACL_STREAM, { KGE_KEY (1, KGE_UPDATES) },
+  { "xidmprecord",
+    cmd_ignore,
+    5,
+    KGE_CMD_FAST_WRITE,
+    KGE_ACL_STREAM,
+    { KGE_KEY (1, KGE_UPDATES) },
     .syntax = "key producer message id",
     .summary = "Restores a stream's memory of one producer's message. Needs Redis 8.6." },
   { 0 }

@@ -3,8 +3,10 @@
 #include "script/convert.h"
 #include "server/cluster.h"
 #include "server/dispatch.h"
+#include "server/host.h"
 
 #define MICROSECONDS_PER_PUMP 500
+#define OWNER_PATIENCE_MILLISECONDS 2000
 #define KEPT_BUFFER_SIZE (64 << 10)
 #define FIRST_KEY 3
 
@@ -27,21 +29,34 @@ serve_others (KgeServer *server, const KgeRun *run)
   return kge_server_pump (server);
 }
 
+/* Whatever the threshold, the server's owner must be able to stop it. */
+static gboolean
+has_overrun (KgeServer *server, gint64 milliseconds)
+{
+  gint64 threshold = server->config->busy_reply_threshold;
+
+  return server->busy_error != NULL || (threshold > 0 && milliseconds >= threshold)
+         || (milliseconds >= OWNER_PATIENCE_MILLISECONDS && kge_host_has_request (server));
+}
+
 static void
 watch (KgeVm *vm)
 {
   KgeRun *run = vm->server->scripting->run;
-  gint64 threshold = vm->server->config->busy_reply_threshold;
   gint64 now = g_get_monotonic_time ();
 
   if (run->started_at == 0)
     run->started_at = now;
-  if (threshold == 0 || (now - run->started_at) / 1000 < threshold
+  if (!has_overrun (vm->server, (now - run->started_at) / 1000)
       || now - run->pumped_at < MICROSECONDS_PER_PUMP)
     return;
   run->pumped_at = now;
-  if (!serve_others (vm->server, run))
-    vm->aborted = KILLED_ERROR;
+  if (serve_others (vm->server, run))
+    return;
+  /* Nothing more will be stored, so the caller must not hear that a later command succeeded. */
+  vm->aborted = KILLED_ERROR;
+  run->call->client->flags |= KGE_CLIENT_CLOSED;
+  kge_client_schedule (run->call->client);
 }
 
 gint64

@@ -39,7 +39,7 @@ typedef struct KgeHost
 static void
 enter_phase (KgeHost *host, Phase phase)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
 
   host->phase = phase;
   g_cond_broadcast (&host->changed);
@@ -48,12 +48,18 @@ enter_phase (KgeHost *host, Phase phase)
 static void
 refuse_request (KgeHost *host, GError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
 
   g_clear_error (&host->error);
   host->error = error;
   g_atomic_int_compare_and_exchange (&host->request, REQUEST_STOP, REQUEST_NONE);
   g_cond_broadcast (&host->changed);
+}
+
+gboolean
+kge_host_has_request (KgeServer *server)
+{
+  return server->host != NULL && g_atomic_int_get (&server->host->request) != REQUEST_NONE;
 }
 
 void
@@ -157,7 +163,7 @@ static gboolean
 make_request (KgeServer *server, Request request, GError **error)
 {
   KgeHost *host = server->host;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
 
   g_atomic_int_set (&host->request, request);
   if (host->phase == PHASE_SERVING)

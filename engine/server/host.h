@@ -6,3 +6,6 @@
 
 /* On the instance's thread: carries out what the owner has asked for. */
 void kge_host_attend (KgeServer *server);
+
+/* Whether the owner is waiting for kge_host_attend(). */
+gboolean kge_host_has_request (KgeServer *server);

@@ -4,7 +4,9 @@
 #   CC=clang meson setup build-fuzz -Dfuzzers=true -Db_sanitize=address,undefined -Db_lundef=false
 #   ninja -C build-fuzz tests/fuzz/fuzz-NAME
 #   mkdir found && G_DEBUG=fatal-warnings build-fuzz/tests/fuzz/fuzz-NAME found tests/fuzz/corpus/NAME
-fuzz_targets = {}
+fuzz_targets = {
+  'lua': [engine_test_dep],
+}
 
 if get_option('manager')
   codec_laws = declare_dependency(

@@ -156,6 +156,31 @@ test_writer_cannot_be_killed (Fixture *fixture, const void *data)
   g_assert_true (answers (fixture->other, "GET k", "-BUSY *"));
 }
 
+/* Stopping must return, whether or not the script had begun by then. */
+static void
+test_owner_needs_no_threshold (Fixture *fixture, const void *data)
+{
+  g_autoptr (GError) error = NULL;
+
+  g_assert_true (answers (fixture->runner, "CONFIG SET busy-reply-threshold 0", "+OK"));
+  send_line (fixture->runner, "EVAL \"while true do end\" 0");
+  g_usleep (G_USEC_PER_SEC / 5);
+  g_assert_true (kge_server_stop (fixture->server, &error)
+                 || strstr (error->message, "script") != NULL);
+}
+
+static void
+test_shutdown_acknowledges_nothing (Fixture *fixture, const void *data)
+{
+  char byte;
+
+  overrun (fixture, "EVAL \"redis.call('set', 'k', 'v') while true do end\" 0\r\nSET lost v");
+  send_line (fixture->other, "SHUTDOWN NOSAVE");
+  g_assert_cmpint (
+      g_socket_receive (g_socket_connection_get_socket (fixture->runner), &byte, 1, NULL, NULL), <=,
+      0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -167,5 +192,9 @@ main (int argc, char **argv)
   g_test_add ("/busy/caller-may-leave", Fixture, NULL, set_up, test_caller_may_leave, tear_down);
   g_test_add ("/busy/writer-cannot-be-killed", Fixture, NULL, set_up, test_writer_cannot_be_killed,
               tear_down);
+  g_test_add ("/busy/owner-needs-no-threshold", Fixture, NULL, set_up,
+              test_owner_needs_no_threshold, tear_down);
+  g_test_add ("/busy/shutdown-acknowledges-nothing", Fixture, NULL, set_up,
+              test_shutdown_acknowledges_nothing, tear_down);
   return g_test_run ();
 }

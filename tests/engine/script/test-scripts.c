@@ -6,18 +6,23 @@
 #define RETURNS(function, value)                                                                   \
   "redis.register_function('" function "', function() return " value " end) "
 
+/* The words that @command leaves in @feed, read before the server hands them on. */
 static char *
-take_effects (TestEngine *engine)
+effects_of (TestEngine *engine, KgeFeed *feed, const char *command)
 {
-  KgeBuffer *buffer = &engine->server->replica_feed.buffer;
-  g_autofree char *text = g_strndup (buffer->data, buffer->length);
-  g_auto (GStrv) lines = g_strsplit (text != NULL ? text : "", "\r\n", -1);
+  g_autofree char *text = NULL;
+  g_auto (GStrv) lines = NULL;
   GString *words = g_string_new (NULL);
 
+  *feed = (KgeFeed){ .active = TRUE };
+  kge_client_receive (engine->client, kge_slice_of (command));
+  text = g_strdup_printf ("%.*s", (int) feed->buffer.length, feed->buffer.data);
+  kge_buffer_clear (&feed->buffer);
+  feed->active = FALSE;
+  lines = g_strsplit (text, "\r\n", -1);
   for (char **line = lines; *line != NULL; line++)
     if (strchr ("*$", **line) == NULL)
       g_string_append_printf (words, "%s ", *line);
-  buffer->length = 0;
   return g_string_free (g_string_ascii_down (words), FALSE);
 }
 
@@ -98,19 +103,16 @@ test_deep_nesting_is_refused (void)
 static void
 test_effects_are_replicated (void)
 {
+  static const char script[] =
+      "EVAL \"redis.call('set', 'a', 1) redis.call('get', 'a') "
+      "redis.set_repl(redis.REPL_AOF) redis.call('set', 'b', 2) "
+      "redis.set_repl(redis.REPL_ALL) redis.call('incr', 'a') error('late')\" 0\r\n";
   g_autoptr (TestEngine) engine = test_engine_new ();
-  g_autofree char *effects = NULL;
+  g_autofree char *stored = effects_of (engine, &engine->server->aof_feed, script);
+  g_autofree char *replicated = effects_of (engine, &engine->server->replica_feed, script);
 
-  engine->server->replica_feed.active = TRUE;
-  engine->server->replica_feed.selected_db = 0;
-  assert_matches (engine,
-                  "EVAL \"redis.call('set', 'a', 1) redis.call('get', 'a') "
-                  "redis.set_repl(redis.REPL_AOF) redis.call('set', 'b', 2) "
-                  "redis.set_repl(redis.REPL_ALL) redis.call('incr', 'a') error('late')\" 0",
-                  "-ERR *late*");
-  effects = take_effects (engine);
-  g_assert_cmpstr (effects, ==, "multi set a 1 incr a exec ");
-  engine->server->replica_feed.active = FALSE;
+  g_assert_cmpstr (stored, ==, "multi set a 1 set b 2 incr a exec ");
+  g_assert_cmpstr (replicated, ==, "multi set a 1 incr a exec ");
 }
 
 static void

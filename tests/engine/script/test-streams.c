@@ -83,9 +83,11 @@ test_follows_newer_primaries (void)
   assert_client_reply (primary, "XGROUP CREATE x g $ MKSTREAM", "+OK\r\n");
   assert_client_reply (primary, "XCFGSET x IDMP-MAXSIZE 5", "+OK\r\n");
   assert_client_reply (primary, "XADD x IDMP producer message 1 f a", "$3\r\n1-0\r\n");
-  assert_client_reply (primary, "XCLAIM x g ann 0 1 RETRYCOUNT 4 FORCE JUSTID", "*1\r\n$3\r\n1-0\r\n");
+  assert_client_reply (primary, "XCLAIM x g ann 0 1 RETRYCOUNT 4 FORCE JUSTID",
+                       "*1\r\n$3\r\n1-0\r\n");
   assert_client_reply (primary, "XNACK x g SILENT IDS 2 1 9", ":1\r\n");
-  assert_matches (engine, "XPENDING x g IDLE 1000000 - + 9", "?1\r\n?4\r\n$3\r\n1-0\r\n$0\r\n\r\n:*\r\n:3\r\n");
+  assert_matches (engine, "XPENDING x g IDLE 1000000 - + 9",
+                  "?1\r\n?4\r\n$3\r\n1-0\r\n$0\r\n\r\n:*\r\n:3\r\n");
   assert_matches (engine, "XNACK x g FAIL IDS 1 1", "-ERR unknown command *");
 }
 
