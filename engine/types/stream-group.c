@@ -223,10 +223,18 @@ kge_stream_entries_up_to (const KgeStream *stream, KgeStreamId id)
   return stream->entries_added - stream->length + kge_stream_id_equal (id, first);
 }
 
+/* Whether the stream still has every entry after the group's place, so that its count can go on. */
+static gboolean
+count_holds (const KgeStream *stream, const KgeStreamGroup *group)
+{
+  return group->entries_read != KGE_STREAM_UNKNOWN && !has_hole_from (stream, group->last_id)
+         && !kge_stream_id_before (group->last_id, kge_stream_first_id (stream));
+}
+
 void
 kge_stream_advance_group (const KgeStream *stream, KgeStreamGroup *group, KgeStreamId id)
 {
-  if (group->entries_read != KGE_STREAM_UNKNOWN && !has_hole_from (stream, group->last_id))
+  if (count_holds (stream, group))
     group->entries_read += group->entries_read < G_MAXINT64;
   else
     group->entries_read = kge_stream_entries_up_to (stream, id);
@@ -237,12 +245,10 @@ gboolean
 kge_stream_lag (const KgeStream *stream, const KgeStreamGroup *group, gint64 *lag)
 {
   gint64 read = kge_stream_entries_up_to (stream, group->last_id);
-  gboolean before_first = kge_stream_id_before (group->last_id, kge_stream_first_id (stream));
 
   if (stream->length == 0)
     read = stream->entries_added;
-  else if (group->entries_read != KGE_STREAM_UNKNOWN && !has_hole_from (stream, group->last_id)
-           && !before_first)
+  else if (count_holds (stream, group))
     read = group->entries_read;
   *lag = stream->entries_added - read;
   return read != KGE_STREAM_UNKNOWN;

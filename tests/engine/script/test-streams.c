@@ -74,6 +74,20 @@ test_claim_needs_idle_time (void)
 }
 
 static void
+test_lag_ends_at_zero_after_a_trim (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, "XGROUP CREATE x g 0 MKSTREAM", "+OK\r\n");
+  for (int i = 0; i < 3; i++)
+    assert_matches (engine, "XADD x 1-* f a", "$3*");
+  assert_reply (engine, "XREADGROUP GROUP g ann COUNT 1 STREAMS x >", NEWS (ENTRY ("1-0", "a")));
+  assert_reply (engine, "XTRIM x MAXLEN 1", ":2\r\n");
+  assert_reply (engine, "XREADGROUP GROUP g ann STREAMS x >", NEWS (ENTRY ("1-2", "a")));
+  assert_matches (engine, "XINFO GROUPS x", "*entries-read\r\n:3\r\n$3\r\nlag\r\n:0\r\n");
+}
+
+static void
 test_follows_newer_primaries (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
@@ -193,6 +207,7 @@ main (int argc, char **argv)
   g_test_add_func ("/streams/reader-waits-for-news", test_reader_waits_for_news);
   g_test_add_func ("/streams/each-entry-wakes-one-consumer", test_each_entry_wakes_one_consumer);
   g_test_add_func ("/streams/claim-needs-idle-time", test_claim_needs_idle_time);
+  g_test_add_func ("/streams/lag-ends-at-zero-after-a-trim", test_lag_ends_at_zero_after_a_trim);
   g_test_add_func ("/streams/follows-newer-primaries", test_follows_newer_primaries);
   g_test_add_func ("/streams/against-a-model", test_against_a_model);
   return g_test_run ();
