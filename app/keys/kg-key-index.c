@@ -186,7 +186,9 @@ kg_key_index_set_present (KgKeyIndex *self, GBytes *key, gboolean present)
     return;
 
   kg_key_list_add_bytes (open_change (self, present), key);
-  if (!self->is_stale)
+
+  /* One key alone must not replace the old list. */
+  if (!self->is_stale || self->merging != NULL)
     kg_key_index_flush (self);
 }
 

@@ -9,6 +9,7 @@ subdir('local')
 subdir('keys')
 subdir('values')
 subdir('monitoring')
+subdir('jobs')
 
 foreach name, sources : app_tests
   test(name, executable('test-' + name, sources, dependencies: app_support_dep),

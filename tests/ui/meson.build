@@ -10,6 +10,7 @@ subdir('editors')
 subdir('connections')
 subdir('routes')
 subdir('watch')
+subdir('window')
 
 foreach name, sources : ui_tests
   test('ui-' + name, executable('test-ui-' + name, sources, dependencies: [ui_support_dep, engine_dep]),

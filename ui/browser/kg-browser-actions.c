@@ -114,6 +114,7 @@ bulk_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
           : kg_key_rows_dup_selected_keys (rows_of (self));
   g_autoptr (KgBulk) bulk = kg_bulk_new (self, keys);
 
+  kg_key_view_cancel_choice (self->view);
   if (key != NULL)
     kg_key_action_delete (GTK_WIDGET (self), self->database, key, key_event_cb);
   for (gsize i = 0; key == NULL && keys->length > 0 && i < G_N_ELEMENTS (bulk_actions); i++)

@@ -362,6 +362,12 @@ kg_key_view_reveal (KgKeyView *self, GBytes *key)
 }
 
 void
+kg_key_view_cancel_choice (KgKeyView *self)
+{
+  g_clear_handle_id (&self->choice_timer, g_source_remove);
+}
+
+void
 kg_key_view_scroll_to_top (KgKeyView *self)
 {
   gtk_adjustment_set_value (self->adjustment, 0);
@@ -445,7 +451,7 @@ kg_key_view_init (KgKeyView *self)
   self->list = gtk_list_view_new (GTK_SELECTION_MODEL (g_object_ref (self->rows)), factory);
   gtk_widget_add_css_class (self->list, "key-list");
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->list), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Keys"), -1);
+                                  _ ("Keys"), -1);
   gtk_scrolled_window_set_child (GTK_SCROLLED_WINDOW (scroller), self->list);
   adw_bin_set_child (ADW_BIN (self), scroller);
 

@@ -23,6 +23,9 @@ KgKeyRows *kg_key_view_get_rows (KgKeyView *self);
 /* Opens the folders of @key, and selects it as soon as it has a row. */
 void kg_key_view_reveal (KgKeyView *self, GBytes *key);
 
+/* A key that was just selected opens after a pause; this prevents that. */
+void kg_key_view_cancel_choice (KgKeyView *self);
+
 void kg_key_view_scroll_to_top (KgKeyView *self);
 void kg_key_view_focus_first (KgKeyView *self);
 

@@ -1,5 +1,6 @@
 #include "shell/kg-commands.h"
 
+#include <adwaita.h>
 #include <glib/gi18n.h>
 
 #ifdef __APPLE__
@@ -84,46 +85,44 @@ kg_commands_add_shortcuts (GtkWidgetClass *window_class)
     }
 }
 
-static void G_GNUC_PRINTF (2, 3) append_markup (GString *markup, const char *format, ...)
+static void
+add_shortcut_row (AdwPreferencesGroup *group, const KgCommand *command)
 {
-  g_autofree char *text = NULL;
-  va_list arguments;
+  AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "title", _ (command->title), NULL);
 
-  va_start (arguments, format);
-  text = g_markup_vprintf_escaped (format, arguments);
-  va_end (arguments);
-  g_string_append (markup, text);
+  adw_action_row_add_suffix (row,
+                             g_object_new (GTK_TYPE_SHORTCUT_LABEL, "accelerator",
+                                           command->accelerator, "valign", GTK_ALIGN_CENTER, NULL));
+  adw_preferences_group_add (group, GTK_WIDGET (row));
 }
 
-/* GTK lets only a GtkBuilder fill this window. */
 void
 kg_commands_present_shortcuts (GtkWindow *parent)
 {
-  g_autoptr (GString) markup = g_string_new (
-      "<interface><object class='GtkShortcutsWindow' id='window'><child>"
-      "<object class='GtkShortcutsSection'><property name='max-height'>10</property>");
-  g_autoptr (GtkBuilder) builder = NULL;
-  GObject *window;
+  AdwPreferencesPage *page = g_object_new (ADW_TYPE_PREFERENCES_PAGE, "vexpand", TRUE, NULL);
+  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 0));
+  GtkEventController *keys = gtk_shortcut_controller_new ();
+  AdwPreferencesGroup *group = NULL;
+  GtkWidget *window;
 
   for (const KgCommand *command = kg_commands; command->title != NULL; command++)
     {
-      if (command == kg_commands || !g_str_equal (command->group, command[-1].group))
-        append_markup (
-            markup, "<child><object class='GtkShortcutsGroup'><property name='title'>%s</property>",
-            _ (command->group));
+      if (group == NULL || !g_str_equal (command->group, command[-1].group))
+        {
+          group = g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title", _ (command->group), NULL);
+          adw_preferences_page_add (page, group);
+        }
       if (command->accelerator != NULL)
-        append_markup (markup,
-                       "<child><object class='GtkShortcutsShortcut'>"
-                       "<property name='title'>%s</property>"
-                       "<property name='accelerator'>%s</property></object></child>",
-                       _ (command->title), command->accelerator);
-      if (g_strcmp0 (command->group, command[1].group) != 0)
-        g_string_append (markup, "</object></child>");
+        add_shortcut_row (group, command);
     }
-  g_string_append (markup, "</object></child></object></interface>");
-
-  builder = gtk_builder_new_from_string (markup->str, -1);
-  window = gtk_builder_get_object (builder, "window");
-  g_object_set (window, "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
+  gtk_box_append (box, adw_header_bar_new ());
+  gtk_box_append (box, GTK_WIDGET (page));
+  window = g_object_new (ADW_TYPE_WINDOW, "title", _ ("Keyboard Shortcuts"), "content", box,
+                         "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE,
+                         "default-width", 520, "default-height", 600, NULL);
+  gtk_shortcut_controller_add_shortcut (
+      GTK_SHORTCUT_CONTROLLER (keys), gtk_shortcut_new (gtk_keyval_trigger_new (GDK_KEY_Escape, 0),
+                                                        gtk_named_action_new ("window.close")));
+  gtk_widget_add_controller (window, keys);
   gtk_window_present (GTK_WINDOW (window));
 }

@@ -1,6 +1,8 @@
+#include "kg-key-index.h"
 #include "kg-key-layout.h"
 #include "kg-key-prefs.h"
 #include "kg-label.h"
+#include "test-session.h"
 
 #include <string.h>
 
@@ -191,6 +193,19 @@ test_random_merges (void)
 }
 
 static void
+test_change_during_reload_is_merged (void)
+{
+  g_autoptr (KgKeyIndex) index = kg_key_index_new ();
+  g_autoptr (GBytes) key = g_bytes_new_static ("a", 1);
+
+  kg_key_index_reset (index);
+  kg_key_index_flush (index);
+  kg_key_index_set_present (index, key, TRUE);
+  test_wait_until (kg_key_index_is_settled (index));
+  g_assert_cmpuint (kg_key_index_get_keys (index)->length, ==, 1);
+}
+
+static void
 test_prefs_are_kept (void)
 {
   g_autoptr (KgProfile) profile = kg_profile_new ();
@@ -228,6 +243,7 @@ main (int argc, char **argv)
   g_test_add_func ("/keys/filters", test_filters);
   g_test_add_func ("/keys/random-layouts", test_random_layouts);
   g_test_add_func ("/keys/random-merges", test_random_merges);
+  g_test_add_func ("/keys/change-during-reload", test_change_during_reload_is_merged);
   g_test_add_func ("/keys/prefs-are-kept", test_prefs_are_kept);
   return g_test_run ();
 }

@@ -2,7 +2,7 @@
 
 #include "test-ui.h"
 
-#define WAIT_LIMIT (60 * G_TIME_SPAN_SECOND)
+#define WAIT_SECONDS 60
 
 typedef gboolean (*Match) (GtkWidget *widget, gconstpointer wanted);
 
@@ -54,6 +54,16 @@ wake_cb (gpointer unused)
   return G_SOURCE_CONTINUE;
 }
 
+/* KEYGLASS_TEST_PATIENCE, in seconds, makes a failing test end sooner. */
+static gint64
+get_wait_limit (void)
+{
+  const char *seconds = g_getenv ("KEYGLASS_TEST_PATIENCE");
+
+  return (seconds != NULL ? g_ascii_strtoll (seconds, NULL, 10) : WAIT_SECONDS)
+         * G_TIME_SPAN_SECOND;
+}
+
 void
 test_ui_wait_step (gint64 start, const char *what, const char *where)
 {
@@ -61,7 +71,7 @@ test_ui_wait_step (gint64 start, const char *what, const char *where)
 
   g_main_context_iteration (NULL, TRUE);
   g_source_remove (wake);
-  if (g_get_monotonic_time () - start > WAIT_LIMIT)
+  if (g_get_monotonic_time () - start > get_wait_limit ())
     {
       g_printerr ("On screen:");
       find (NULL, print_label, NULL);

@@ -1,0 +1,1 @@
+app_tests += {'jobs': files('test-jobs.c')}

@@ -1,0 +1,327 @@
+#include "kg-deletion.h"
+#include "kg-instance-store.h"
+#include "kg-key-import.h"
+#include "test-cluster.h"
+
+#define BINARY "\"bin\\x00\\xff\\r\\n\\\"\""
+#define N_SAMPLE_KEYS 11
+
+static const char *const sample[] = {
+  "SET " BINARY " " BINARY,
+  "SET \"\\xac\\xed\\x00\\x05t\\x00\\x01k\" \"\"",
+  "SET formula \"=SUM(A1),'\\\\ \\x01\\n\\xe4\\xb8\\xad\" EX 5000",
+  "SET quoted '=1'",
+  "RPUSH list a \"\" a \"'-x\" -5 " BINARY,
+  "EXPIRE list 5000",
+  "SADD {tag}set 1 two " BINARY,
+  "HSET hash f v \"\" @at " BINARY " 1",
+  "ZADD zset 0.1 a -inf b 1e100 c 19.9 " BINARY,
+  "XADD stream 1-1 a 1 a 2",
+  "XADD stream 2-0 b " BINARY,
+  "XADD stream 3-0 c 3",
+  "XGROUP CREATE stream workers 0",
+  "XGROUP CREATE stream late $",
+  "XREADGROUP GROUP workers ann COUNT 2 STREAMS stream >",
+  "XGROUP CREATECONSUMER stream workers idle",
+  "XDEL stream 3-0",
+  "XGROUP CREATE empty g 0 MKSTREAM",
+  "EVAL \"for i = 1, 1300 do redis.call('RPUSH', KEYS[1], i) end\" 1 long",
+};
+
+static const char *const probes[] = {
+  "GET " BINARY,
+  "GET \"\\xac\\xed\\x00\\x05t\\x00\\x01k\"",
+  "GET formula",
+  "GET quoted",
+  "LRANGE list 0 -1",
+  "LRANGE long 0 -1",
+  "SORT {tag}set ALPHA",
+  "HMGET hash f \"\" " BINARY,
+  "ZRANGE zset 0 -1",
+  "ZCOUNT zset 0.1 0.1",
+  "ZCOUNT zset 1e100 1e100",
+  "XRANGE stream - +",
+  "XPENDING stream workers",
+  "XPENDING empty g",
+  "XLEN empty",
+  "PTTL hash",
+};
+
+static KgKeyList *
+list_keys (KgDatabase *database)
+{
+  g_autoptr (KgReply) names = test_query (database, "KEYS *");
+  KgKeyList *keys = kg_key_list_new ();
+
+  for (gsize i = 0; i < kg_reply_get_length (names); i++)
+    {
+      g_autoptr (GBytes) name = kg_reply_dup_bytes (kg_reply_get_element (names, i));
+
+      kg_key_list_add_bytes (keys, name);
+    }
+  kg_key_list_sort (keys);
+  return keys;
+}
+
+static KgKeyList *
+fill_sample (KgDatabase *database)
+{
+  test_run (database, "FLUSHALL");
+  for (gsize i = 0; i < G_N_ELEMENTS (sample); i++)
+    test_run (database, "%s", sample[i]);
+  return list_keys (database);
+}
+
+static void
+assert_same (KgDatabase *original, KgDatabase *copy)
+{
+  g_autoptr (KgReply) stream = test_query (copy, "XINFO STREAM stream");
+  g_autoptr (KgReply) consumers = test_query (copy, "XINFO CONSUMERS stream workers");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (probes); i++)
+    {
+      g_autofree char *expected = test_query_text (original, probes[i]);
+
+      test_assert_reply (copy, probes[i], expected);
+    }
+  g_assert_cmpint (test_query_integer (copy, "TTL formula"), >, 4000);
+  g_assert_cmpint (test_query_integer (copy, "TTL list"), >, 4000);
+  g_assert_true (kg_reply_is_text (kg_reply_lookup (stream, "last-generated-id"), "3-0"));
+  g_assert_cmpint (kg_reply_get_integer (kg_reply_lookup (stream, "entries-added")), ==, 3);
+  g_assert_cmpint (kg_reply_get_integer (kg_reply_lookup (stream, "groups")), ==, 2);
+  g_assert_cmpuint (kg_reply_get_length (consumers), ==, 2);
+}
+
+/* Takes @job, and returns "done skipped failed", or the job's error. */
+static char *
+run (KgJob *job)
+{
+  g_autoptr (KgJob) owned = job;
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) error = NULL;
+
+  kg_job_run_async (job, test_store_result, &result);
+  if (!kg_job_run_finish (job, test_await (&result), &error))
+    return g_strdup (error->message);
+  g_test_message ("%s", kg_job_get_notes (job, KG_OUTCOME_FAILED));
+  return g_strdup_printf ("%u %u %u", kg_job_get_count (owned, KG_OUTCOME_DONE),
+                          kg_job_get_count (job, KG_OUTCOME_SKIPPED),
+                          kg_job_get_count (job, KG_OUTCOME_FAILED));
+}
+
+#define assert_run(job, expected)                                                                  \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    g_autofree char *outcome = run (job);                                                          \
+    g_assert_cmpstr (outcome, ==, expected);                                                       \
+  }                                                                                                \
+  G_STMT_END
+
+static KgJob *
+new_import (KgDatabase *database, GFile *file, gboolean replaces)
+{
+  KgKeyFileFormat format;
+
+  g_assert_true (kg_key_file_detect (file, &format, NULL));
+  return kg_import_job_new (database, file, format, replaces);
+}
+
+static void
+check_pair (KgDatabase *source, KgDatabase *target, GFile *file)
+{
+  g_autoptr (KgKeyList) keys = fill_sample (source);
+
+  test_run (target, "FLUSHALL");
+  assert_run (kg_copy_job_new (source, keys, target, FALSE), "11 0 0");
+  assert_same (source, target);
+  test_run (target, "RPUSH list more");
+  assert_run (kg_copy_job_new (source, keys, target, FALSE), "0 11 0");
+  test_assert_reply (target, "LLEN list", "7");
+  assert_run (kg_copy_job_new (source, keys, target, TRUE), "11 0 0");
+  assert_same (source, target);
+
+  for (KgKeyFileFormat format = 0; format < KG_KEY_FILE_DUMP; format++)
+    {
+      test_run (target, "FLUSHALL");
+      assert_run (kg_export_job_new (source, keys, file, format), "11 0 0");
+      g_free (run (new_import (target, file, FALSE)));
+      assert_same (source, target);
+      g_assert_cmpint (test_query_integer (target, "DBSIZE"), ==, N_SAMPLE_KEYS);
+    }
+}
+
+static void
+check_field_ttls (KgDatabase *source, KgDatabase *target)
+{
+  g_autoptr (KgKeyList) keys = NULL;
+  g_autoptr (KgReply) ttls = NULL;
+
+  if (!kg_session_can (kg_database_get_session (source), "HEXPIRE"))
+    return;
+  test_run (source, "FLUSHALL");
+  test_run (target, "FLUSHALL");
+  test_run (source, "HSET timed a 1 b 2");
+  test_run (source, "HEXPIRE timed 5000 FIELDS 1 b");
+  keys = list_keys (source);
+  if (!kg_session_can (kg_database_get_session (target), "HEXPIRE"))
+    {
+      assert_run (kg_copy_job_new (source, keys, target, FALSE), "0 0 1");
+      test_assert_reply (target, "DBSIZE", "0");
+      return;
+    }
+  assert_run (kg_copy_job_new (source, keys, target, FALSE), "1 0 0");
+  ttls = test_query (target, "HTTL timed FIELDS 2 a b");
+  g_assert_cmpint (kg_reply_get_integer (kg_reply_get_element (ttls, 0)), ==, -1);
+  g_assert_cmpint (kg_reply_get_integer (kg_reply_get_element (ttls, 1)), >, 4000);
+}
+
+static void
+test_among_servers (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (GFile) file = g_file_new_build_filename (folder, "keys", NULL);
+  g_autoptr (KgInstanceStore) store = kg_instance_store_new (folder);
+  g_autoptr (GPtrArray) peers = g_ptr_array_new_with_free_func ((GDestroyNotify) test_redis_free);
+  g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func (g_object_unref);
+  KgInstance *instance = kg_instance_store_ensure_default (store, NULL);
+  g_auto (GStrv) programs = test_list_peers ();
+
+  kg_instance_override_port (instance, test_free_port ());
+  kg_instance_start (instance);
+  test_wait_until (kg_instance_get_state (instance) == KG_INSTANCE_RUNNING);
+  g_ptr_array_add (all, test_database_open (kg_instance_get_port (instance)));
+  for (char **program = programs; *program != NULL; program++)
+    {
+      TestRedis *peer = test_peer_start (*program, "save \"\"");
+
+      g_ptr_array_add (peers, peer);
+      g_ptr_array_add (all, test_database_open (peer->port));
+    }
+  for (guint i = 0; i < all->len * all->len; i++)
+    if (i / all->len != i % all->len)
+      {
+        g_test_message ("From server %u to %u", i / all->len, i % all->len);
+        check_pair (all->pdata[i / all->len], all->pdata[i % all->len], file);
+        check_field_ttls (all->pdata[i / all->len], all->pdata[i % all->len]);
+      }
+}
+
+static void
+test_into_cluster (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start ("--rename-command", "DUMP", "", NULL);
+  g_autoptr (TestCluster) cluster = test_cluster_start (NULL);
+  g_autoptr (KgDatabase) source = test_database_open (redis->port);
+  g_autoptr (KgDatabase) target = test_database_open (cluster->nodes[0]->port);
+  g_autoptr (KgKeyList) keys = fill_sample (source);
+  g_autoptr (KgDeletion) deletion = kg_deletion_new (target, keys);
+
+  assert_run (kg_copy_job_new (source, keys, target, FALSE), "11 0 0");
+  assert_same (source, target);
+  assert_run (kg_deletion_new_delete_job (deletion), "11 0 0");
+  test_assert_reply (target, "EXISTS list hash stream", "0");
+  assert_run (kg_deletion_new_undo_job (deletion), "11 0 0");
+  assert_same (source, target);
+}
+
+static const struct
+{
+  const char *text;
+  const char *outcome;
+  const char *probe;
+  const char *reply;
+} files[] = {
+  { "\xEF\xBB\xBF Key ;TYPE;Field;Value\r\n\r\nh;Hash;a;1\r\ns;;;\"x;\"\"y\"\r\n;;;\r\nh;hash;b;2",
+    "2 0 0", "MGET s", "[x;\"y]" },
+  { "value\tkey\n1\ta\n", "1 0 0", "GET a", "1" },
+  { "key,value\na,1\nb,\"open\n", "Row 3: A quote is not closed", "DBSIZE", "0" },
+  { "key,value\na,1\na,2\n", "Row 3: An earlier row gives this key another value", "DBSIZE", "0" },
+  { "key,value,expires_at\na,1,2001-01-01 10:00:00\n", "0 1 0", "DBSIZE", "0" },
+  { "key,type,field,value\nz,zset,a,1\nz,zset,b,high\n", "0 0 1", "DBSIZE", "0" },
+  { "key,value\na,\xD6\xD0\n", "The file is not UTF-8 text. Save it as UTF-8.", "DBSIZE", "0" },
+  { "\xEF\xBB\xBF{\"key\":\"a\",\"value\":\"1\"}\r\n\r\n{\"key\":\"b\",\"value\":19.90}\r\n{\"key\"",
+    "1 0 2", "MGET a b", "[1, (nil)]" },
+  { "{\"key\":\"a\",\"value\":\"x\\u0000y\"}", "0 0 1", "DBSIZE", "0" },
+  { "{\"keyglass\":2}\n{\"key\":\"a\",\"value\":\"1\"}", "The file was written by a newer Keyglass",
+    "DBSIZE", "0" },
+  { "# seed\r\nset a \"1 2\"\r\n\r\nINCR a\r\n", "1 0 1", "GET a", "1 2" },
+  { "SET a 1\r\n*3\r\n$3\r\nSET\r\n$1\r\nb\r\n$9\r\ncut",
+    "Command 2: It is cut off, or its line ends were changed", "DBSIZE", "0" },
+};
+
+static void
+test_files_as_users_save_them (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (GFile) file = g_file_new_build_filename (redis->folder, "keys", NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++)
+    {
+      test_run (database, "FLUSHALL");
+      test_write_file (redis->folder, "keys", "%s", files[i].text);
+      assert_run (new_import (database, file, FALSE), files[i].outcome);
+      test_assert_reply (database, files[i].probe, files[i].reply);
+    }
+}
+
+static void
+test_other_managers_dumps (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (GFile) file = g_file_new_build_filename (redis->folder, "dump.csv", NULL);
+  g_autoptr (GString) hex = g_string_new (NULL);
+  g_autoptr (KgReply) dump = NULL;
+  const char *payload;
+  gsize size;
+
+  test_run (database, "SET model v");
+  dump = test_query (database, "DUMP model");
+  payload = kg_reply_get_data (dump, &size);
+  for (gsize i = 0; i < size; i++)
+    g_string_append_printf (hex, "%02x", (guchar) payload[i]);
+  test_write_file (redis->folder, "dump.csv",
+                   "61,%s,5000000\r\n62,%s,%" G_GINT64_FORMAT "\n63,%s,-1\n64,%s", hex->str,
+                   hex->str, g_get_real_time () / 1000 + 5000000, hex->str, hex->str);
+  assert_run (new_import (database, file, FALSE), "4 0 0");
+  g_assert_cmpint (ABS (test_query_integer (database, "TTL a") - 4900), <=, 100);
+  g_assert_cmpint (ABS (test_query_integer (database, "TTL b") - 4900), <=, 100);
+  test_assert_reply (database, "TTL c", "-1");
+  test_assert_reply (database, "GET d", "v");
+}
+
+static void
+test_export_is_safe (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (KgKeyList) keys = fill_sample (database);
+  g_autoptr (GFile) file = g_file_new_build_filename (redis->folder, "keys", NULL);
+  KgJob *cancelled = kg_export_job_new (database, keys, file, KG_KEY_FILE_JSON_LINES);
+  g_autofree char *text = NULL;
+
+  assert_run (kg_export_job_new (database, keys, file, KG_KEY_FILE_CSV), "11 0 0");
+  kg_job_cancel (cancelled);
+  assert_run (cancelled, "Cancelled");
+  g_assert_true (g_file_load_contents (file, NULL, &text, NULL, NULL, NULL));
+  g_assert_nonnull (strstr (text, ",\"'=SUM(A1),"));
+  g_assert_nonnull (strstr (text, ",'@at,"));
+
+  assert_run (kg_export_job_new (database, keys, file, KG_KEY_FILE_COMMANDS), "11 0 0");
+  test_run (database, "FLUSHALL");
+  test_shell_run (redis->folder, "redis-cli -p %u --pipe < keys", redis->port);
+  g_assert_cmpint (test_query_integer (database, "DBSIZE"), ==, N_SAMPLE_KEYS);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/jobs/among-servers", test_among_servers);
+  g_test_add_func ("/jobs/into-cluster", test_into_cluster);
+  g_test_add_func ("/jobs/files-as-users-save-them", test_files_as_users_save_them);
+  g_test_add_func ("/jobs/other-managers-dumps", test_other_managers_dumps);
+  g_test_add_func ("/jobs/export-is-safe", test_export_is_safe);
+  return g_test_run ();
+}

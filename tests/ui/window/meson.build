@@ -1,0 +1,7 @@
+ui_tests += {'window': files(
+  'test-browsing.c',
+  'test-bulk.c',
+  'test-instances.c',
+  'test-main.c',
+  'test-safety.c',
+)}

@@ -1,0 +1,143 @@
+#include "test-main.h"
+
+typedef struct
+{
+  TestRedis *redis;
+  KgDatabase *database;
+  TestWindow *window;
+  GtkWidget *browser;
+} Fixture;
+
+static void
+set_up (Fixture *self, gconstpointer unused)
+{
+  self->redis = test_redis_start (NULL);
+  self->database = test_database_open (self->redis->port);
+  test_run (self->database, "SET t[12]:a Needle EX 3000");
+  test_run (self->database, "HSET t[12]:b field hay");
+  test_run (self->database, "SET t1:keep safe");
+  self->window = test_window_new_connected (self->redis->port);
+  self->browser = test_window_wait_for_browser (self->window);
+  test_ui_wait_for (self->browser, "3 keys");
+}
+
+static void
+tear_down (Fixture *self, gconstpointer unused)
+{
+  test_window_free (self->window);
+  g_object_unref (self->database);
+  test_redis_free (self->redis);
+}
+
+static void
+test_folder_delete (Fixture *self, gconstpointer unused)
+{
+  test_window_act_on_row (self->window, "t[12]", "browser.delete");
+  test_ui_wait_for (NULL, "Delete 2 Keys?");
+  test_run (self->database, "SET t[12]:unseen 1");
+  test_ui_screenshot ("bulk-delete");
+  test_ui_click (NULL, "Delete");
+  test_ui_wait_for (NULL, "Deleted 2 keys");
+  test_assert_reply (self->database, "EXISTS t1:keep t[12]:unseen", "2");
+  test_assert_reply (self->database, "EXISTS t[12]:a t[12]:b", "0");
+
+  test_run (self->database, "SET t[12]:b newer");
+  test_ui_click (NULL, "Undo");
+  test_ui_wait_for (NULL, "Restored 1 key");
+  test_ui_wait_for (NULL, "Skipped: 1");
+  test_ui_screenshot ("bulk-report");
+  test_assert_reply (self->database, "MGET t[12]:a t[12]:b", "[Needle, newer]");
+  g_assert_cmpint (test_query_integer (self->database, "TTL t[12]:a"), >, 2000);
+}
+
+static void
+test_ttls (Fixture *self, gconstpointer unused)
+{
+  gint64 ttl;
+
+  test_window_act_on_row (self->window, "t[12]", "browser.retime");
+  test_ui_type (NULL, "Expire After", "10");
+  test_ui_type (NULL, "Plus at Random, Up To", "2");
+  test_ui_screenshot ("bulk-ttl");
+  test_ui_click (NULL, "Apply");
+  test_ui_wait_for (NULL, "Changed 2 TTLs");
+  ttl = test_query_integer (self->database, "TTL t[12]:b");
+  g_assert_true (ttl > 9 * 3600 && ttl <= 12 * 3600);
+  test_assert_reply (self->database, "TTL t1:keep", "-1");
+
+  test_ui_click (NULL, "Undo");
+  test_ui_wait_for (NULL, "Restored 2 TTLs");
+  test_assert_reply (self->database, "TTL t[12]:b", "-1");
+  g_assert_cmpint (test_query_integer (self->database, "TTL t[12]:a"), <=, 3000);
+}
+
+static void
+test_search (Fixture *self, gconstpointer unused)
+{
+  gtk_widget_activate_action (self->browser, "browser.search-all", NULL);
+  test_ui_type (NULL, "Text to Find", "needle");
+  test_ui_click (NULL, "Search");
+  test_ui_wait_for (self->browser, "1 match in 3 keys");
+  test_ui_wait_for (self->browser, "a");
+  test_ui_screenshot ("bulk-found");
+  test_ui_click (self->browser, "Show All Keys Again");
+  test_ui_wait_for (self->browser, "3 keys");
+}
+
+static void
+test_export_and_import (Fixture *self, gconstpointer unused)
+{
+  g_autofree char *path = g_build_filename (self->window->folder, "keys.jsonl", NULL);
+
+  test_ui_click (self->browser, "More");
+  test_ui_wait_for (self->browser, "Export…");
+  test_ui_screenshot ("bulk-menu");
+  test_ui_click (self->browser, "Export…");
+  test_ui_wait_for (NULL, "Export 3 Keys");
+  test_ui_click (NULL, "Export…");
+  test_ui_choose_file (path);
+  test_ui_wait_for (NULL, "Exported 3 keys");
+
+  test_run (self->database, "FLUSHALL");
+  test_run (self->database, "SET t1:keep newer");
+  gtk_widget_activate_action (self->browser, "browser.import", NULL);
+  test_ui_choose_file (path);
+  test_ui_wait_for (NULL, "Replace Existing Keys");
+  test_ui_click (NULL, "Import");
+  test_ui_wait_for (NULL, "Imported 2 keys");
+  test_assert_reply (self->database, "MGET t[12]:a t1:keep", "[Needle, newer]");
+}
+
+static void
+test_copy_and_clone (Fixture *self, gconstpointer unused)
+{
+  g_autoptr (KgDatabase) other = kg_database_new (kg_database_get_session (self->database), 2);
+  g_autoptr (KgDatabase) local = NULL;
+  KgInstance *instance;
+
+  test_window_act_on_row (self->window, "t[12]", "browser.copy-to");
+  test_ui_type (NULL, "To Database", "2");
+  test_ui_screenshot ("bulk-copy");
+  test_ui_click (NULL, "Copy");
+  test_ui_wait_for (NULL, "Copied 2 keys");
+  test_assert_reply (other, "HGET t[12]:b field", "hay");
+
+  instance = kg_instance_store_ensure_default (self->window->instances, NULL);
+  kg_instance_override_port (instance, test_free_port ());
+  test_window_act_on_row (self->window, "t1", "browser.clone");
+  test_ui_wait_for (NULL, "Copied 1 key");
+  test_ui_click (NULL, "Show");
+  test_ui_wait_for (self->window->window, "1 key");
+  local = test_database_open (kg_instance_get_port (instance));
+  test_assert_reply (local, "GET t1:keep", "safe");
+}
+
+void
+add_bulk_tests (void)
+{
+  g_test_add ("/bulk/folder-delete", Fixture, NULL, set_up, test_folder_delete, tear_down);
+  g_test_add ("/bulk/ttls", Fixture, NULL, set_up, test_ttls, tear_down);
+  g_test_add ("/bulk/search", Fixture, NULL, set_up, test_search, tear_down);
+  g_test_add ("/bulk/export-and-import", Fixture, NULL, set_up, test_export_and_import, tear_down);
+  g_test_add ("/bulk/copy-and-clone", Fixture, NULL, set_up, test_copy_and_clone, tear_down);
+}

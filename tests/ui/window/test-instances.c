@@ -1,0 +1,238 @@
+#include "test-main.h"
+
+#include "test-node.h"
+
+static void
+activate (TestWindow *window, const char *action)
+{
+  g_assert_true (gtk_widget_activate_action (GTK_WIDGET (window->window), action, NULL));
+}
+
+static KgInstance *
+wait_for_running (TestWindow *window, guint position)
+{
+  test_window_wait_for_browser (window);
+  return kg_instance_store_get (window->instances, position);
+}
+
+static void
+test_busy_port (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (TestWindow) window = test_window_new ();
+  KgInstance *instance;
+
+  kg_window_start_local (window->window, redis->port);
+  test_ui_wait_for (window->window, "Could not start");
+  test_ui_screenshot ("instance-busy");
+  test_ui_click (window->window, "Use Port *");
+  instance = wait_for_running (window, 0);
+  g_assert_cmpint (kg_instance_get_port (instance), >, redis->port);
+  g_assert_cmpint (kg_instance_get_settings (instance)->port, ==, kg_instance_get_port (instance));
+}
+
+static void
+test_settings_and_data_last (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  g_autoptr (KgProfile) stranger = NULL;
+  KgInstance *instance;
+
+  activate (window, "win.new-instance");
+  test_ui_type (NULL, "Name", "<Cache> & co");
+  test_ui_type (NULL, "Port (*", "70000");
+  test_ui_click (NULL, "Create");
+  test_ui_wait_for (NULL, "The port must be*");
+  test_ui_type (NULL, "Port (*", "");
+  test_ui_type (NULL, "Password (*", "it's");
+  test_ui_type (NULL, "Memory Limit*", "64");
+  test_ui_screenshot ("instance-settings");
+  test_ui_click (NULL, "Create");
+  instance = wait_for_running (window, 0);
+  test_ui_wait_for (window->window, "*-a '••••••'*");
+  stranger = test_profile_new (kg_instance_get_port (instance));
+  g_assert_null (test_session_try_open (stranger, NULL));
+  g_assert_true (
+      test_node_says (kg_instance_get_port (instance), "it's", "CONFIG GET maxmemory", "64000000"));
+  test_node_tell (kg_instance_get_port (instance), "it's", "SET kept yes");
+
+  /* There is no keyring, so the password is asked for; the server never starts without one. */
+  test_window_reopen (window);
+  test_ui_click (window->window, "Start Server");
+  test_ui_click (window->window, "Enter Password…");
+  test_ui_type (NULL, "Password", "again");
+  test_ui_click (NULL, "Start");
+  wait_for_running (window, 0);
+  wait_for_value (open_key (window, "kept"), "yes");
+
+  test_ui_click (window->window, "Stop Server");
+  test_ui_wait_for (window->window, "Stopped");
+  test_ui_screenshot ("instance-stopped");
+  test_ui_click (window->window, "Delete…");
+  test_ui_click (NULL, "Delete");
+  test_ui_wait_for (window->window, "Welcome to Keyglass");
+  test_window_reopen (window);
+  g_assert_null (kg_instance_store_get (window->instances, 0));
+}
+
+static void
+restart_with (TestWindow *window, KgInstance *instance, KgPersistence persistence)
+{
+  g_autoptr (KgInstanceSettings) settings =
+      kg_instance_settings_copy (kg_instance_get_settings (instance));
+
+  settings->persistence = persistence;
+  g_assert_true (kg_instance_set_settings (instance, settings, NULL));
+  test_ui_click (window->window, "Stop Server");
+  test_ui_click (window->window, "Start Server");
+  wait_for_running (window, 0);
+}
+
+static void
+test_changing_persistence_loses_nothing (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  KgInstance *instance = test_window_start_instance (window, "Local");
+
+  test_node_tell (kg_instance_get_port (instance), NULL, "RPUSH log a");
+  restart_with (window, instance, KG_PERSISTENCE_SNAPSHOTS);
+  test_node_tell (kg_instance_get_port (instance), NULL, "RPUSH log b");
+  restart_with (window, instance, KG_PERSISTENCE_NONE);
+  test_node_tell (kg_instance_get_port (instance), NULL, "RPUSH log unsaved");
+  restart_with (window, instance, KG_PERSISTENCE_EVERY_WRITE);
+  g_assert_true (
+      test_node_says (kg_instance_get_port (instance), NULL, "LRANGE log 0 -1", "[a, b]"));
+}
+
+static void
+test_from_config (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  g_autofree char *path = g_build_filename (window->folder, "redis.conf", NULL);
+
+  test_write_file (window->folder, "redis.conf", "port %u\nmaxmemroy 1gb\n", test_free_port ());
+  activate (window, "win.open-config");
+  test_ui_choose_file (path);
+  test_ui_wait_for (NULL, "*maxmemroy*");
+  test_ui_click (NULL, "Close");
+
+  test_write_file (window->folder, "redis.conf", "port %u\r\ndatabases 2\r\n", test_free_port ());
+  activate (window, "win.open-config");
+  test_ui_choose_file (path);
+  g_assert_true (test_node_says (kg_instance_get_port (wait_for_running (window, 0)), NULL,
+                                 "SELECT 2", "ERR"));
+}
+
+static void
+test_checkpoints (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  guint16 port = kg_instance_get_port (test_window_start_instance (window, "Local"));
+  g_autoptr (KgDatabase) application = test_database_open (port);
+
+  test_run (application, "SET stock 10");
+  test_ui_click (window->window, "Save Checkpoint…");
+  test_ui_type (NULL, "Checkpoint name", "<fresh> 库存");
+  test_ui_click (NULL, "Save");
+  test_ui_wait_for (window->window, "<fresh> 库存");
+  test_run (application, "MSET stock 0 sold 10");
+
+  test_ui_click (window->window, "Roll Back");
+  test_ui_wait_for (window->window, "1 key");
+  test_assert_reply (application, "MGET stock sold", "[10, (nil)]");
+  test_ui_click (NULL, "Undo");
+  test_ui_wait_for (window->window, "2 keys");
+  test_assert_reply (application, "GET stock", "0");
+}
+
+static void
+test_export_and_open_snapshot (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  g_autofree char *path = g_build_filename (window->folder, "shop.rdb", NULL);
+  g_autofree char *before = NULL;
+  g_autofree char *after = NULL;
+  gsize size, size_after;
+
+  test_node_tell (kg_instance_get_port (test_window_start_instance (window, "Local")), NULL,
+                  "SET exported yes");
+  test_ui_click (window->window, "Export…");
+  test_ui_wait_for (NULL, "Any server");
+  test_ui_screenshot ("instance-export");
+  test_ui_click (NULL, "Continue");
+  test_ui_choose_file (path);
+  test_ui_wait_for (NULL, "Exported");
+  g_assert_true (g_file_get_contents (path, &before, &size, NULL));
+
+  activate (window, "win.open-snapshot");
+  test_ui_choose_file (path);
+  test_ui_wait_for (window->window, "A read-only copy*");
+  wait_for_value (open_key (window, "exported"), "yes");
+  g_assert_false (gtk_widget_is_sensitive (test_ui_wait_for (window->window, "Allow Writes")));
+  test_ui_screenshot ("instance-snapshot");
+  test_ui_click (window->window, "Close File");
+  test_ui_wait_for_none (window->window, "shop.rdb");
+  g_assert_true (g_file_get_contents (path, &after, &size_after, NULL));
+  g_assert_cmpmem (before, size, after, size_after);
+
+  g_assert_true (g_file_set_contents (path, before, size - 12, NULL));
+  activate (window, "win.open-snapshot");
+  test_ui_choose_file (path);
+  test_ui_wait_for (window->window, "Could not be opened");
+  test_ui_screenshot ("instance-damaged");
+}
+
+static void
+test_quit_asks_about_applications (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  KgInstance *instance = test_window_start_instance (window, "Local");
+  g_autoptr (KgDatabase) application = test_database_open (kg_instance_get_port (instance));
+  g_autoptr (KgDatabase) own = kg_database_new_dedicated (kg_database_get_session (application), 0);
+
+  test_run (own, "CLIENT SETNAME shop");
+  gtk_window_close (GTK_WINDOW (window->window));
+  test_ui_wait_for (NULL, "“Local” has 1 connection*");
+  test_ui_screenshot ("instance-quit");
+  test_ui_click (NULL, "Cancel");
+  test_assert_reply (own, "PING", "PONG");
+
+  gtk_window_close (GTK_WINDOW (window->window));
+  test_ui_click (NULL, "Quit");
+  test_ui_wait_until (window->window == NULL);
+  g_assert_cmpint (kg_instance_get_state (instance), ==, KG_INSTANCE_STOPPED);
+}
+
+static void
+test_shutdown_keeps_unsaved_changes (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  KgInstance *instance = test_window_start_instance (window, "Local");
+  guint16 port = kg_instance_get_port (instance);
+  GtkWidget *page;
+
+  kg_instance_override_port (instance, port);
+  test_node_tell (port, NULL, "SET draft old");
+  page = open_key (window, "draft");
+  edit_value (page, "old", "new");
+  test_shell_run (window->folder, "redis-cli -p %u SHUTDOWN", port);
+  test_ui_wait_until (kg_instance_get_state (instance) == KG_INSTANCE_STOPPED);
+  test_ui_click (window->window, "Retry Now");
+  test_ui_wait_for_none (window->window, "Connection lost*");
+  test_ui_click (page, "Save");
+  test_ui_wait_until (test_node_says (port, NULL, "GET draft", "new"));
+}
+
+void
+add_instance_tests (void)
+{
+  g_test_add_func ("/instances/busy-port", test_busy_port);
+  g_test_add_func ("/instances/from-config", test_from_config);
+  g_test_add_func ("/instances/quit-asks-about-applications", test_quit_asks_about_applications);
+  g_test_add_func ("/instances/stored/settings-and-data-last", test_settings_and_data_last);
+  g_test_add_func ("/instances/stored/changing-persistence",
+                   test_changing_persistence_loses_nothing);
+  g_test_add_func ("/instances/stored/checkpoints", test_checkpoints);
+  g_test_add_func ("/instances/stored/export-and-open-snapshot", test_export_and_open_snapshot);
+  g_test_add_func ("/instances/stored/shutdown-keeps-unsaved", test_shutdown_keeps_unsaved_changes);
+}
