@@ -135,6 +135,18 @@ start (KgLaunch *self, GError **error)
   return self->server != NULL;
 }
 
+/* The engine knows only the copy, which is gone by the time that the user reads this. */
+static void
+blame_original (KgLaunch *self, GFile *copy, GError *error)
+{
+  g_autofree char *name = g_file_get_parse_name (self->snapshot);
+  GString *message = g_string_new (error->message);
+
+  g_string_replace (message, g_file_peek_path (copy), name, 0);
+  g_free (error->message);
+  error->message = g_string_free (message, FALSE);
+}
+
 gboolean
 kg_launch_run (KgLaunch *self, GError **error)
 {
@@ -151,6 +163,8 @@ kg_launch_run (KgLaunch *self, GError **error)
                    NULL, NULL, NULL, error)
       && start (self, error);
   g_file_delete (copy, NULL, NULL);
+  if (!is_started && error != NULL)
+    blame_original (self, copy, *error);
   return is_started;
 }
 

@@ -14,6 +14,6 @@ subdir('window')
 
 foreach name, sources : ui_tests
   test('ui-' + name, executable('test-ui-' + name, sources, dependencies: [ui_support_dep, engine_dep]),
-    suite: 'ui', env: test_env, protocol: 'tap', timeout: 600,
+    depends: keyglass, suite: 'ui', env: test_env, protocol: 'tap', timeout: 600,
   )
 endforeach

@@ -1,6 +1,5 @@
 #include "browser/kg-browser-private.h"
 
-#include "browser/kg-bulk.h"
 #include "editors/kg-new-key-dialog.h"
 #include "kg-label.h"
 #include "widgets/kg-dialogs.h"
@@ -129,6 +128,12 @@ import_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
   g_autoptr (KgBulk) bulk = kg_bulk_new (self, none);
 
   kg_bulk_import (bulk);
+}
+
+static void
+undo_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  kg_bulk_undo (KG_BROWSER (self)->last_change);
 }
 
 static void
@@ -425,6 +430,8 @@ kg_browser_update_actions (KgBrowser *self)
   g_simple_action_set_enabled (action_named (self, "ttl"), can_write && key != NULL);
   g_simple_action_set_enabled (action_named (self, "duplicate"), can_write && key != NULL);
   g_simple_action_set_enabled (action_named (self, "import"), can_write);
+  g_simple_action_set_enabled (action_named (self, "undo"), can_write && self->last_change != NULL
+                                                                && self->last_change->undo != NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (bulk_actions); i++)
     {
       gboolean is_allowed = can_write || !bulk_actions[i].writes;
@@ -450,6 +457,7 @@ kg_browser_add_actions (KgBrowser *self)
     { "duplicate", key_action_cb },
     { "copy-command", key_action_cb },
     { "import", import_cb },
+    { "undo", undo_cb },
     { "end-search", end_search_cb },
     { "new-key", new_key_cb },
     { "copy-names", copy_names_cb },

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "browser/kg-browser.h"
+#include "browser/kg-bulk.h"
 #include "browser/kg-key-view.h"
 #include "kg-key-loader.h"
 
@@ -17,6 +17,7 @@ struct _KgBrowser
   gboolean is_glob;
   GBytes *wanted_key; /* To be opened once the server confirms it. */
   gint64 progress_shown_at;
+  KgBulk *last_change;
 
   GtkEditable *filter_entry;
   GtkMenuButton *type_button;

@@ -220,6 +220,12 @@ kg_browser_catch_up (KgBrowser *self)
     kg_key_details_outdate (details_of (self));
 }
 
+gboolean
+kg_browser_has_jobs (KgBrowser *self)
+{
+  return gtk_widget_get_first_child (GTK_WIDGET (self->jobs)) != NULL;
+}
+
 void
 kg_browser_focus_filter (KgBrowser *self)
 {
@@ -249,6 +255,7 @@ kg_browser_dispose (GObject *object)
   KgBrowser *self = KG_BROWSER (object);
 
   drop_database (self);
+  g_clear_pointer (&self->last_change, kg_bulk_unref);
   g_clear_object (&self->prefs);
   g_clear_object (&self->actions);
   g_clear_pointer (&self->type, g_free);

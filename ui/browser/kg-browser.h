@@ -30,6 +30,9 @@ void kg_browser_focus_filter (KgBrowser *self);
 /* Keys may have changed. They are loaded again if that is cheap, and never from production. */
 void kg_browser_catch_up (KgBrowser *self);
 
+/* Whether work on many keys is under way, which destroying the browser would cancel. */
+gboolean kg_browser_has_jobs (KgBrowser *self);
+
 /* Filters by the start of the name. */
 void kg_browser_show_prefix (KgBrowser *self, const char *prefix);
 

@@ -23,7 +23,7 @@ announce (KgBulk *self, gboolean present)
   kg_key_loader_recount (browser->loader);
 }
 
-static void undo_cb (GtkWidget *overlay, gpointer user_data);
+static void undo (KgBulk *self);
 
 static void
 undone_cb (GObject *job, GAsyncResult *result, gpointer user_data)
@@ -39,16 +39,12 @@ undone_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   /* The kept values are the only copy, so a failure must not be the end of them. */
   kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
                  ngettext ("Restored %s key", "Restored %s keys", kg_bulk_count_done (job)),
-                 has_failed
-                     ? &(KgOffer){ _ ("Try Again"), undo_cb, kg_bulk_ref (self), kg_bulk_unref }
-                     : NULL);
+                 has_failed ? kg_bulk_offer_undo (self, _ ("Try Again"), undo) : KG_NO_OFFER);
 }
 
 static void
-undo_cb (GtkWidget *overlay, gpointer user_data)
+undo (KgBulk *self)
 {
-  KgBulk *self = user_data;
-
   kg_bulk_run (self, kg_deletion_new_undo_job (self->work), _ ("Restoring"), undone_cb);
 }
 
@@ -62,9 +58,8 @@ deleted_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   announce (self, FALSE);
   kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
                  ngettext ("Deleted %s key", "Deleted %s keys", kg_bulk_count_done (job)),
-                 kg_deletion_can_undo (self->work)
-                     ? &(KgOffer){ _ ("Undo"), undo_cb, kg_bulk_ref (self), kg_bulk_unref }
-                     : NULL);
+                 kg_deletion_can_undo (self->work) ? kg_bulk_offer_undo (self, _ ("Undo"), undo)
+                                                   : KG_NO_OFFER);
 }
 
 static void

@@ -30,7 +30,7 @@ exported_cb (GObject *job, GAsyncResult *result, gpointer user_data)
                    g_task_had_error (G_TASK (result))
                        ? _ ("No File Was Written")
                        : ngettext ("Exported %s key", "Exported %s keys", kg_bulk_count_done (job)),
-                   NULL);
+                   KG_NO_OFFER);
 }
 
 static void
@@ -93,7 +93,7 @@ imported_cb (GObject *job, GAsyncResult *result, gpointer user_data)
                  ((Source *) self->work)->format == KG_KEY_FILE_COMMANDS
                      ? ngettext ("Ran %s command", "Ran %s commands", count)
                      : ngettext ("Imported %s key", "Imported %s keys", count),
-                 NULL);
+                 KG_NO_OFFER);
 }
 
 static void

@@ -29,14 +29,13 @@ undone_cb (GObject *job, GAsyncResult *result, gpointer user_data)
     return;
   announce (self);
   kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
-                 ngettext ("Restored %s TTL", "Restored %s TTLs", kg_bulk_count_done (job)), NULL);
+                 ngettext ("Restored %s TTL", "Restored %s TTLs", kg_bulk_count_done (job)),
+                 KG_NO_OFFER);
 }
 
 static void
-undo_cb (GtkWidget *overlay, gpointer user_data)
+undo (KgBulk *self)
 {
-  KgBulk *self = user_data;
-
   kg_bulk_run (self, kg_retiming_new_undo_job (self->work), _ ("Restoring"), undone_cb);
 }
 
@@ -50,7 +49,7 @@ retimed_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   announce (self);
   kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
                  ngettext ("Changed %s TTL", "Changed %s TTLs", kg_bulk_count_done (job)),
-                 &(KgOffer){ _ ("Undo"), undo_cb, kg_bulk_ref (self), kg_bulk_unref });
+                 kg_bulk_offer_undo (self, _ ("Undo"), undo));
 }
 
 static gint64

@@ -23,7 +23,8 @@ searched_cb (GObject *job, GAsyncResult *result, gpointer user_data)
     return;
   kg_browser_show_found (self->browser, self->work, get_text (self));
   kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
-                 ngettext ("Searched %s key", "Searched %s keys", kg_bulk_count_done (job)), NULL);
+                 ngettext ("Searched %s key", "Searched %s keys", kg_bulk_count_done (job)),
+                 KG_NO_OFFER);
 }
 
 static void

@@ -137,6 +137,34 @@ kg_bulk_run (KgBulk *self, KgJob *job, const char *title, GAsyncReadyCallback ca
   g_object_unref (job);
 }
 
+void
+kg_bulk_undo (KgBulk *self)
+{
+  void (*undo) (KgBulk *) = self->undo;
+
+  if (undo == NULL || self->browser == NULL)
+    return;
+  self->undo = NULL;
+  undo (self);
+  kg_browser_update_actions (self->browser);
+}
+
+static void
+undo_cb (GtkWidget *overlay, gpointer self)
+{
+  kg_bulk_undo (self);
+}
+
+KgOffer
+kg_bulk_offer_undo (KgBulk *self, const char *label, void (*undo) (KgBulk *self))
+{
+  self->undo = undo;
+  g_clear_pointer (&self->browser->last_change, kg_bulk_unref);
+  self->browser->last_change = kg_bulk_ref (self);
+  kg_browser_update_actions (self->browser);
+  return (KgOffer){ label, undo_cb, kg_bulk_ref (self), kg_bulk_unref };
+}
+
 guint
 kg_bulk_count_done (GObject *job)
 {

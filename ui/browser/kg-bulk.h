@@ -9,13 +9,14 @@
 
 G_BEGIN_DECLS
 
-typedef struct
+typedef struct KgBulk
 {
   KgBrowser *browser; /* NULL once it has gone. */
   KgDatabase *database;
   KgKeyList *keys; /* Sorted. */
   gboolean is_partial;
   gboolean is_filtered;
+  void (*undo) (struct KgBulk *self); /* Set while that is on offer. */
 
   /* For the action's own use; both are freed with the rest. */
   GtkWidget *form;
@@ -39,6 +40,11 @@ gpointer kg_bulk_get_control (KgBulk *self, const char *name);
 
 /* Takes @job. @callback gets a reference to @self. */
 void kg_bulk_run (KgBulk *self, KgJob *job, const char *title, GAsyncReadyCallback callback);
+
+/* Makes @undo what the browser's own Undo runs, and returns the same for a report. Whichever of the
+ * two comes first runs it, once. */
+KgOffer kg_bulk_offer_undo (KgBulk *self, const char *label, void (*undo) (KgBulk *self));
+void kg_bulk_undo (KgBulk *self);
 
 /* The number that a summary's plural follows. */
 guint kg_bulk_count_done (GObject *job);

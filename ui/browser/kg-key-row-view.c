@@ -44,9 +44,10 @@ build (KgKeyRowView *self)
                                   PANGO_ELLIPSIZE_MIDDLE, "single-line-mode", TRUE, NULL),
                     "key-name");
   self->java_mark =
-      add (self, g_object_new (GTK_TYPE_LABEL, "label", "JDK", "valign", GTK_ALIGN_CENTER,
-                               "tooltip-text", _("The name is a JDK-serialised string"), NULL),
-                               "key-mark");
+      add (self,
+           g_object_new (GTK_TYPE_LABEL, "label", "Java", "valign", GTK_ALIGN_CENTER,
+                         "tooltip-text", _ ("The name is a JDK-serialised string"), NULL),
+           "key-mark");
   self->note = add (self, gtk_label_new (NULL), "key-note");
 }
 
@@ -72,7 +73,7 @@ show_row (KgKeyRowView *self, const KgKeyRow *row, const char *note)
   gtk_widget_set_visible (self->badge, !row->is_folder);
   gtk_widget_set_visible (self->java_mark, !row->is_folder && row->name->serialised);
   gtk_widget_set_visible (self->note, note != NULL);
-  set_text (self->name, row->name->length > 0 ? label : _("(empty name)"));
+  set_text (self->name, row->name->length > 0 ? label : _ ("(empty name)"));
   set_text (self->note, note != NULL ? note : "");
 }
 

@@ -43,7 +43,7 @@ ended_cb (GObject *job, GAsyncResult *result, gpointer user_data)
 
   if (gtk_widget_get_root (spread->parent) == NULL)
     return;
-  kg_job_report (spread->parent, KG_JOB (job), result, _ ("TTLs spread: %s"), NULL);
+  kg_job_report (spread->parent, KG_JOB (job), result, _ ("TTLs spread: %s"), KG_NO_OFFER);
   spread->done (spread->parent);
 }
 

@@ -22,17 +22,17 @@ kg_instance_describe_state (KgInstance *instance)
   switch (kg_instance_get_state (instance))
     {
     case KG_INSTANCE_STARTING:
-      return g_strdup (is_file ? _("Loading…") : _("Starting…"));
+      return g_strdup (is_file ? _ ("Loading…") : _ ("Starting…"));
     case KG_INSTANCE_STOPPING:
-      return g_strdup (_("Stopping…"));
+      return g_strdup (_ ("Stopping…"));
     case KG_INSTANCE_RUNNING:
-      return is_file ? g_strdup (_("RDB file"))
-                     : g_strdup_printf (_("Running on port %d"), kg_instance_get_port (instance));
+      return is_file ? g_strdup (_ ("RDB file"))
+                     : g_strdup_printf (_ ("Running on port %d"), kg_instance_get_port (instance));
     case KG_INSTANCE_STOPPED:
     default:
       if (kg_instance_get_error (instance) == NULL)
-        return g_strdup (_("Stopped"));
-      return g_strdup (is_file ? _("Could not be opened") : _("Could not start"));
+        return g_strdup (_ ("Stopped"));
+      return g_strdup (is_file ? _ ("Could not be opened") : _ ("Could not start"));
     }
 }
 
@@ -42,7 +42,7 @@ update_button (GtkWidget *button, KgInstance *instance)
   KgInstanceState state = kg_instance_get_state (instance);
   gboolean is_file = kg_instance_get_snapshot (instance) != NULL;
   gboolean starts = state == KG_INSTANCE_STOPPED && !is_file;
-  const char *label = is_file ? _("Close File") : starts ? _("Start Server") : _("Stop Server");
+  const char *label = is_file ? _ ("Close File") : starts ? _ ("Start Server") : _ ("Stop Server");
 
   gtk_button_set_icon_name (GTK_BUTTON (button), is_file  ? "window-close-symbolic"
                                                  : starts ? "media-playback-start-symbolic"
@@ -61,8 +61,10 @@ update_row (GtkListBoxRow *row, KgInstance *instance)
   GtkWidget *dot = gtk_widget_get_first_child (gtk_list_box_row_get_child (row));
   GtkWidget *labels = gtk_widget_get_next_sibling (dot);
   const char *name = kg_instance_get_settings (instance)->name;
-  g_autofree char *state = kg_instance_describe_state (instance);
   gboolean is_running = kg_instance_get_state (instance) == KG_INSTANCE_RUNNING;
+  g_autofree char *state = is_running && kg_instance_get_snapshot (instance) == NULL
+                               ? kg_profile_dup_address (kg_instance_get_profile (instance))
+                               : kg_instance_describe_state (instance);
 
   gtk_widget_set_css_classes (dot, (const char *[]){ "connection-dot", "profile-color-none",
                                                      is_running ? "connected" : NULL, NULL });
@@ -110,7 +112,7 @@ update_header (GtkListBoxRow *row, GtkListBoxRow *before, gpointer unused)
   if (before == NULL)
     {
       label = new_label ((const char *[]){ "connection-group", "dim-label", NULL });
-      gtk_label_set_text (GTK_LABEL (label), _("This Computer"));
+      gtk_label_set_text (GTK_LABEL (label), _ ("This Computer"));
     }
   gtk_list_box_row_set_header (row, label);
 }
@@ -150,7 +152,7 @@ kg_instance_list_init (KgInstanceList *self)
   self->rows = GTK_LIST_BOX (gtk_list_box_new ());
   gtk_widget_add_css_class (GTK_WIDGET (self->rows), "navigation-sidebar");
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->rows), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Local servers"), -1);
+                                  _ ("Local servers"), -1);
   gtk_list_box_set_header_func (self->rows, update_header, NULL, NULL);
   g_signal_connect_swapped (self->rows, "row-activated", G_CALLBACK (row_activated_cb), self);
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->rows));

@@ -65,17 +65,17 @@ static char *
 dup_remedy_label (KgInstancePage *self)
 {
   if (kg_instance_get_state (self->instance) == KG_INSTANCE_RUNNING)
-    return g_strdup (_("Stop Without Saving"));
+    return g_strdup (_ ("Stop Without Saving"));
 
   switch (kg_instance_get_remedy (self->instance))
     {
     case KG_REMEDY_OTHER_PORT:
       self->free_port = kg_find_free_port (kg_instance_get_port (self->instance));
-      return self->free_port != 0 ? g_strdup_printf (_("Use Port %d"), self->free_port) : NULL;
+      return self->free_port != 0 ? g_strdup_printf (_ ("Use Port %d"), self->free_port) : NULL;
     case KG_REMEDY_PASSWORD:
-      return g_strdup (_("Enter Password…"));
+      return g_strdup (_ ("Enter Password…"));
     case KG_REMEDY_SKIP_UNSUPPORTED:
-      return g_strdup (_("Load the Other Keys"));
+      return g_strdup (_ ("Load the Other Keys"));
     case KG_REMEDY_NONE:
     default:
       return NULL;
@@ -102,8 +102,9 @@ update_power_button (KgInstancePage *self)
   KgInstanceState state = kg_instance_get_state (self->instance);
   gboolean starts = state == KG_INSTANCE_STOPPED && !is_file (self);
 
-  gtk_button_set_label (GTK_BUTTON (self->power_button),
-                        is_file (self) ? _("_Close") : starts ? _("_Start") : _("_Stop"));
+  gtk_button_set_label (GTK_BUTTON (self->power_button), is_file (self) ? _ ("_Close")
+                                                         : starts       ? _ ("_Start")
+                                                                        : _ ("_Stop"));
   gtk_widget_set_css_classes (self->power_button,
                               (const char *[]){ "pill", starts ? "suggested-action" : NULL, NULL });
   gtk_actionable_set_action_name (GTK_ACTIONABLE (self->power_button),
@@ -120,8 +121,8 @@ update (KgInstancePage *self)
 
   gtk_label_set_text (self->name_label, kg_instance_get_settings (self->instance)->name);
   take_text (self->state_label, is_file (self) && is_running
-             ? g_strdup (_("A read-only copy; the file stays as it is"))
-             : kg_instance_describe_state (self->instance));
+                                    ? g_strdup (_ ("A read-only copy; the file stays as it is"))
+                                    : kg_instance_describe_state (self->instance));
   update_power_button (self);
   update_problem (self);
   gtk_widget_set_visible (self->connect_group, is_running && !is_file (self));
@@ -145,7 +146,12 @@ update_log (KgInstancePage *self)
     return;
   gtk_widget_set_visible (self->log_group, log[0] != '\0');
   gtk_text_buffer_set_text (buffer, log, -1);
-  gtk_text_view_scroll_mark_onscreen (self->log_view, gtk_text_buffer_get_insert (buffer));
+}
+
+static void
+log_grew_cb (GtkAdjustment *adjustment)
+{
+  gtk_adjustment_set_value (adjustment, gtk_adjustment_get_upper (adjustment));
 }
 
 static void
@@ -164,14 +170,14 @@ copy_cb (GtkWidget *widget, const char *action, GVariant *parameter)
   else
     text = kg_instance_dup_spring_config (instance, NULL);
   gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text);
-  kg_toast (widget, _("Copied"));
+  kg_toast (widget, _ ("Copied"));
 }
 
 static void
 settings_saved_cb (KgInstancePage *self)
 {
   if (kg_instance_get_state (self->instance) == KG_INSTANCE_RUNNING)
-    kg_toast (GTK_WIDGET (self), _("The settings apply when the server next starts"));
+    kg_toast (GTK_WIDGET (self), _ ("The settings apply when the server next starts"));
 }
 
 static void
@@ -188,8 +194,11 @@ use_free_port (KgInstancePage *self)
       kg_instance_settings_copy (kg_instance_get_settings (self->instance));
   g_autoptr (GError) error = NULL;
 
-  settings->port = self->free_port;
-  kg_instance_override_port (self->instance, 0);
+  /* A port that came from the command line is for this run only, and so is its replacement. */
+  if (kg_instance_get_port (self->instance) != settings->port)
+    kg_instance_override_port (self->instance, self->free_port);
+  else
+    settings->port = self->free_port;
   if (kg_instance_set_settings (self->instance, settings, &error))
     kg_instance_start (self->instance);
   else
@@ -213,16 +222,16 @@ ask_for_password (KgInstancePage *self)
 {
   GtkWidget *entry =
       g_object_new (GTK_TYPE_PASSWORD_ENTRY, "show-peek-icon", TRUE, "activates-default", TRUE,
-                    "placeholder-text", _("Password"), NULL);
+                    "placeholder-text", _ ("Password"), NULL);
 
   g_object_set_data_full (G_OBJECT (entry), "kg-instance", g_object_ref (self->instance),
                           g_object_unref);
   kg_ask (GTK_WIDGET (self),
-          &(KgQuestion){ .heading = _("Server Password"),
-                                       .body =
-                                           _("Applications will need this password to connect."),
-                                              .child = entry, .accept = _("_Start") },
-                                       password_answered_cb, g_object_ref_sink (entry));
+          &(KgQuestion){ .heading = _ ("Server Password"),
+                         .body = _ ("Applications will need this password to connect."),
+                         .child = entry,
+                         .accept = _ ("_Start") },
+          password_answered_cb, g_object_ref_sink (entry));
 }
 
 static void
@@ -325,6 +334,8 @@ kg_instance_page_init (KgInstancePage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   g_signal_connect_swapped (self->checkpoints, "rolled-back", G_CALLBACK (rolled_back_cb), self);
+  g_signal_connect (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->log_view)), "changed",
+                    G_CALLBACK (log_grew_cb), NULL);
   g_signal_connect_after (self, "map", G_CALLBACK (update_log), NULL);
 }
 

@@ -77,7 +77,7 @@ copied_cb (GObject *job, GAsyncResult *result, gpointer user_data)
     kg_workspace_reload (workspace);
   kg_job_report (GTK_WIDGET (bulk->browser), KG_JOB (job), result,
                  ngettext ("Copied %s key", "Copied %s keys", kg_bulk_count_done (job)),
-                 &(KgOffer){ _ ("Show"), show_cb, kg_bulk_ref (bulk), kg_bulk_unref });
+                 (KgOffer){ _ ("Show"), show_cb, kg_bulk_ref (bulk), kg_bulk_unref });
 }
 
 static void

@@ -57,5 +57,9 @@ void kg_window_add_instance_actions (KgWindow *self);
 void kg_window_copy_keys (KgWindow *self, KgBulk *bulk);
 void kg_window_clone_keys (KgWindow *self, KgBulk *bulk);
 
+/* kg-window-state.c: the size and the style. */
+void kg_window_restore_state (KgWindow *self);
+void kg_window_save_state (KgWindow *self);
+
 /* kg-window-quit.c: destroys the window once nothing can be lost by that. */
 void kg_window_quit (KgWindow *self);

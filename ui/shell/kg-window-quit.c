@@ -1,4 +1,4 @@
-/* Quitting, in its order: unsaved changes, applications that use a local server, then the servers.
+/* Quitting, in its order: unsaved changes, jobs and connected applications, then the servers.
  * The user can turn back at each step. */
 
 #include "shell/kg-window-private.h"
@@ -14,7 +14,7 @@
 typedef struct
 {
   KgWindow *window; /* NULL once quitting was given up, or is done. */
-  GString *users;
+  GString *warnings;
   guint n_counting;
   gboolean is_forced;
   gboolean is_asking;
@@ -23,7 +23,7 @@ typedef struct
 static void
 quit_clear (gpointer quit)
 {
-  g_string_free (((Quit *) quit)->users, TRUE);
+  g_string_free (((Quit *) quit)->warnings, TRUE);
 }
 
 static void
@@ -71,16 +71,16 @@ force_answered_cb (KgAnswer answer, gpointer user_data)
 static void
 ask_to_force (Quit *quit, KgInstance *instance)
 {
-  g_autofree char *heading = g_strdup_printf (_("“%s” Could Not Save Its Data"),
-                                                 kg_instance_get_settings (instance)->name);
+  g_autofree char *heading = g_strdup_printf (_ ("“%s” Could Not Save Its Data"),
+                                              kg_instance_get_settings (instance)->name);
 
   quit->is_asking = TRUE;
   kg_ask (GTK_WIDGET (quit->window),
           &(KgQuestion){ .heading = heading,
                          .body = kg_instance_get_error (instance)->message,
-                         .accept = _("_Quit Without Saving"), .destructive = TRUE },
-                         force_answered_cb,
-                         g_rc_box_acquire (quit));
+                         .accept = _ ("_Quit Without Saving"),
+                         .destructive = TRUE },
+          force_answered_cb, g_rc_box_acquire (quit));
 }
 
 /* One at a time; each change of an instance leads back here. */
@@ -116,7 +116,7 @@ stop_servers (KgWindow *self)
 }
 
 static void
-users_answered_cb (KgAnswer answer, gpointer user_data)
+warnings_answered_cb (KgAnswer answer, gpointer user_data)
 {
   g_autoptr (Quit) quit = user_data;
 
@@ -131,17 +131,17 @@ end_one_count (Quit *quit)
 {
   if (--quit->n_counting > 0 || quit->window == NULL)
     return;
-  if (quit->users->len == 0)
+  if (quit->warnings->len == 0)
     {
       stop_servers (quit->window);
       return;
     }
-  g_string_append (quit->users, _("Quitting stops the local servers."));
   kg_ask (GTK_WIDGET (quit->window),
-          &(KgQuestion){ .heading = _("Applications Are Still Connected"),
-                                       .body = quit->users->str,
-                                       .accept = _("_Quit"), .destructive = TRUE },
-                         users_answered_cb, g_rc_box_acquire (quit));
+          &(KgQuestion){ .heading = _ ("Quit Keyglass?"),
+                         .body = g_strchomp (quit->warnings->str),
+                         .accept = _ ("_Quit"),
+                         .destructive = TRUE },
+          warnings_answered_cb, g_rc_box_acquire (quit));
 }
 
 static void
@@ -152,10 +152,11 @@ counted_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   guint count = clients != NULL ? kg_count_applications (clients) : 0;
 
   if (count > 0)
-    g_string_append_printf (quit->users,
-                            ngettext ("“%s” has %u connection from outside Keyglass.\n",
-                                      "“%s” has %u connections from outside Keyglass.\n", count),
-                            kg_instance_get_settings (KG_INSTANCE (source))->name, count);
+    g_string_append_printf (
+        quit->warnings,
+        ngettext ("“%s” will stop, and it has %u connection from an application.\n",
+                  "“%s” will stop, and it has %u connections from applications.\n", count),
+        kg_instance_get_settings (KG_INSTANCE (source))->name, count);
   end_one_count (quit);
 }
 
@@ -181,6 +182,14 @@ has_unsaved (gpointer id, gpointer place, gpointer unused)
   return kg_place_has_unsaved (place);
 }
 
+static gboolean
+has_jobs (gpointer id, gpointer place, gpointer unused)
+{
+  KgWorkspace *workspace = kg_place_get_workspace (place);
+
+  return workspace != NULL && kg_browser_has_jobs (kg_workspace_get_browser (workspace));
+}
+
 static void
 place_settled (KgPlace *place)
 {
@@ -204,7 +213,10 @@ kg_window_quit (KgWindow *self)
 
   quit = g_rc_box_new0 (Quit);
   quit->window = self;
-  quit->users = g_string_new (NULL);
+  quit->warnings = g_string_new (NULL);
+  if (g_hash_table_find (self->places, has_jobs, NULL) != NULL)
+    g_string_append (quit->warnings,
+                     _ ("Work on many keys is under way, and will be left half done.\n"));
   g_object_set_data_full (G_OBJECT (self), QUITTING, g_rc_box_acquire (quit), quit_detach);
   count_users (quit);
 }

@@ -252,5 +252,10 @@ kg_window_new (GtkApplication *application, KgProfileStore *profiles, KgInstance
   if (kg_instance_store_get_problems (instances) != NULL)
     g_signal_connect_after (self, "map", G_CALLBACK (report_problems_cb), NULL);
   kg_window_show_place (self, NULL);
+  if (application != NULL)
+    {
+      kg_window_restore_state (self);
+      g_signal_connect (self, "hide", G_CALLBACK (kg_window_save_state), NULL);
+    }
   return self;
 }

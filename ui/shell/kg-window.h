@@ -13,7 +13,8 @@ G_BEGIN_DECLS
 #define KG_TYPE_WINDOW (kg_window_get_type ())
 G_DECLARE_FINAL_TYPE (KgWindow, kg_window, KG, WINDOW, AdwApplicationWindow)
 
-/* @application may be NULL. Closing the window stops every instance. */
+/* Without an @application, the size and style are not remembered.
+ * Closing the window stops every instance. */
 KgWindow *
 kg_window_new (GtkApplication *application, KgProfileStore *profiles, KgInstanceStore *instances);
 

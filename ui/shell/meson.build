@@ -17,6 +17,7 @@ ui_sources += files(
   'kg-window-header.c',
   'kg-window-instances.c',
   'kg-window-quit.c',
+  'kg-window-state.c',
   'kg-window.c',
   'kg-workspace.c',
 )

@@ -60,7 +60,7 @@ kg_job_report (GtkWidget *parent,
                KgJob *job,
                GAsyncResult *result,
                const char *summary,
-               const KgOffer *offer)
+               KgOffer offer)
 {
   g_autofree char *done = kg_format_count (kg_job_get_count (job, KG_OUTCOME_DONE));
   g_autofree char *heading = g_strdup_printf (summary, done);
@@ -74,16 +74,16 @@ kg_job_report (GtkWidget *parent,
   add_outcome (job, KG_OUTCOME_FAILED, _ ("Failed: %s"), body, lines);
   add_outcome (job, KG_OUTCOME_SKIPPED, _ ("Skipped: %s"), body, lines);
 
-  if (body->len == 0 && offer != NULL)
-    kg_toast_with_action (parent, heading, offer->label, offer->action, offer->user_data,
-                          offer->destroy);
+  if (body->len == 0 && offer.label != NULL)
+    kg_toast_with_action (parent, heading, offer.label, offer.action, offer.user_data,
+                          offer.destroy);
   else if (body->len == 0)
     kg_toast (parent, "%s", heading);
   if (body->len == 0)
     return;
 
   pending = g_new (Pending, 1);
-  *pending = (Pending){ offer != NULL ? *offer : (KgOffer){ NULL }, g_object_ref (parent) };
+  *pending = (Pending){ offer, g_object_ref (parent) };
   kg_ask (parent,
           &(KgQuestion){ .heading = heading,
                          .body = g_strchomp (body->str),

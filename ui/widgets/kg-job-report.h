@@ -16,12 +16,15 @@ typedef struct
   GDestroyNotify destroy;
 } KgOffer;
 
-/* @summary is such as "Deleted %s keys", and gets the number that are done. @offer may be NULL. */
+#define KG_NO_OFFER ((KgOffer){ NULL })
+
+/* @summary is such as "Deleted %s keys", and gets the number that are done. @offer may be
+ * KG_NO_OFFER. */
 void kg_job_report (GtkWidget *parent,
                     KgJob *job,
                     GAsyncResult *result,
                     const char *summary,
-                    const KgOffer *offer);
+                    KgOffer offer);
 
 /* A scrolling card of plain lines, for a dialog. */
 GtkWidget *kg_line_card_new (const char *text, const char *accessible_name);

@@ -20,14 +20,27 @@ load_style_sheets (GdkDisplay *display)
     }
 }
 
-/* Without a compositor, the room for a popover's shadow is drawn black. */
+static gboolean
+remove_arrow_cb (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
+{
+  if (GTK_IS_POPOVER (g_value_get_object (values)))
+    gtk_popover_set_has_arrow (g_value_get_object (values), FALSE);
+  return TRUE;
+}
+
+/* Without a compositor, the room around a popover's shadow and arrow is drawn black. */
 static void
 flatten_popovers (GdkDisplay *display)
 {
   g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
 
   gtk_css_provider_load_from_data (
-      provider, "popover > contents, tooltip { box-shadow: none; border-radius: 0; }", -1);
+      provider,
+      "popover > contents, tooltip { box-shadow: none; border-radius: 0; border-color: gray; }",
+      -1);
+  g_type_class_unref (g_type_class_ref (GTK_TYPE_WIDGET));
+  g_signal_add_emission_hook (g_signal_lookup ("realize", GTK_TYPE_WIDGET), 0, remove_arrow_cb,
+                              NULL, NULL);
   gtk_style_context_add_provider_for_display (display, GTK_STYLE_PROVIDER (provider),
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 }

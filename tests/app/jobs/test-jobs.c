@@ -6,6 +6,7 @@
 #define BINARY "\"bin\\x00\\xff\\r\\n\\\"\""
 #define N_SAMPLE_KEYS 11
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const char *const sample[] = {
   "SET " BINARY " " BINARY,
   "SET \"\\xac\\xed\\x00\\x05t\\x00\\x01k\" \"\"",
@@ -46,6 +47,7 @@ static const char *const probes[] = {
   "XLEN empty",
   "PTTL hash",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static KgKeyList *
 list_keys (KgDatabase *database)

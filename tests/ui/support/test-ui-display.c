@@ -215,7 +215,7 @@ test_ui_screenshot (const char *name)
                                           dark ? ADW_COLOR_SCHEME_FORCE_DARK
                                                : ADW_COLOR_SCHEME_DEFAULT);
       let_frames_draw ();
-      run_tool ("import -window root -bordercolor black -border 1 -trim +repage '%s/%s-%s.png'",
-                folder, name, dark ? "dark" : "light");
+      run_tool ("convert x:root -bordercolor black -border 1 -trim +repage '%s/%s-%s.png'", folder,
+                name, dark ? "dark" : "light");
     }
 }

@@ -3,5 +3,6 @@ ui_tests += {'window': files(
   'test-bulk.c',
   'test-instances.c',
   'test-main.c',
+  'test-program.c',
   'test-safety.c',
 )}

@@ -107,7 +107,7 @@ test_filters (void)
   wait_for_value (open_key (window, "user:7"), "java");
   test_ui_wait_for (browser, "31");
   test_ui_click (browser, "user");
-  test_ui_wait_for (browser, "JDK");
+  test_ui_wait_for (browser, "Java");
   test_window_act_on_row (window, "7", "browser.favourite");
   test_ui_click (browser, "Favourites and Recent Searches");
   test_ui_wait_for (browser, "Clear Recent Searches");

@@ -65,7 +65,8 @@ test_ttls (Fixture *self, gconstpointer unused)
   g_assert_true (ttl > 9 * 3600 && ttl <= 12 * 3600);
   test_assert_reply (self->database, "TTL t1:keep", "-1");
 
-  test_ui_click (NULL, "Undo");
+  test_ui_click (self->browser, "More");
+  test_ui_click (self->browser, "Undo Last Bulk Change");
   test_ui_wait_for (NULL, "Restored 2 TTLs");
   test_assert_reply (self->database, "TTL t[12]:b", "-1");
   g_assert_cmpint (test_query_integer (self->database, "TTL t[12]:a"), <=, 3000);

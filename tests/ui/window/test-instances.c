@@ -20,9 +20,12 @@ test_busy_port (void)
 {
   g_autoptr (TestRedis) redis = test_redis_start (NULL);
   g_autoptr (TestWindow) window = test_window_new ();
+  g_autoptr (KgInstanceSettings) settings = kg_instance_settings_new ("Local");
   KgInstance *instance;
 
-  kg_window_start_local (window->window, redis->port);
+  settings->port = redis->port;
+  kg_instance_store_add (window->instances, settings, NULL);
+  test_ui_click (window->window, "Start Local Server");
   test_ui_wait_for (window->window, "Could not start");
   test_ui_screenshot ("instance-busy");
   test_ui_click (window->window, "Use Port *");
@@ -178,7 +181,7 @@ test_export_and_open_snapshot (void)
   g_assert_true (g_file_set_contents (path, before, size - 12, NULL));
   activate (window, "win.open-snapshot");
   test_ui_choose_file (path);
-  test_ui_wait_for (window->window, "Could not be opened");
+  test_ui_wait_for (window->window, "*shop.rdb is damaged*");
   test_ui_screenshot ("instance-damaged");
 }
 
@@ -192,7 +195,7 @@ test_quit_asks_about_applications (void)
 
   test_run (own, "CLIENT SETNAME shop");
   gtk_window_close (GTK_WINDOW (window->window));
-  test_ui_wait_for (NULL, "“Local” has 1 connection*");
+  test_ui_wait_for (NULL, "“Local” will stop, and it has 1 connection*");
   test_ui_screenshot ("instance-quit");
   test_ui_click (NULL, "Cancel");
   test_assert_reply (own, "PING", "PONG");

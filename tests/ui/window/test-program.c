@@ -1,0 +1,87 @@
+/* The real program, as a child on the test's display. */
+
+#include "test-main.h"
+
+#include "test-node.h"
+
+#include <signal.h>
+
+static char *
+dup_program (void)
+{
+  return g_test_build_filename (G_TEST_BUILT, "..", "keyglass", NULL);
+}
+
+static void
+assert_refused (const char *arguments, const char *words)
+{
+  g_autofree char *program = dup_program ();
+  g_autofree char *output = test_shell ("/", "'%s' %s 2>&1; echo \" $?\"", program, arguments);
+
+  g_assert_nonnull (strstr (output, words));
+  g_assert_true (g_str_has_suffix (output, " 2"));
+  g_assert_null (strstr (output, "hunter2"));
+}
+
+static void
+test_bad_arguments (void)
+{
+  assert_refused ("--port 7000", "--port needs");
+  assert_refused ("--local --port 0", "from 1 to 65535");
+  assert_refused ("--key a", "--key needs");
+  assert_refused ("--local redis://127.0.0.1:1", "only one");
+  assert_refused ("redis:/:hunter2@127.0.0.1", "neither a file nor a URL");
+}
+
+static void
+end_cleanly (GSubprocess *process)
+{
+  g_subprocess_send_signal (process, SIGTERM);
+  g_assert_true (g_subprocess_wait_check (process, NULL, NULL));
+  g_object_unref (process);
+}
+
+static void
+test_local_server_keeps_its_data (void)
+{
+  g_autofree char *program = dup_program ();
+  guint16 port = test_free_port ();
+  g_autofree char *number = g_strdup_printf ("%u", port);
+
+  for (int run = 1; run <= 2; run++)
+    {
+      GSubprocess *process =
+          test_process_start ((const char *[]){ program, "--local", "--port", number, NULL });
+      g_autofree char *count = NULL;
+
+      g_assert_true (test_process_wait_for_port (process, port));
+      count = test_node_ask (port, NULL, "INCR runs");
+      g_assert_cmpint (g_ascii_strtoll (count, NULL, 10), ==, run);
+      end_cleanly (process);
+    }
+}
+
+static void
+test_url_and_key (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autofree char *program = dup_program ();
+  g_autofree char *url = g_strdup_printf ("redis://127.0.0.1:%u", redis->port);
+  g_autofree char *saved =
+      g_build_filename (g_get_user_config_dir (), "keyglass", "connections.json", NULL);
+  GSubprocess *process;
+
+  test_node_tell (redis->port, NULL, "HSET wanted a 1");
+  process = test_process_start ((const char *[]){ program, url, "--key", "wanted", NULL });
+  test_ui_wait_until (test_node_says (redis->port, NULL, "INFO commandstats", "cmdstat_hscan"));
+  end_cleanly (process);
+  g_assert_false (g_file_test (saved, G_FILE_TEST_EXISTS));
+}
+
+void
+add_program_tests (void)
+{
+  g_test_add_func ("/program/bad-arguments", test_bad_arguments);
+  g_test_add_func ("/program/local-server-keeps-its-data", test_local_server_keeps_its_data);
+  g_test_add_func ("/program/url-and-key", test_url_and_key);
+}
