@@ -4,7 +4,7 @@
 #include "kg-key-name.h"
 
 #define PAGE_BYTES (2 * 1024 * 1024)
-#define PAGE_ROWS 200
+#define PAGE_ROWS 100
 #define SEARCH_ROWS 8000 /* A few milliseconds of the server's time. */
 #define BLIND_ROWS 10    /* While nothing is known of the elements' size. */
 #define TAIL_ROWS 5000   /* A live tail drops older rows than these. */

@@ -73,8 +73,8 @@ kg_geo_format (KgPosition position)
 {
   char longitude[G_ASCII_DTOSTR_BUF_SIZE], latitude[G_ASCII_DTOSTR_BUF_SIZE];
 
-  return g_strconcat (g_ascii_formatd (longitude, sizeof longitude, "%.6f", position.longitude),
-                      ", ", g_ascii_formatd (latitude, sizeof latitude, "%.6f", position.latitude),
+  return g_strconcat (g_ascii_formatd (longitude, sizeof longitude, "%.5f", position.longitude),
+                      ", ", g_ascii_formatd (latitude, sizeof latitude, "%.5f", position.latitude),
                       NULL);
 }
 

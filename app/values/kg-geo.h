@@ -18,7 +18,7 @@ gboolean kg_geo_decode (double score, KgPosition *position);
 /* The score that GEOADD would give. */
 GBytes *kg_geo_encode (KgPosition position);
 
-/* "longitude, latitude" in degrees, the order that GEOADD uses. */
+/* "longitude, latitude" in degrees, the order that GEOADD uses. A score holds five decimals. */
 gboolean kg_geo_parse (const char *text, KgPosition *position, GError **error);
 char *kg_geo_format (KgPosition position);
 /* A positive number with one of the units m, km, mi and ft. */

@@ -4,6 +4,7 @@
 
 /* How much of its neighbours a list's item remembers. */
 #define NEIGHBOUR_SIZE 256
+#define KRYO_STRING 3
 
 void
 kg_query_copy (KgQuery *to, const KgQuery *from)
@@ -242,6 +243,18 @@ kg_pager_advance (KgPager *self, const KgReply *replies, GError **error)
   return page;
 }
 
+/* Kryo, as Redisson uses it, ends a short string by setting the top bit of its last byte. */
+static gboolean
+ends_kryo_string (const char *data, gsize size, GBytes *needle)
+{
+  gsize length;
+  const char *text = g_bytes_get_data (needle, &length);
+
+  return data[0] == KRYO_STRING && size > length
+         && data[size - 1] == (char) (text[length - 1] | 0x80)
+         && g_ascii_strncasecmp (data + size - length, text, length - 1) == 0;
+}
+
 static gboolean
 matches (const KgReply *reply, GBytes *needle)
 {
@@ -249,7 +262,7 @@ matches (const KgReply *reply, GBytes *needle)
   const char *data = kg_reply_get_data (reply, &size);
 
   if (size > 0)
-    return kg_data_find (data, size, needle) >= 0;
+    return kg_data_find (data, size, needle) >= 0 || ends_kryo_string (data, size, needle);
 
   for (gsize i = 0; i < kg_reply_get_length (reply); i++)
     if (matches (kg_reply_get_element (reply, i), needle))

@@ -240,12 +240,14 @@ describe_delayed_queue (KgKey *key, GListModel *rows, GArray *facts)
   g_autofree char *name = kg_label_from_bytes (kg_key_get_name (key), 200);
   const char *queue = strchr (name, ':') != NULL ? strchr (name, ':') + 1 : name;
   gsize braces = queue[0] == '{' && g_str_has_suffix (queue, "}");
-  KgElement *first = peek_row (rows, 0);
+  KgElement *first = peek_row (rows, 0), *second = peek_row (rows, 1);
 
   kg_facts_add_text (facts, _ ("Delivers To"),
                      g_strndup (queue + braces, strlen (queue) - 2 * braces));
-  if (first != NULL && first->name != NULL && first->index == 0)
-    add_time (facts, _ ("First Shown Is Due"), kg_bytes_to_integer (first->value));
+  if (first != NULL && first->name != NULL
+      && (second == NULL
+          || kg_bytes_to_integer (first->value) <= kg_bytes_to_integer (second->value)))
+    add_time (facts, _ ("Next Due"), kg_bytes_to_integer (first->value));
 }
 
 static void

@@ -12,6 +12,8 @@ if get_option('manager')
   executable('bench-window', 'bench-window.c', dependencies: ui_support_dep)
 
   executable('bench-value-view', 'bench-value-view.c', dependencies: ui_support_dep)
+
+  executable('bench-editors', 'bench-editors.c', 'stopwatch.c', dependencies: ui_support_dep)
 endif
 
 executable('bench-snapshot', 'bench-snapshot.c', dependencies: persist_support_dep)

@@ -179,7 +179,7 @@ update_columns (KgCollectionEditor *self)
   if (!self->has_columns || old.role != self->reading.role || old.scores != self->reading.scores
       || old.has_ttls != self->reading.has_ttls)
     {
-      self->ttl_column = kg_columns_install (self->table, &self->reading);
+      self->ttl_column = kg_columns_install (self->table, self->rows, &self->reading);
       self->has_columns = TRUE;
       if (self->row != NULL && !is_modified (self))
         open_row (self, self->row);
@@ -246,7 +246,8 @@ rows_changed_cb (KgCollectionEditor *self)
   if (self->reading.kind == KG_KIND_ZSET && first != NULL
       && !kg_query_bar_is_narrowed (self->query_bar))
     kg_query_bar_suggest_scores (self->query_bar, guess_scores (self), first->value);
-  update_columns (self);
+  if (first != NULL || kg_elements_is_complete (self->rows))
+    update_columns (self);
   if (!kg_query_bar_is_narrowed (self->query_bar) && first != NULL)
     kg_facts_card_set_role (self->facts, self->reading.role, get_key (self),
                             G_LIST_MODEL (self->rows));

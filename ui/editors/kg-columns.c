@@ -6,6 +6,8 @@
 
 #include <glib/gi18n.h>
 
+#define MEASURED_ROWS 30
+
 GBytes *
 kg_reading_dup_content (const KgReading *reading, KgElement *row)
 {
@@ -41,7 +43,9 @@ field_cell (KgElement *row, gpointer unused)
   g_autofree char *label = kg_label_preview (g_bytes_get_data (row->name, NULL),
                                              g_bytes_get_size (row->name), KG_CELL_LENGTH, &chain);
 
-  return chain != NULL ? g_strdup_printf ("%s  ‹%s›", label, chain) : g_steal_pointer (&label);
+  if (chain == NULL)
+    return g_steal_pointer (&label);
+  return g_strdup_printf ("%s  ‹%.*s›", label, (int) strcspn (chain, " "), chain);
 }
 
 static char *
@@ -50,8 +54,35 @@ content_cell (KgElement *row, gpointer reading)
   g_autoptr (GBytes) content = kg_reading_dup_content (reading, row);
   g_autofree char *label = kg_cell_preview (content);
   g_autofree char *size = kg_element_is_cut (row) ? g_format_size (row->size) : NULL;
+  g_autofree char *time = NULL;
+  gint64 number;
 
-  return size != NULL ? g_strdup_printf ("(%s) %s", size, label) : g_steal_pointer (&label);
+  if (size != NULL)
+    return g_strdup_printf ("(%s) %s", size, label);
+  if (!g_ascii_string_to_signed (label, 10, 0, G_MAXINT64, &number, NULL)
+      || !kg_time_is_plausible (number))
+    return g_steal_pointer (&label);
+  time = kg_time_format (number, FALSE);
+  return g_strdup_printf ("%s  ‹%s›", label, time);
+}
+
+/* Names are mostly short, which leaves the room to the values. */
+static int
+measure_fields (GtkWidget *table, KgElements *rows)
+{
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (table, NULL);
+  int widest = 0, width;
+  KgElement *row;
+
+  for (guint i = 0; i < MEASURED_ROWS && (row = kg_elements_get (rows, i)) != NULL; i++)
+    {
+      g_autofree char *label = field_cell (row, NULL);
+
+      pango_layout_set_text (layout, label, -1);
+      pango_layout_get_pixel_size (layout, &width, NULL);
+      widest = MAX (widest, width);
+    }
+  return CLAMP (widest + 40, 150, MAX (gtk_widget_get_width (table) * 0.45, 250));
 }
 
 static char *
@@ -127,7 +158,7 @@ install_scores (KgElementTable *table, KgReading *reading, const char *name, con
 }
 
 GtkColumnViewColumn *
-kg_columns_install (KgElementTable *table, KgReading *reading)
+kg_columns_install (KgElementTable *table, KgElements *rows, KgReading *reading)
 {
   const char *name = reading->role != NULL ? reading->role->name_heading : NULL;
   const char *value = reading->role != NULL ? reading->role->value_heading : NULL;
@@ -136,8 +167,10 @@ kg_columns_install (KgElementTable *table, KgReading *reading)
   switch (reading->kind)
     {
     case KG_KIND_HASH:
-      kg_element_table_add_column (
-          table, &(KgElementColumn){ choose (name, _ ("Field")), field_cell }, NULL);
+      kg_element_table_add_column (table,
+                                   &(KgElementColumn){ choose (name, _ ("Field")), field_cell,
+                                                       measure_fields (GTK_WIDGET (table), rows) },
+                                   NULL);
       kg_element_table_add_column (
           table, &(KgElementColumn){ choose (value, _ ("Value")), content_cell }, reading);
       if (!reading->has_ttls)

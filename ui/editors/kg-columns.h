@@ -16,7 +16,8 @@ typedef struct
 
 /* Replaces the columns of @table, whose cells go on looking at @reading. The result is the column
  * that counts down, or NULL. */
-GtkColumnViewColumn *kg_columns_install (KgElementTable *table, KgReading *reading);
+GtkColumnViewColumn *
+kg_columns_install (KgElementTable *table, KgElements *rows, KgReading *reading);
 
 /* What the application stored in @row: its value or, in a set or sorted set, its member. */
 GBytes *kg_reading_dup_content (const KgReading *reading, KgElement *row);

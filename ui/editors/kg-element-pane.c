@@ -89,7 +89,10 @@ field_chosen_cb (KgElementPane *self)
 static void
 open_entry (KgElementPane *self, KgElement *element)
 {
-  GtkStringObject *chosen = gtk_drop_down_get_selected_item (self->fields);
+  GListModel *old = gtk_drop_down_get_model (self->fields);
+  GtkStringObject *chosen = old != NULL && g_list_model_get_n_items (old) > 2
+                                ? gtk_drop_down_get_selected_item (self->fields)
+                                : NULL;
   g_autoptr (GtkStringList) names =
       gtk_string_list_new ((const char *[]){ _ ("All Fields"), NULL });
   guint choice = element->pairs->len == 2;
@@ -123,11 +126,28 @@ get_caption (const KgReading *reading)
                                            : _ ("Field");
 }
 
+/* A name in a binary format other than Java's strings reads well only when decoded. */
+static gboolean
+can_be_typed (GBytes *name)
+{
+  gsize size, length;
+  const char *data = g_bytes_get_data (name, &size);
+  g_autofree char *chain = NULL;
+
+  if (size > LONGEST_TYPED_NAME)
+    return FALSE;
+  if (size == 0 || kg_java_name_peek (data, size, &length) != NULL
+      || (g_utf8_validate_len (data, size, NULL) && !g_ascii_iscntrl (data[0])))
+    return TRUE;
+  g_free (kg_label_preview (data, size, 1, &chain));
+  return chain == NULL;
+}
+
 static void
 open_heading (KgElementPane *self, KgKey *key, KgElement *element)
 {
   KgKind kind = self->reading.kind;
-  gboolean too_long = kg_bytes_get_size (element->name) > LONGEST_TYPED_NAME;
+  gboolean is_label = kind == KG_KIND_HASH && !can_be_typed (element->name);
 
   g_free (self->text);
   self->serialised = FALSE;
@@ -135,14 +155,14 @@ open_heading (KgElementPane *self, KgKey *key, KgElement *element)
     self->text = kg_score_describe (element->value, self->reading.scores);
   else if (kind == KG_KIND_LIST || kind == KG_KIND_SET)
     self->text = g_strdup ("");
-  else if (too_long)
-    self->text = kg_label_from_bytes (element->name, KG_CELL_LENGTH);
+  else if (is_label)
+    self->text = kg_cell_preview (element->name);
   else
     self->text = kg_name_to_text (element->name, &self->serialised);
   self->text_is_fixed =
       kind == KG_KIND_STREAM
       || (kind == KG_KIND_HASH
-          && (too_long || (self->reading.role != NULL && self->reading.role->fixed_names)));
+          && (is_label || (self->reading.role != NULL && self->reading.role->fixed_names)));
 
   kg_element_pane_revert (self);
   gtk_label_set_text (self->caption, get_caption (&self->reading));

@@ -59,7 +59,7 @@ setup_cb (GtkListItemFactory *factory, GtkListItem *item, Cells *cells)
 {
   GtkWidget *cell =
       g_object_new (GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
-                    "xalign", cells->column.numeric ? 1.0 : 0.0, NULL);
+                    "xalign", cells->column.numeric ? 1.0 : 0.0, "valign", GTK_ALIGN_CENTER, NULL);
   GtkGesture *click = gtk_gesture_click_new ();
 
   if (cells->column.numeric)

@@ -49,6 +49,22 @@ set_running (KgForm *self, gboolean running)
 }
 
 static void
+destroy_cb (gpointer data)
+{
+  g_autoptr (GtkWindow) self = data;
+
+  gtk_window_destroy (self);
+}
+
+/* A dialog that is giving its answer still points at its parent, which must outlive it. */
+static void
+finish (KgForm *self)
+{
+  set_running (self, TRUE);
+  g_timeout_add_once (0, destroy_cb, g_object_ref (self));
+}
+
+static void
 replace_answered_cb (KgAnswer answer, gpointer data)
 {
   g_autoptr (KgForm) self = data;
@@ -71,7 +87,7 @@ committed_cb (GObject *source, GAsyncResult *result, gpointer data)
 
   set_running (self, FALSE);
   if (outcome == KG_COMMIT_DONE || outcome == KG_COMMIT_DISCARDED)
-    gtk_window_destroy (GTK_WINDOW (self));
+    finish (self);
   else if (self->offers_replace && g_error_matches (error, KG_EDIT_ERROR, KG_EDIT_ERROR_EXISTS))
     kg_ask (
         GTK_WIDGET (self),
@@ -100,12 +116,41 @@ submit (KgForm *self)
   kg_commit_async (GTK_WIDGET (self), &commit, committed_cb, NULL);
 }
 
-/* The outcome of a write that is under way must be seen. */
+static void
+discard_answered_cb (KgAnswer answer, gpointer data)
+{
+  g_autoptr (KgForm) self = data;
+
+  if (answer == KG_ANSWER_ACCEPT)
+    finish (self);
+}
+
+/* The outcome of a write that is under way must be seen, and a typed value is not dropped unasked.
+ */
 static gboolean
 kg_form_close_request (GtkWindow *window)
 {
-  return KG_FORM (window)->running
-         || GTK_WINDOW_CLASS (kg_form_parent_class)->close_request (window);
+  KgForm *self = KG_FORM (window);
+  KgQuestion question = { .heading = _ ("Discard the Value?"),
+                          .body = _ ("What you typed has not been saved."),
+                          .accept = _ ("_Discard"),
+                          .destructive = TRUE };
+
+  if (self->running)
+    return TRUE;
+  if (self->value == NULL || !kg_value_view_get_modified (self->value))
+    return GTK_WINDOW_CLASS (kg_form_parent_class)->close_request (window);
+
+  kg_ask (GTK_WIDGET (self), &question, discard_answered_cb, g_object_ref (self));
+  return TRUE;
+}
+
+/* A write under way holds the form, which may then outlive its parent; GTK would not notice. */
+static void
+kg_form_unrealize (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (kg_form_parent_class)->unrealize (widget);
+  gtk_window_set_transient_for (GTK_WINDOW (widget), NULL);
 }
 
 static void
@@ -135,6 +180,7 @@ kg_form_class_init (KgFormClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = kg_form_dispose;
   G_OBJECT_CLASS (klass)->finalize = kg_form_finalize;
+  widget_class->unrealize = kg_form_unrealize;
   GTK_WINDOW_CLASS (klass)->close_request = kg_form_close_request;
 
   gtk_widget_class_set_template_from_resource (widget_class,

@@ -221,6 +221,14 @@ kg_key_page_refresh (KgKeyPage *self)
 }
 
 static void
+session_state_changed_cb (KgKeyPage *self)
+{
+  if (kg_session_get_state (kg_key_get_session (self->key)) == KG_SESSION_CONNECTED
+      && kg_key_get_error (self->key) != NULL)
+    kg_key_load (self->key);
+}
+
+static void
 update_title (KgKeyPage *self)
 {
   GBytes *name = kg_key_get_name (self->key);
@@ -463,6 +471,8 @@ kg_key_page_new (KgDatabase *database, GBytes *key)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (kg_database_get_session (database), "notify::read-only",
                            G_CALLBACK (update_actions), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (kg_database_get_session (database), "notify::state",
+                           G_CALLBACK (session_state_changed_cb), self, G_CONNECT_SWAPPED);
   update_title (self);
   update_actions (self);
   return GTK_WIDGET (self);

@@ -44,6 +44,17 @@ test_every_element_once (void)
 }
 
 static void
+test_serialised_fields_are_found (void)
+{
+  g_autoptr (KgElements) rows = NULL;
+
+  test_run (test_other,
+            "HSET h \"\\xac\\xed\\x00\\x05t\\x00\\x03lin\" 1 \"\\x03li\\xee\" 2 other 3");
+  rows = test_load_rows ("h", &(KgQuery){ "lin" });
+  g_assert_cmpuint (count (rows), ==, 2);
+}
+
+static void
 test_ranges (void)
 {
   fill_all_kinds ();
@@ -204,6 +215,7 @@ test_add_reading_tests (void)
 {
   test_values_add ("/reading/every-element-once", test_every_element_once);
   test_values_add ("/reading/cancelled", test_cancelled_read_gives_no_reply);
+  test_values_add ("/reading/serialised-fields", test_serialised_fields_are_found);
   test_values_add ("/reading/ranges", test_ranges);
   test_values_add ("/reading/limited-in-bytes", test_pages_are_limited_in_bytes);
   test_values_add ("/reading/reload", test_reload_keeps_unchanged_rows);

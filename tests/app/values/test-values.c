@@ -31,7 +31,7 @@ run_test (gconstpointer data)
     {
       stop_server ();
       running_server = test->server;
-      test_server = test_peer_start (programs[running_server], "");
+      test_server = test_peer_start (programs[running_server], "save \"\"\nappendonly no");
       test_other = test_database_open (test_server->port);
       g_test_message ("%s", programs[running_server]);
     }
@@ -136,13 +136,25 @@ test_assert_edit_fails (KgEdit *edit, KgEditError code)
   g_assert_error (error, KG_EDIT_ERROR, (int) code);
 }
 
+static GStrv
+list_programs (void)
+{
+  g_autofree char *engine = g_test_build_filename (G_TEST_BUILT, "..", "keyglass-server", NULL);
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) peers = test_list_peers ();
+
+  g_strv_builder_addv (builder, (const char **) peers);
+  g_strv_builder_add (builder, engine);
+  return g_strv_builder_end (builder);
+}
+
 int
 main (int argc, char **argv)
 {
   int status;
 
   g_test_init (&argc, &argv, NULL);
-  programs = test_list_peers ();
+  programs = list_programs ();
   test_add_typing_tests ();
   test_add_cluster_tests ();
   for (; programs[n_servers] != NULL; n_servers++)

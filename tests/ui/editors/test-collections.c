@@ -46,6 +46,13 @@ test_renamed_field_spares_another (void)
   test_ui_click (page, "Save");
   test_ui_wait_for (NULL, "The server already has one with this name*");
   test_ui_click (NULL, "Cancel");
+  test_ui_click (page, "Revert");
+
+  test_ui_click (page, "Add Row");
+  test_ui_type (NULL, "Field", "b");
+  test_ui_click (NULL, "Add");
+  test_ui_click (NULL, "Keep the Server’s");
+  test_ui_wait_for_none (NULL, "Add");
   test_assert_reply (test_other, "HMGET h a b", "[1, 2]");
 }
 
@@ -97,6 +104,14 @@ test_list_edits_the_chosen_twin (void)
 }
 
 static void
+focus_row (KgKeyPage *page, const char *text)
+{
+  GtkWidget *cell = gtk_widget_get_parent (test_ui_wait_for (page, text));
+
+  gtk_widget_grab_focus (gtk_widget_get_parent (cell));
+}
+
+static void
 test_set (void)
 {
   KgKeyPage *page;
@@ -107,9 +122,15 @@ test_set (void)
   test_page_type_value ("quince");
   test_page_save (page);
   test_assert_reply (test_other, "SMISMEMBER s apple pear quince", "[0, 1, 1]");
+  test_ui_wait_for (page, "quince");
   test_ui_click (page, "pear");
-  test_ui_click (page, "Delete Selected Rows");
+  focus_row (page, "pear");
+  test_ui_press ("Delete");
   test_page_wait_for_reply ("SMEMBERS s", "[quince]");
+  test_ui_wait_for_none (page, "pear");
+  focus_row (page, "quince");
+  test_ui_press ("ctrl+z");
+  test_page_wait_for_reply ("SISMEMBER s pear", "1");
 }
 
 static void
@@ -229,14 +250,14 @@ test_field_ttl (void)
 void
 test_add_collection_tests (void)
 {
-  test_page_add ("/editors/hash/edit", test_hash);
-  test_page_add ("/editors/hash/rename-spares-another", test_renamed_field_spares_another);
-  test_page_add ("/editors/hash/leaving-a-row-asks", test_leaving_a_row_asks);
-  test_page_add ("/editors/hash/large-field", test_large_field_is_saved_whole);
-  test_page_add ("/editors/hash/field-ttl", test_field_ttl);
-  test_page_add ("/editors/list/chosen-twin", test_list_edits_the_chosen_twin);
-  test_page_add ("/editors/list/pages-and-searches", test_pages_and_searches);
-  test_page_add ("/editors/set/edit", test_set);
-  test_page_add ("/editors/zset/edit", test_sorted_set);
-  test_page_add ("/editors/zset/dates", test_scores_as_dates);
+  test_page_add ("/hash/edit", test_hash);
+  test_page_add ("/hash/rename-spares-another", test_renamed_field_spares_another);
+  test_page_add ("/hash/leaving-a-row-asks", test_leaving_a_row_asks);
+  test_page_add ("/hash/large-field", test_large_field_is_saved_whole);
+  test_page_add ("/hash/field-ttl", test_field_ttl);
+  test_page_add ("/list/chosen-twin", test_list_edits_the_chosen_twin);
+  test_page_add ("/list/pages-and-searches", test_pages_and_searches);
+  test_page_add ("/set/edit", test_set);
+  test_page_add ("/zset/edit", test_sorted_set);
+  test_page_add ("/zset/dates", test_scores_as_dates);
 }

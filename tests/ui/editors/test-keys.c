@@ -175,6 +175,10 @@ test_new_key_spares_existing (void)
   test_ui_click (NULL, "Create");
   test_ui_wait_for (NULL, "A key with this name already exists.");
   test_assert_reply (test_other, "GET taken", "old");
+  test_ui_screenshot ("editors-new-key-taken");
+  test_ui_click (NULL, "Cancel");
+  test_ui_click (NULL, "Discard");
+  test_ui_wait_for_none (NULL, "Create");
 }
 
 static void
@@ -188,6 +192,22 @@ test_java_name (void)
   test_ui_type (NULL, "New Name", "user:22");
   test_ui_click (NULL, "Rename");
   test_page_wait_for_reply ("GET \"\\xac\\xed\\x00\\x05t\\x00\\x07user:22\"", "v");
+}
+
+/* The four characters \x41 in a name must not become the one byte that they would escape. */
+static void
+test_backslash_in_name (void)
+{
+  GtkWidget *entry;
+  int end = -1;
+
+  test_run (test_other, "SET \"a\\\\x41\\xff\" v");
+  test_page_open ("a\\\\x41\\xff");
+  test_page_choose ("Rename…");
+  entry = gtk_widget_get_ancestor (test_ui_wait_for (NULL, "New Name"), ADW_TYPE_ENTRY_ROW);
+  gtk_editable_insert_text (GTK_EDITABLE (entry), "!", -1, &end);
+  test_ui_click (NULL, "Rename");
+  test_page_wait_for_reply ("GET \"a\\\\x41\\xff!\"", "v");
 }
 
 static void
@@ -256,16 +276,17 @@ test_production_asks (void)
 void
 test_add_key_tests (void)
 {
-  test_page_add ("/editors/key/rename", test_rename);
-  test_page_add ("/editors/key/ttl", test_ttl);
-  test_page_add ("/editors/key/delete-and-undo", test_delete_and_undo);
-  test_page_add ("/editors/key/too-large-for-undo", test_warns_when_too_large_for_undo);
-  test_page_add ("/editors/key/duplicate-and-copy", test_duplicate_and_copy);
-  test_page_add ("/editors/key/new", test_new_keys);
-  test_page_add ("/editors/key/new-spares-existing", test_new_key_spares_existing);
-  test_page_add ("/editors/key/java-name", test_java_name);
-  test_page_add ("/editors/key/follows-the-server", test_follows_the_server);
-  test_page_add ("/editors/key/notices-expiry", test_notices_expiry);
-  test_page_add ("/editors/key/read-only", test_read_only);
-  test_page_add ("/editors/key/production-asks", test_production_asks);
+  test_page_add ("/key/rename", test_rename);
+  test_page_add ("/key/ttl", test_ttl);
+  test_page_add ("/key/delete-and-undo", test_delete_and_undo);
+  test_page_add ("/key/too-large-for-undo", test_warns_when_too_large_for_undo);
+  test_page_add ("/key/duplicate-and-copy", test_duplicate_and_copy);
+  test_page_add ("/key/new", test_new_keys);
+  test_page_add ("/key/new-spares-existing", test_new_key_spares_existing);
+  test_page_add ("/key/java-name", test_java_name);
+  test_page_add ("/key/backslash-in-name", test_backslash_in_name);
+  test_page_add ("/key/follows-the-server", test_follows_the_server);
+  test_page_add ("/key/notices-expiry", test_notices_expiry);
+  test_page_add ("/key/read-only", test_read_only);
+  test_page_add ("/key/production-asks", test_production_asks);
 }

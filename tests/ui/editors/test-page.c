@@ -2,25 +2,41 @@
 
 #include "kg-bytes.h"
 #include "kg-label.h"
+#include "test-node.h"
 
 KgDatabase *test_database, *test_other;
 
-static TestRedis *server;
+typedef struct
+{
+  GTestFunc func;
+  guint16 port;
+} Test;
+
+/* Of the tests that are being added. */
+static const char *server_name;
+static guint16 server_port;
 
 static void
-run_test (gconstpointer func)
+run_test (gconstpointer data)
 {
-  test_database = test_database_open (server->port);
+  const Test *test = data;
+
+  test_database = test_database_open (test->port);
+  test_other = test_database_open (test->port);
   test_run (test_other, "FLUSHALL");
-  ((GTestFunc) func) ();
+  test->func ();
   test_ui_close_all ();
   g_clear_object (&test_database);
+  g_clear_object (&test_other);
 }
 
 void
 test_page_add (const char *path, GTestFunc func)
 {
-  g_test_add_data_func (path, func, run_test);
+  g_autofree char *full = g_strconcat ("/", server_name, path, NULL);
+
+  g_test_add_data_func_full (full, g_memdup2 (&(Test){ func, server_port }, sizeof (Test)),
+                             run_test, g_free);
 }
 
 KgKeyPage *
@@ -113,20 +129,33 @@ test_page_wait_for_reply (const char *line, const char *expected)
     test_ui_wait_step (start, line, expected);
 }
 
-int
-main (int argc, char **argv)
+static TestRedis *
+add_tests (const char *name, const char *program)
 {
-  int status;
+  TestRedis *server = test_peer_start (program, "save \"\"\nappendonly no");
 
-  test_ui_init (&argc, &argv);
-  server = test_redis_start (NULL);
-  test_other = test_database_open (server->port);
+  server_name = name;
+  server_port = server->port;
   test_add_key_tests ();
   test_add_string_tests ();
   test_add_collection_tests ();
   test_add_special_tests ();
+  return server;
+}
+
+int
+main (int argc, char **argv)
+{
+  TestRedis *redis, *engine;
+  g_autofree char *program = NULL;
+  int status;
+
+  test_ui_init (&argc, &argv);
+  program = g_test_build_filename (G_TEST_BUILT, "..", "keyglass-server", NULL);
+  redis = add_tests ("redis", "redis-server");
+  engine = add_tests ("engine", program);
   status = test_ui_run ();
-  g_object_unref (test_other);
-  test_redis_free (server);
+  test_redis_free (redis);
+  test_redis_free (engine);
   return status;
 }

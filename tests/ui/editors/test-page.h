@@ -1,4 +1,4 @@
-/* A key's page in a window, on a server that all tests of the program share. */
+/* A key's page in a window, on real Redis and on the engine in turn. */
 
 #pragma once
 

@@ -166,12 +166,12 @@ test_session (void)
 void
 test_add_special_tests (void)
 {
-  test_page_add ("/editors/stream/entries", test_stream_entries);
-  test_page_add ("/editors/stream/tail", test_stream_tail);
-  test_page_add ("/editors/stream/groups", test_stream_groups);
-  test_page_add ("/editors/geo/plot-and-search", test_geo);
-  test_page_add ("/editors/role/lock", test_lock);
-  test_page_add ("/editors/role/map-cache", test_map_cache_keeps_its_header);
-  test_page_add ("/editors/role/delayed-queue", test_delayed_queue);
-  test_page_add ("/editors/role/session", test_session);
+  test_page_add ("/stream/entries", test_stream_entries);
+  test_page_add ("/stream/tail", test_stream_tail);
+  test_page_add ("/stream/groups", test_stream_groups);
+  test_page_add ("/geo/plot-and-search", test_geo);
+  test_page_add ("/role/lock", test_lock);
+  test_page_add ("/role/map-cache", test_map_cache_keeps_its_header);
+  test_page_add ("/role/delayed-queue", test_delayed_queue);
+  test_page_add ("/role/session", test_session);
 }

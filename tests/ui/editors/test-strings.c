@@ -214,13 +214,13 @@ test_bitmap (void)
 void
 test_add_string_tests (void)
 {
-  test_page_add ("/editors/string/save-and-undo", test_save_and_undo);
-  test_page_add ("/editors/string/json-numbers", test_json_keeps_untouched_numbers);
-  test_page_add ("/editors/string/concurrent-write", test_concurrent_write);
-  test_page_add ("/editors/string/not-revived", test_expired_key_is_not_revived);
-  test_page_add ("/editors/string/closing-asks", test_closing_asks);
-  test_page_add ("/editors/string/files", test_files);
-  test_page_add ("/editors/string/huge", test_huge_string_is_shown_in_parts);
-  test_page_add ("/editors/string/hyperloglog", test_hyperloglog);
-  test_page_add ("/editors/string/bitmap", test_bitmap);
+  test_page_add ("/string/save-and-undo", test_save_and_undo);
+  test_page_add ("/string/json-numbers", test_json_keeps_untouched_numbers);
+  test_page_add ("/string/concurrent-write", test_concurrent_write);
+  test_page_add ("/string/not-revived", test_expired_key_is_not_revived);
+  test_page_add ("/string/closing-asks", test_closing_asks);
+  test_page_add ("/string/files", test_files);
+  test_page_add ("/string/huge", test_huge_string_is_shown_in_parts);
+  test_page_add ("/string/hyperloglog", test_hyperloglog);
+  test_page_add ("/string/bitmap", test_bitmap);
 }
