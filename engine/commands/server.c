@@ -2,6 +2,7 @@
 
 #include "commands/arguments.h"
 #include "commands/families.h"
+#include "script/scripting.h"
 #include "server/client.h"
 #include "server/directives.h"
 #include "server/info.h"
@@ -21,6 +22,7 @@ cmd_time (KgeCall *call)
   gint64 microseconds = kge_server_read_clock (call->server);
 
   call->server->now = now;
+  microseconds = kge_scripting_hold_time (call->server, microseconds);
   kge_reply_array (call, 2);
   kge_reply_bulk_integer (call, microseconds / G_USEC_PER_SEC);
   kge_reply_bulk_integer (call, microseconds % G_USEC_PER_SEC);

@@ -25,6 +25,18 @@ kge_scripting_stop (KgeServer *server)
   kge_libraries_free (scripting->libraries);
 }
 
+gint64
+kge_scripting_hold_time (KgeServer *server, gint64 microseconds)
+{
+  KgeRun *run = server->scripting->run;
+
+  if (run == NULL)
+    return microseconds;
+  if (run->time == 0)
+    run->time = microseconds;
+  return run->time;
+}
+
 static gsize
 used_by (const KgeVm *vm)
 {

@@ -1,11 +1,11 @@
-/* Three rewrites, none of which moves a line:
+/* Four rewrites, none of which moves a line:
  *
  * - Lua 5.1 reads an unknown escape such as "\." as the character itself. LuaJIT refuses it, or
  *   gives it a later meaning ("\x", "\z", "\u"), so the backslash is dropped.
  * - In `return redis.call(...)` LuaJIT drops the caller's frame, and an error could not name its
  *   line. Parentheses around the call keep the frame.
  * - Lua 5.1 also gives a function's `...` as the table `arg`. A script that has that word gets it.
- */
+ * - A number such as 1LL or 1i would make LuaJIT load its FFI, so it is made malformed. */
 
 #include "script/vm.h"
 
@@ -144,6 +144,15 @@ close_parenthesis (Rewriter *self)
     }
 }
 
+static void
+rewrite_number (Rewriter *self)
+{
+  while (self->at < self->end && (is_word_part (*self->at) || *self->at == '.'))
+    self->at++;
+  if (strchr ("iIlLuU", self->at[-1]) != NULL)
+    replace (self, 0, "_");
+}
+
 static gboolean
 mentions_arg (KgeSlice source)
 {
@@ -161,7 +170,9 @@ kge_source_adapt (KgeSlice source, KgeBuffer *output)
 
   self.mentions_arg = mentions_arg (source);
   while (self.at < self.end)
-    if (is_word_part (*self.at))
+    if (g_ascii_isdigit (*self.at))
+      rewrite_number (&self);
+    else if (is_word_part (*self.at))
       rewrite_word (&self);
     else if (*self.at == '"' || *self.at == '\'')
       rewrite_string (&self);

@@ -147,6 +147,13 @@ test_caller_may_leave (Fixture *fixture, const void *data)
     g_usleep (1000);
 }
 
+static void
+test_time_stands_still (Fixture *fixture, const void *data)
+{
+  g_assert_true (answers (fixture->runner, "EVAL \"local first = redis.call('time') for i = 1, 1e5 do end "
+                "return table.concat(first) == table.concat(redis.call('time'))\" 0", ":1"));
+}
+
 /* The owner can always end its server, as tear_down() then does. */
 static void
 test_writer_cannot_be_killed (Fixture *fixture, const void *data)
@@ -190,6 +197,7 @@ main (int argc, char **argv)
   g_test_add ("/busy/transaction-goes-on-after-a-kill", Fixture, NULL, set_up,
               test_transaction_goes_on_after_a_kill, tear_down);
   g_test_add ("/busy/caller-may-leave", Fixture, NULL, set_up, test_caller_may_leave, tear_down);
+  g_test_add ("/busy/time-stands-still", Fixture, NULL, set_up, test_time_stands_still, tear_down);
   g_test_add ("/busy/writer-cannot-be-killed", Fixture, NULL, set_up, test_writer_cannot_be_killed,
               tear_down);
   g_test_add ("/busy/owner-needs-no-threshold", Fixture, NULL, set_up,

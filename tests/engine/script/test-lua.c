@@ -79,6 +79,15 @@ test_equal_tables_encode_alike (void)
 }
 
 static void
+test_no_foreign_numbers (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, "EVAL \"for _, text in ipairs{'1LL', '0xfull', '1llu', '2i', '1.i', '.5I', '1e+3i'} do "
+                "if loadstring('return ' .. text) then return text end end return 1\" 0", ":1\r\n");
+}
+
+static void
 test_decoders_survive_any_bytes (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
@@ -105,6 +114,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/lua/cases", test_cases);
   g_test_add_func ("/lua/equal-tables-encode-alike", test_equal_tables_encode_alike);
+  g_test_add_func ("/lua/no-foreign-numbers", test_no_foreign_numbers);
   g_test_add_func ("/lua/decoders-survive-any-bytes", test_decoders_survive_any_bytes);
   return g_test_run ();
 }
