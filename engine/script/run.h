@@ -31,7 +31,7 @@ typedef struct
   int slot;                  /* In cluster mode, that of the keys so far. */
   gint64 started_at;         /* Monotonic microseconds; 0 while the run is too short to time. */
   gint64 pumped_at;
-  gint64 time; /* What TIME answers; 0 until it is asked. */
+  gint64 time;       /* What TIME answers; 0 until it is asked. */
   gsize reply_start; /* In the caller's output; G_MAXSIZE until the script has returned. */
   int error_line;    /* 0 if unknown. */
   char error_source[LUA_IDSIZE];

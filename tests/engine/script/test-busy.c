@@ -150,8 +150,10 @@ test_caller_may_leave (Fixture *fixture, const void *data)
 static void
 test_time_stands_still (Fixture *fixture, const void *data)
 {
-  g_assert_true (answers (fixture->runner, "EVAL \"local first = redis.call('time') for i = 1, 1e5 do end "
-                "return table.concat(first) == table.concat(redis.call('time'))\" 0", ":1"));
+  g_assert_true (answers (fixture->runner,
+                          "EVAL \"local first = redis.call('time') for i = 1, 1e5 do end "
+                          "return table.concat(first) == table.concat(redis.call('time'))\" 0",
+                          ":1"));
 }
 
 /* The owner can always end its server, as tear_down() then does. */

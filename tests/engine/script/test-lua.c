@@ -83,8 +83,11 @@ test_no_foreign_numbers (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
 
-  assert_reply (engine, "EVAL \"for _, text in ipairs{'1LL', '0xfull', '1llu', '2i', '1.i', '.5I', '1e+3i'} do "
-                "if loadstring('return ' .. text) then return text end end return 1\" 0", ":1\r\n");
+  assert_reply (
+      engine,
+      "EVAL \"for _, text in ipairs{'1LL', '0xfull', '1llu', '2i', '1.i', '.5I', '1e+3i'} do "
+      "if loadstring('return ' .. text) then return text end end return 1\" 0",
+      ":1\r\n");
 }
 
 static void
