@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 
 #define SMALLEST_CAPACITY 256
+#define MOST_POOLED_BYTES (16 << 20)
 
 char *
 kge_buffer_grow (KgeBuffer *buffer, gsize room)
@@ -53,4 +54,26 @@ kge_buffer_reset (KgeBuffer *buffer, gsize keep)
       *buffer = (KgeBuffer){ .limit = buffer->limit };
     }
   buffer->length = 0;
+}
+
+void
+kge_buffer_return (KgeBuffer *buffer, KgeBufferPool *pool)
+{
+  if (buffer->data != NULL && !buffer->failed && pool->count < KGE_POOLED_BUFFERS
+      && pool->size + buffer->capacity <= MOST_POOLED_BYTES)
+    {
+      pool->buffers[pool->count++] = *buffer;
+      pool->size += buffer->capacity;
+      buffer->data = NULL;
+    }
+  g_free (buffer->data);
+  *buffer = (KgeBuffer){ .limit = buffer->limit };
+}
+
+void
+kge_buffer_pool_clear (KgeBufferPool *pool)
+{
+  while (pool->count > 0)
+    g_free (pool->buffers[--pool->count].data);
+  pool->size = 0;
 }

@@ -58,4 +58,29 @@ kge_buffer_clear (KgeBuffer *buffer)
   kge_buffer_reset (buffer, 0);
 }
 
+#define KGE_POOLED_BUFFERS 64
+
+/* Empty buffers to be used again, the one that is likeliest still in the cache first. */
+typedef struct
+{
+  KgeBuffer buffers[KGE_POOLED_BUFFERS];
+  guint count;
+  gsize size;
+} KgeBufferPool;
+
+/* Gives @buffer memory from the pool, if it has none and the pool has some. */
+static inline void
+kge_buffer_borrow (KgeBuffer *buffer, KgeBufferPool *pool)
+{
+  if (buffer->data != NULL || buffer->failed || pool->count == 0)
+    return;
+  buffer->data = pool->buffers[--pool->count].data;
+  buffer->capacity = pool->buffers[pool->count].capacity;
+  pool->size -= buffer->capacity;
+}
+
+/* Clears @buffer, leaving its memory to the pool if that has room. */
+void kge_buffer_return (KgeBuffer *buffer, KgeBufferPool *pool);
+void kge_buffer_pool_clear (KgeBufferPool *pool);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (KgeBuffer, kge_buffer_clear)

@@ -14,7 +14,7 @@
 /* What a client may leave waiting, either way, before it has authenticated. */
 #define MOST_UNAUTHENTICATED_BYTES (17 * 1024)
 
-/* A busy client keeps buffers up to this size from one batch to the next; an idle one, none. */
+/* A busy client keeps an input buffer up to this size from one batch to the next; an idle one, none. */
 #define BUSY_BUFFER_SIZE (4 << 20)
 #define IDLE_AFTER_MS 2000
 
@@ -126,6 +126,7 @@ KgeBuffer *
 kge_client_push_buffer (KgeClient *client)
 {
   kge_client_schedule (client);
+  kge_buffer_borrow (&client->output, &client->server->outputs);
   return client == client->server->current ? &client->pushes : &client->output;
 }
 
@@ -162,11 +163,14 @@ run_commands (KgeClient *client, KgeSlice input)
   if (input.length < client->progress.needed)
     return 0;
   client->progress.needed = 0;
+  kge_buffer_borrow (&client->output, &client->server->outputs);
   client->flags |= KGE_CLIENT_RUNNING;
   client->running_input = input.length;
   used = kge_dispatch_input (client, input);
   client->running_input = 0;
   client->flags &= ~KGE_CLIENT_RUNNING;
+  if (client->output.length == 0 && !client->output.failed)
+    kge_buffer_return (&client->output, &client->server->outputs);
   return used;
 }
 
@@ -248,7 +252,7 @@ void
 kge_client_output_sent (KgeClient *client)
 {
   client->output_sent = 0;
-  kge_buffer_reset (&client->output, BUSY_BUFFER_SIZE);
+  kge_buffer_return (&client->output, &client->server->outputs);
   if (client->flags & KGE_CLIENT_CLOSE_AFTER_REPLY)
     kge_client_close (client);
   else if (client->drained != NULL)
@@ -329,9 +333,7 @@ look_at (KgeClient *client)
 
   if (server->now < idle_at)
     look_again_at (server, idle_at);
-  if (server->now >= idle_at && client->output.length == 0)
-    kge_buffer_clear (&client->output);
-  if (server->now >= idle_at && client->input.length == 0)
+  else if (client->input.length == 0)
     kge_buffer_clear (&client->input);
 
   if (may_time_out (client) && server->now > timeout_at)
@@ -347,6 +349,7 @@ kge_clients_tick (KgeServer *server)
   if (server->now < server->clients_due_at)
     return server->clients_due_at;
   server->clients_due_at = KGE_NEVER;
+  kge_buffer_pool_clear (&server->outputs);
   for (GList *node = server->clients.head; node != NULL; node = node->next)
     look_at (node->data);
 

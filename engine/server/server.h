@@ -79,6 +79,7 @@ struct KgeServer
   GQueue clients;
   GPtrArray *pending_clients;
   GPtrArray *monitors;
+  KgeBufferPool outputs; /* Clients hold a buffer only while they have something to be sent. */
   GHashTable *clients_by_id;
   guint64 last_client_id;
   gint64 clients_due_at; /* When idle and slow clients are next looked at. */
