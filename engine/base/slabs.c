@@ -1,5 +1,6 @@
 #include "base/slabs.h"
 
+#include "base/cache.h"
 #include "base/pages.h"
 
 #define CHUNK_SIZE ((gsize) 2 << 20)
@@ -119,7 +120,7 @@ kge_slabs_alloc (KgeSlabs *slabs, gsize size)
   if (block != NULL)
     {
       page->free_blocks = *(void **) block;
-      __builtin_prefetch (page->free_blocks);
+      kge_prefetch (page->free_blocks);
     }
   else
     {

@@ -164,7 +164,7 @@ split (KgeTable *table, KgeHeap *heap, guint64 hash)
   start_run (&run);
   take_segment (&run, heap, place);
   for (guint i = 0; i < run.count; i++)
-    __builtin_prefetch (kge_slot_item (run.slots[i]));
+    kge_prefetch (kge_slot_item (run.slots[i]));
   for (guint i = 0; i < run.count; i++)
     {
       guint64 old = run.slots[i];
@@ -319,7 +319,7 @@ prefetch_ahead (const KgeSegment *segment, const guint64 *slot)
 {
   if (slot + 2 * KGE_PROBE_WIDTH < segment->slots + segment->length
       && slot[2 * KGE_PROBE_WIDTH] != KGE_SLOT_EMPTY)
-    __builtin_prefetch (kge_slot_item (slot[2 * KGE_PROBE_WIDTH]));
+    kge_prefetch (kge_slot_item (slot[2 * KGE_PROBE_WIDTH]));
 }
 
 void

@@ -10,6 +10,7 @@
 
 #pragma once
 
+#include "base/cache.h"
 #include "base/heap.h"
 #include "base/slice.h"
 
@@ -145,23 +146,33 @@ kge_table_prefetch (const KgeTable *table, guint64 hash)
   guint64 place = kge_table_place (table, hash);
   const guint64 *home = kge_place_home (place, kge_place_tag (place, hash));
 
-  __builtin_prefetch (home);
-  __builtin_prefetch (home + KGE_PROBE_WIDTH);
+  kge_prefetch (home);
+  kge_prefetch (home + KGE_PROBE_WIDTH);
 }
 
-/* The second step. Returns the item that most likely has the key, unread, or NULL. */
+/* The item that most likely has the key, unread, or NULL. */
 static inline void *
-kge_table_prefetch_item (const KgeTable *table, guint64 hash)
+kge_table_guess (const KgeTable *table, guint64 hash)
 {
   guint64 place = kge_table_place (table, hash);
   guint64 tag = kge_place_tag (place, hash);
   guint64 slot = *kge_place_seek (place, tag);
 
-  if (slot >> 48 != tag || slot == KGE_SLOT_EMPTY)
-    return NULL;
-  __builtin_prefetch (kge_slot_item (slot));
-  __builtin_prefetch ((char *) kge_slot_item (slot) + 55);
-  return kge_slot_item (slot);
+  return slot >> 48 == tag && slot != KGE_SLOT_EMPTY ? kge_slot_item (slot) : NULL;
+}
+
+/* The second step. Returns the guess. */
+static inline void *
+kge_table_prefetch_item (const KgeTable *table, guint64 hash)
+{
+  char *item = kge_table_guess (table, hash);
+
+  if (item != NULL)
+    {
+      kge_prefetch (item);
+      kge_prefetch (item + 55);
+    }
+  return item;
 }
 
 /* No item with the same key may be in the table. */

@@ -4,6 +4,7 @@ engine_sources += files(
   'eviction.c',
   'key-value.c',
   'key.c',
+  'prefetch.c',
   'store.c',
   'sweep.c',
   'watch.c',

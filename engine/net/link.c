@@ -4,6 +4,7 @@
 #include "server/server.h"
 
 #define READ_SIZE (64 * 1024)
+#define LONG_REPLIES (32 * 1024)
 
 static void
 poll_cb (uv_poll_t *poll, int status, int events)
@@ -106,8 +107,9 @@ client_ready (KgeLink *link, int events)
       client->flags |= is_owed ? KGE_CLIENT_CLOSE_AFTER_REPLY : KGE_CLIENT_CLOSED;
       kge_client_schedule (client);
     }
-  /* Waiting for the other clients' writes lets all of them share one write to the AOF. */
-  else if (server->aof_feed.buffer.length > 0)
+  /* Replies that leave together share one write to the AOF, and wake their reader once. Long ones
+   * gain more by leaving while they are still in the cache. */
+  else if (server->aof_feed.buffer.length > 0 || client->output.length < LONG_REPLIES)
     kge_client_schedule (client);
   else
     kge_client_send (client);

@@ -8,6 +8,8 @@
 
 #include "persist/snapshot.h"
 
+#include "base/cache.h"
+
 #include "persist/rdb-write.h"
 #include "persist/spool.h"
 #include "persist/state.h"
@@ -199,15 +201,15 @@ prefetch_ahead (const GPtrArray *batch, guint index)
 {
   if (index + PREFETCH_DISTANCE < batch->len)
     {
-      __builtin_prefetch (batch->pdata[index + PREFETCH_DISTANCE]);
-      __builtin_prefetch ((char *) batch->pdata[index + PREFETCH_DISTANCE] + 55);
+      kge_prefetch (batch->pdata[index + PREFETCH_DISTANCE]);
+      kge_prefetch ((char *) batch->pdata[index + PREFETCH_DISTANCE] + 55);
     }
   if (index + PREFETCH_DISTANCE / 3 < batch->len)
     {
       const KgeEntry *entry = batch->pdata[index + PREFETCH_DISTANCE / 3];
 
       if (!kge_entry_is_inline (entry))
-        __builtin_prefetch (kge_entry_value (entry));
+        kge_prefetch (kge_entry_value (entry));
     }
 }
 
@@ -224,7 +226,7 @@ walk_batch (KgeSnapshot *snapshot, gsize until)
   g_ptr_array_set_size (batch, 0);
   next = kge_table_scan (&store->table, snapshot->cursor, BATCH_ENTRIES, collect, batch);
   for (guint i = 0; i < MIN (batch->len, PREFETCH_DISTANCE); i++)
-    __builtin_prefetch (batch->pdata[i]);
+    kge_prefetch (batch->pdata[i]);
 
   for (guint i = 0; i < batch->len; i++)
     {

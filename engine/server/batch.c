@@ -1,35 +1,38 @@
-/* Runs a client's input in batches: parse several commands, start bringing their keys into the
- * cache together, so that the waits for memory overlap, and then run them in order. Only hashes are
- * kept in between, since an earlier command may move a later one's entry. */
+/* Runs a client's input in batches: parse several commands, and run them in order while the memory
+ * of those ahead is brought into the cache, so that the waits overlap. */
 
 #include "base/words.h"
+#include "keyspace/prefetch.h"
 #include "protocol/reply.h"
 #include "server/dispatch.h"
 #include "server/server.h"
 
-#define BATCH_COMMANDS 32
-#define BATCH_WORDS 512
+#define BATCH_COMMANDS 64
+#define BATCH_WORDS 1024
 
 /* Enough for HELLO with AUTH and SETNAME. */
 #define UNAUTHENTICATED_WORDS 10
 #define UNAUTHENTICATED_WORD_LENGTH 16384
 
-#define CACHE_LINE 64
-#define MOST_HOT_BYTES 512
+/* How many commands ahead of the running one each step of prefetching is taken. */
+#define ENTRY_DISTANCE 20
+#define VALUE_DISTANCE 11
+#define CONTENTS_DISTANCE 7
+#define MEMBER_DISTANCE 3
 
 typedef struct
 {
   const KgeSlice *argv;
   int argc;
-  int key_index; /* 0 if there is no `hash`. */
+  int key_index; /* 0 if there is no hash. */
   KgeCommandSlot *slot;
-  guint64 hash;
   const char *end; /* Of the command in the input. */
 } Parsed;
 
 typedef struct
 {
   Parsed commands[BATCH_COMMANDS];
+  KgeLookahead lookaheads[BATCH_COMMANDS];
   guint count;
   KgeSlice words[BATCH_WORDS];
   KgeSlice *owned_words; /* Of a lone command that is inline or very long. */
@@ -96,20 +99,24 @@ static inline void
 add_command (Batch *batch, KgeClient *client, const KgeRequest *request, const char *end)
 {
   const KgeTable *table = &client->db->store->table;
+  KgeLookahead *ahead = &batch->lookaheads[batch->count];
   Parsed *parsed = &batch->commands[batch->count++];
-  int key_index;
+  const KgeCommand *command;
 
   *parsed = (Parsed){ request->argv, request->argc, .end = end };
+  *ahead = (KgeLookahead){ 0 };
   if (G_UNLIKELY (parsed->argc == 0))
     return;
   parsed->slot = kge_registry_find (client->server->registry, parsed->argc, parsed->argv);
-  key_index = parsed->slot != NULL ? parsed->slot->command->keys[0].first : 0;
-  if (key_index > 0 && key_index < parsed->argc)
-    {
-      parsed->key_index = key_index;
-      parsed->hash = kge_table_hash (table, parsed->argv[key_index]);
-      kge_table_prefetch (table, parsed->hash);
-    }
+  command = parsed->slot != NULL ? parsed->slot->command : NULL;
+  if (command == NULL || command->keys[0].first == 0 || command->keys[0].first >= parsed->argc)
+    return;
+  parsed->key_index = command->keys[0].first;
+  ahead->goes_on = TRUE;
+  ahead->hash = kge_table_hash (table, parsed->argv[parsed->key_index]);
+  if (command->member > 0 && command->member < parsed->argc)
+    ahead->member = &parsed->argv[command->member];
+  kge_table_prefetch (table, ahead->hash);
 }
 
 static void
@@ -150,77 +157,42 @@ parse_batch (Batch *batch, KgeClient *client, KgeSlice input)
     }
 }
 
-static inline void
-prefetch_bytes (const void *start, gsize size)
+/* Each step reads what the step before asked for, and asks for the next thing along. */
+__attribute__ ((always_inline)) static inline void
+prefetch_ahead (Batch *batch, const KgeTable *table, int running)
 {
-  for (gsize offset = CACHE_LINE; offset < MIN (size, MOST_HOT_BYTES) + CACHE_LINE;
-       offset += CACHE_LINE)
-    __builtin_prefetch ((const char *) start + offset);
-}
+  KgeLookahead *ahead = batch->lookaheads;
+  guint count = batch->count;
 
-/* Returns the table whose slot for the command's member is on its way, or NULL. */
-static const KgeTable *
-prefetch_contents (const Parsed *parsed, const KgeEntry *entry, guint64 *hash)
-{
-  const KgeTypeInfo *type = kge_type_info (entry->type);
-  const void *value = kge_entry_value (entry);
-  int member = parsed->slot->command->member;
-  const KgeTable *members = NULL;
-
-  if (type == NULL)
-    prefetch_bytes (value, ((const KgeBlob *) value)->length);
-  else if (member > 0 && member < parsed->argc && type->members != NULL
-           && (members = type->members (value)) != NULL)
-    kge_table_prefetch (members, *hash = kge_table_hash (members, parsed->argv[member]));
-  else if (type->hot_size != NULL)
-    prefetch_bytes (value, type->hot_size (value));
-  return members;
-}
-
-/* Each loop reads what the one before asked for, and asks for the next thing along. */
-static void
-prefetch_batch (const Batch *batch, const KgeTable *table)
-{
-  const KgeEntry *entries[BATCH_COMMANDS];
-  const KgeTable *members[BATCH_COMMANDS];
-  guint64 hashes[BATCH_COMMANDS];
-  guint8 indirect[BATCH_COMMANDS];
-  guint count = 0;
-
-  for (guint i = 0; i < batch->count; i++)
-    entries[i] = batch->commands[i].key_index > 0
-                     ? kge_table_prefetch_item (table, batch->commands[i].hash)
-                     : NULL;
-  for (guint i = 0; i < batch->count; i++)
-    if (entries[i] != NULL && !kge_entry_is_inline (entries[i]))
-      {
-        __builtin_prefetch (kge_entry_value (entries[i]));
-        indirect[count++] = i;
-      }
-  for (guint i = 0; i < count; i++)
-    members[i] =
-        prefetch_contents (&batch->commands[indirect[i]], entries[indirect[i]], &hashes[i]);
-  for (guint i = 0; i < count; i++)
-    if (members[i] != NULL)
-      kge_table_prefetch_item (members[i], hashes[i]);
+  if ((guint) (running + ENTRY_DISTANCE) < count)
+    kge_prefetch_entry (&ahead[running + ENTRY_DISTANCE], table);
+  if ((guint) (running + VALUE_DISTANCE) < count)
+    kge_prefetch_value (&ahead[running + VALUE_DISTANCE], table);
+  if ((guint) (running + CONTENTS_DISTANCE) < count && ahead[running + CONTENTS_DISTANCE].goes_on)
+    kge_prefetch_contents (&ahead[running + CONTENTS_DISTANCE], table);
+  if ((guint) (running + MEMBER_DISTANCE) < count && ahead[running + MEMBER_DISTANCE].goes_on)
+    kge_prefetch_member (&ahead[running + MEMBER_DISTANCE], table);
 }
 
 /* Returns the end of the last command that ran. */
 static const char *
-run_batch (const Batch *batch, KgeClient *client, const char *at)
+run_batch (Batch *batch, KgeClient *client, const char *at)
 {
+  for (int i = -ENTRY_DISTANCE; i < 0 && batch->count > 1; i++)
+    prefetch_ahead (batch, &client->db->store->table, i);
   for (guint i = 0; i < batch->count && !(client->flags & KGE_CLIENT_HALTED); i++)
     {
       const Parsed *parsed = &batch->commands[i];
       KgeSlice raw = KGE_SLICE (at, parsed->end - at);
       KgeCall call;
 
+      prefetch_ahead (batch, &client->db->store->table, i);
       if (G_LIKELY (parsed->argc > 0))
         {
           kge_call_init (&call, client, parsed->argc, parsed->argv);
           call.raw = KGE_SLICE (raw.data, batch->is_inline ? 0 : raw.length);
           call.hashed_name = parsed->key_index > 0 ? parsed->argv[parsed->key_index].data : NULL;
-          call.hash = parsed->hash;
+          call.hash = batch->lookaheads[i].hash;
           call.hash_seed = batch->seed;
           if (G_UNLIKELY (!kge_dispatch (&call, parsed->slot)))
             break;
@@ -244,8 +216,6 @@ kge_dispatch_input (KgeClient *client, KgeSlice input)
       parse_batch (&batch, client, KGE_SLICE (at, end - at));
       if (batch.count == 0)
         break;
-      if (batch.count > 1)
-        prefetch_batch (&batch, &client->db->store->table);
       at = run_batch (&batch, client, at);
       g_free (batch.owned_words);
       if (G_UNLIKELY (client->output.failed))

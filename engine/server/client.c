@@ -14,7 +14,8 @@
 /* What a client may leave waiting, either way, before it has authenticated. */
 #define MOST_UNAUTHENTICATED_BYTES (17 * 1024)
 
-/* A busy client keeps an input buffer up to this size from one batch to the next; an idle one, none. */
+/* A busy client keeps an input buffer up to this size from one batch to the next; an idle one,
+ * none. */
 #define BUSY_BUFFER_SIZE (4 << 20)
 #define IDLE_AFTER_MS 2000
 

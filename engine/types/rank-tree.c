@@ -1,5 +1,7 @@
 #include "types/rank-tree.h"
 
+#include "base/cache.h"
+
 #include "base/order.h"
 
 #define LEAF_SLOTS 62
@@ -122,7 +124,7 @@ static inline void
 prefetch (const void *block, gsize size)
 {
   for (gsize offset = 0; offset < size; offset += 64)
-    __builtin_prefetch ((const char *) block + offset);
+    kge_prefetch ((const char *) block + offset);
 }
 
 static inline void *
@@ -482,7 +484,7 @@ visit_slots (const Leaf *leaf,
              void *user_data)
 {
   for (guint i = 0; i < count; i++)
-    __builtin_prefetch (leaf_item (leaf, index + i));
+    kge_prefetch (leaf_item (leaf, index + i));
   for (guint i = 0; i < count; i++)
     visit (leaf_item (leaf, reverse ? index + count - 1 - i : index + i), user_data);
 }

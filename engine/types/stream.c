@@ -1,5 +1,7 @@
 #include "types/stream.h"
 
+#include "base/cache.h"
+
 #include "types/stream-group.h"
 
 #define MAX_CHUNK_ENTRIES 4096
@@ -245,7 +247,7 @@ kge_stream_append (KgeStream *stream,
   to = write_number (chunk->data + chunk->end, size);
   to = write_number (write_number (to, id.time - chunk->first_id.time), id.sequence);
   to = write_strings (write_number (to, shared ? 0 : pairs), strings + shared, end, 1 + shared);
-  __builtin_prefetch (write_number_backwards (to, size) + 64, 1);
+  kge_prefetch (write_number_backwards (to, size) + 64);
   chunk->end = needed;
   chunk->last_id = stream->last_id = id;
   chunk->length++;
