@@ -29,7 +29,6 @@ struct KgLink
   /* Kept between waits: removing a source wakes its context, so the next wait would end at once. */
   GSource *readable;
   GSource *writable;
-  GCancellable *watched; /* What `readable` also waits for, and holds. */
 };
 
 static void
@@ -251,21 +250,13 @@ attach (GSource *source, GMainContext *context)
 }
 
 static void
-wait_for_stream (KgLink *self, gint64 deadline, GMainContext *context, GCancellable *cancellable)
+wait_for_stream (KgLink *self, gint64 deadline, GMainContext *context)
 {
-  gboolean is_stale = self->readable == NULL || g_source_is_destroyed (self->readable)
-                      || g_source_get_context (self->readable) != context
-                      || self->watched != cancellable;
-
-  if (is_stale || g_queue_is_empty (&self->outgoing))
+  if (g_queue_is_empty (&self->outgoing))
     drop_source (&self->writable);
-  if (is_stale)
-    {
-      drop_source (&self->readable);
-      self->readable =
-          attach (g_pollable_input_stream_create_source (get_input (self), cancellable), context);
-      self->watched = cancellable;
-    }
+  if (self->readable == NULL)
+    self->readable =
+        attach (g_pollable_input_stream_create_source (get_input (self), NULL), context);
   if (self->writable == NULL && !g_queue_is_empty (&self->outgoing))
     self->writable =
         attach (g_pollable_output_stream_create_source (get_output (self), NULL), context);
@@ -278,7 +269,6 @@ kg_link_move (KgLink *self,
               GPtrArray *replies,
               gboolean expecting,
               GMainContext *context,
-              GCancellable *cancellable,
               GError **error)
 {
   int timeout = self->profile->timeout;
@@ -287,8 +277,7 @@ kg_link_move (KgLink *self,
   gint64 deadline = -1;
 
   /* Reading comes first: a server that hangs up has often said why. */
-  if (g_cancellable_set_error_if_cancelled (cancellable, error)
-      || (n_read = read_some (self, replies, error)) < 0)
+  if ((n_read = read_some (self, replies, error)) < 0)
     return FALSE;
   if ((n_written = write_some (self, error)) < 0)
     return FALSE;
@@ -309,7 +298,7 @@ kg_link_move (KgLink *self,
                                   "Timed out: %s did not answer for %d seconds.", timeout),
                         self->address, timeout);
     }
-  wait_for_stream (self, deadline, context, cancellable);
+  wait_for_stream (self, deadline, context);
   return TRUE;
 }
 
@@ -335,18 +324,43 @@ kg_link_accept_reply (KgLink *self, const KgRequest *request, KgReply *reply)
   return kg_reply_new_error (KG_ERROR_FAILED, message);
 }
 
+static void
+wake_cb (GCancellable *cancellable, gpointer context)
+{
+  g_main_context_wakeup (context);
+}
+
+/* A GCancellableSource would leak if it were cancelled while being freed. */
+static void
+await_replies (KgLink *self,
+               GPtrArray *replies,
+               guint count,
+               GCancellable *cancellable,
+               GError **error)
+{
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  gulong handler = 0;
+
+  if (cancellable != NULL)
+    handler = g_cancellable_connect (cancellable, G_CALLBACK (wake_cb), context, NULL);
+  while (replies->len < count && !g_cancellable_set_error_if_cancelled (cancellable, error))
+    if (!kg_link_move (self, replies, TRUE, context, error))
+      break;
+  g_cancellable_disconnect (cancellable, handler);
+  drop_source (&self->readable);
+  drop_source (&self->writable);
+}
+
 KgReply *
 kg_link_call_all (KgLink *self, GPtrArray *requests, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GPtrArray) owned = requests;
   g_autoptr (GPtrArray) replies = kg_replies_new ();
-  g_autoptr (GMainContext) context = g_main_context_new ();
   g_autoptr (GError) cause = NULL;
 
   for (guint i = 0; i < owned->len; i++)
     kg_link_queue (self, owned->pdata[i]);
-  while (replies->len < owned->len && cause == NULL)
-    kg_link_move (self, replies, TRUE, context, cancellable, &cause);
+  await_replies (self, replies, owned->len, cancellable, &cause);
   if (replies->len < owned->len)
     {
       g_propagate_error (error, g_steal_pointer (&cause));

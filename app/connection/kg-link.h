@@ -25,13 +25,12 @@ void kg_link_queue (KgLink *self, const KgRequest *request);
 void kg_link_queue_unheeded (KgLink *self, const KgRequest *request);
 
 /* Writes and reads as much as can be done at once, adding whole replies to @replies. If nothing
- * can, it first waits: until something can, or @context is woken, or @cancellable is cancelled.
+ * can, it first waits: until something can, or @context, which is always the same, is woken.
  * With @expecting, a server that stays silent for the profile's time-out is an error. */
 gboolean kg_link_move (KgLink *self,
                        GPtrArray *replies,
                        gboolean expecting,
                        GMainContext *context,
-                       GCancellable *cancellable,
                        GError **error);
 
 /* @reply, which it takes, as the answer to @request may be shown: with no secret repeated. */

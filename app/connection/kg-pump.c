@@ -162,7 +162,7 @@ exchange (KgPump *self, GError **error)
       distribute (self, replies);
       awaited = g_queue_peek_head (&self->sent);
       is_alive = kg_link_move (self->link, replies, awaited != NULL && !awaited->is_untimed,
-                               self->context, NULL, error);
+                               self->context, error);
       distribute (self, replies);
       if (!is_alive)
         break;

@@ -28,26 +28,38 @@ dup_option (ssh_session session, enum ssh_options_e option)
   return copy;
 }
 
+/* The paths are spelt out because versions of libssh differ on where the home folder is. */
+static gboolean
+read_config (ssh_session session)
+{
+  g_autofree char *folder = g_build_filename (g_get_home_dir (), ".ssh", NULL);
+  g_autofree char *known_hosts = g_build_filename (folder, "known_hosts", NULL);
+  g_autofree char *config = g_build_filename (folder, "config", NULL);
+
+  ssh_options_set (session, SSH_OPTIONS_SSH_DIR, folder);
+  ssh_options_set (session, SSH_OPTIONS_KNOWNHOSTS, known_hosts);
+  return ssh_options_parse_config (session, config) == SSH_OK
+         && ssh_options_parse_config (session, "/etc/ssh/ssh_config") == SSH_OK;
+}
+
 KgSshHop *
 kg_ssh_hop_new (const char *user, const char *alias, int port, GError **error)
 {
   g_autoptr (KgSshHop) self = g_new0 (KgSshHop, 1);
-  g_autofree char *folder = g_build_filename (g_get_home_dir (), ".ssh", NULL);
   ssh_session session = self->session = ssh_new ();
   unsigned int chosen_port = 0;
 
-  if (ssh_options_set (session, SSH_OPTIONS_SSH_DIR, folder) != SSH_OK
-      || ssh_options_set (session, SSH_OPTIONS_HOST, alias) != SSH_OK
+  if (ssh_options_set (session, SSH_OPTIONS_HOST, alias) != SSH_OK
       || (user != NULL && ssh_options_set (session, SSH_OPTIONS_USER, user) != SSH_OK))
     {
       kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID, _ ("“%s” is not a valid SSH host or user."),
                alias);
       return NULL;
     }
-  if (ssh_options_parse_config (session, NULL) != SSH_OK)
+  if (!read_config (session))
     {
-      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID, _ ("~/.ssh/config cannot be read: %s"),
-               ssh_get_error (session));
+      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID,
+               _ ("The SSH configuration cannot be read: %s"), ssh_get_error (session));
       return NULL;
     }
   if (port != 0)

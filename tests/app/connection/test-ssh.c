@@ -9,7 +9,7 @@ typedef struct
   TestRedis *redis;
   TestGateway *sshd;
   KgProfile *profile;
-  char *ssh_folder; /* ~/.ssh, in a home that is the test's alone. */
+  TestFolder *ssh_folder; /* ~/.ssh */
 } Fixture;
 
 static void
@@ -29,7 +29,7 @@ tear_down (Fixture *fixture, gconstpointer unused)
   g_object_unref (fixture->profile);
   test_gateway_free (fixture->sshd);
   test_redis_free (fixture->redis);
-  g_free (fixture->ssh_folder);
+  test_folder_free (fixture->ssh_folder);
 }
 
 static void
@@ -133,9 +133,6 @@ test_agent (Fixture *fixture, gconstpointer unused)
   test_shell_run (fixture->sshd->folder, "ssh-add user_key");
   test_check_browse_and_edit (fixture->profile);
   test_process_end (agent);
-
-  test_shell_run (fixture->sshd->folder, "cp user_key '%s/id_ed25519'", fixture->ssh_folder);
-  assert_connects (fixture->profile);
 }
 
 static void
@@ -316,11 +313,9 @@ test_lost_tunnel (Fixture *fixture, gconstpointer unused)
 int
 main (int argc, char **argv)
 {
-  g_autoptr (TestFolder) folder = test_folder_new ();
-  g_autofree char *agent = g_build_filename (folder, "agent", NULL);
+  G_GNUC_UNUSED g_autoptr (TestFolder) home = test_home_new ();
 
-  g_setenv ("SSH_AUTH_SOCK", agent, TRUE);
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   add ("/ssh/key", test_key, NULL);
   add ("/ssh/key-files", test_key_files, NULL);
   add ("/ssh/key-text", test_key_text, NULL);

@@ -240,10 +240,10 @@ test_tls_mistakes (void)
 int
 main (int argc, char **argv)
 {
-  g_autoptr (TestFolder) folder = certificates = test_folder_new ();
+  g_autoptr (TestFolder) folder = certificates = test_home_new ();
   g_autoptr (GResolver) resolver = NULL;
 
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   test_make_certificates (folder);
   resolver = g_object_new (test_resolver_get_type (), NULL);
   g_resolver_set_default (resolver);

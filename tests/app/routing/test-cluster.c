@@ -234,10 +234,10 @@ test_address_map (Fixture *fixture, gconstpointer unused)
 int
 main (int argc, char **argv)
 {
-  g_autoptr (TestFolder) folder = certificates = test_folder_new ();
+  g_autoptr (TestFolder) folder = certificates = test_home_new ();
   int status;
 
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   test_make_certificates (folder);
   add ("/cluster/slots", test_slots, NULL);
   add ("/cluster/detected", test_detected, NULL);

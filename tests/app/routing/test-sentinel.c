@@ -119,7 +119,9 @@ test_crash_in_mid_scan (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  G_GNUC_UNUSED g_autoptr (TestFolder) home = test_home_new ();
+
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/sentinel/opening", test_opening);
   g_test_add_func ("/sentinel/planned-failover", test_planned_failover);
   g_test_add_func ("/sentinel/crash-in-mid-scan", test_crash_in_mid_scan);

@@ -2,6 +2,16 @@
 
 #include "kg-dialer.h"
 
+const char *__asan_default_options (void);
+
+/* GCC 12's leak checker misreads the thread-local storage of a loaded module, such as the one for
+ * TLS, and crashes at exit. */
+const char *
+__asan_default_options (void)
+{
+  return "intercept_tls_get_addr=0";
+}
+
 static char *
 ask (guint16 port, const char *password, const char *format, va_list arguments)
 {
@@ -87,6 +97,17 @@ test_write_file (const char *folder, const char *name, const char *format, ...)
   va_end (arguments);
   g_assert_true (
       g_file_set_contents_full (path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
+}
+
+TestFolder *
+test_home_new (void)
+{
+  TestFolder *home = test_folder_new ();
+  g_autofree char *agent = g_build_filename (home, "agent", NULL);
+
+  g_setenv ("HOME", home, TRUE);
+  g_setenv ("SSH_AUTH_SOCK", agent, TRUE);
+  return home;
 }
 
 GStrv

@@ -22,6 +22,10 @@ char *test_shell (const char *folder, const char *format, ...) G_GNUC_PRINTF (2,
 void test_write_file (const char *folder, const char *name, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 
+/* Makes a new folder the home, and "agent" in it the SSH agent's socket, so that the user's own
+ * keys and settings play no part. Call it first in main(). */
+TestFolder *test_home_new (void);
+
 /* `redis-server`, then the programs in KEYGLASS_PEERS. */
 GStrv test_list_peers (void);
 TestRedis *test_peer_start (const char *program, const char *options);

@@ -176,10 +176,8 @@ test_sentinels_through_ssh (void)
 int
 main (int argc, char **argv)
 {
-  g_autoptr (TestFolder) scratch = folder = test_folder_new ();
+  g_autoptr (TestFolder) scratch = folder = test_home_new ();
 
-  /* Keeps the user's own ~/.ssh out of the tests. */
-  g_setenv ("HOME", scratch, TRUE);
   test_ui_init (&argc, &argv);
   test_make_certificates (scratch);
   g_test_add_func ("/routes/unix-socket", test_unix_socket);
