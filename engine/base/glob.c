@@ -3,7 +3,7 @@
 static guchar
 fold (char c, gboolean any_case)
 {
-  return any_case ? g_ascii_tolower (c) : c;
+  return any_case && c >= 'A' && c <= 'Z' ? c | 0x20 : c;
 }
 
 /* *@at is just after the `[`. An unclosed class ends with the pattern. */

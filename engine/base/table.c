@@ -5,6 +5,7 @@
 #define MOST_DEPTH 31
 #define SMALLEST_CAPACITY 8
 #define MOST_SPILL 16
+#define FETCH_AHEAD 24
 
 /* The slots of up to two segments, in order and without the gaps. */
 typedef struct
@@ -68,12 +69,18 @@ rounded_length (gsize length)
   return (kge_heap_round (segment_size (length)) - sizeof (KgeSegment)) / sizeof (guint64);
 }
 
-/* Lays sorted slots out in a new segment that is at most four fifths full, and returns its place.
+/* Lays sorted slots out in a new segment that @expected would fill to four fifths, and returns its
+ * place.
  */
 static guint64
-build (KgeHeap *heap, const guint64 *slots, guint count, guint depth, gint64 earliest)
+build_for (KgeHeap *heap,
+           guint expected,
+           const guint64 *slots,
+           guint count,
+           guint depth,
+           gint64 earliest)
 {
-  guint wanted = MAX (count + count / 4 + 2, SMALLEST_CAPACITY);
+  guint wanted = MAX (expected + expected / 4 + 2, SMALLEST_CAPACITY);
   guint tail = KGE_PROBE_WIDTH + MIN (wanted / 4, MOST_SPILL);
   guint length = rounded_length (wanted + tail);
   guint capacity = length - tail;
@@ -96,6 +103,12 @@ build (KgeHeap *heap, const guint64 *slots, guint count, guint depth, gint64 ear
   return (guint64) (guintptr) segment << 16 | capacity << 5 | depth;
 }
 
+static guint64
+build (KgeHeap *heap, const guint64 *slots, guint count, guint depth, gint64 earliest)
+{
+  return build_for (heap, count, slots, count, depth, earliest);
+}
+
 /* The hashes that a segment of @depth covers, less one. */
 static guint64
 span_of (guint depth)
@@ -114,13 +127,19 @@ install (KgeTable *table, guint64 hash, guint64 place)
 }
 
 void
-kge_table_init (KgeTable *table, KgeHeap *heap, KgeKeyOf key_of)
+kge_table_init_for (KgeTable *table, KgeHeap *heap, KgeKeyOf key_of, gsize expected)
 {
-  *table = (KgeTable){ .directory = kge_heap_alloc (heap, directory_size (0)),
+  guint depth = 0;
+
+  while (expected >> depth > MOST_ITEMS * 7 / 8)
+    depth++;
+  *table = (KgeTable){ .directory = kge_heap_alloc (heap, directory_size (depth)),
                        .seed = kge_random_next (kge_heap_random (heap)),
                        .key_of = key_of,
-                       .deepest_count = 1 };
-  table->directory[0] = build (heap, NULL, 0, 0, KGE_NEVER);
+                       .depth = depth,
+                       .deepest_count = 1u << depth };
+  for (gsize i = 0; i < table->deepest_count; i++)
+    table->directory[i] = build_for (heap, expected >> depth, NULL, 0, depth, KGE_NEVER);
 }
 
 static void
@@ -322,14 +341,23 @@ prefetch_ahead (const KgeSegment *segment, const guint64 *slot)
     kge_prefetch (kge_slot_item (slot[2 * KGE_PROBE_WIDTH]));
 }
 
+/* Closing the gaps first leaves a loop with no branch to miss, which keeps many fetches going. */
 void
 kge_segment_foreach (const KgeSegment *segment, KgeItemFunc visit, void *user_data)
 {
-  for (const guint64 *slot = segment->slots; slot < segment->slots + segment->length; slot++)
+  Run run;
+
+  start_run (&run);
+  gather (&run, segment);
+  for (guint i = 0; i < run.count + FETCH_AHEAD; i++)
     {
-      prefetch_ahead (segment, slot);
-      if (*slot != KGE_SLOT_EMPTY)
-        visit (kge_slot_item (*slot), user_data);
+      if (i < run.count)
+        {
+          __builtin_prefetch (kge_slot_item (run.slots[i]));
+          __builtin_prefetch ((char *) kge_slot_item (run.slots[i]) + 31);
+        }
+      if (i >= FETCH_AHEAD)
+        visit (kge_slot_item (run.slots[i - FETCH_AHEAD]), user_data);
     }
 }
 
@@ -350,6 +378,12 @@ kge_table_scan (const KgeTable *table,
       guint64 last_tag = G_MAXUINT64;
       const KgeSegment *segment = kge_table_next_segment (table, &cursor);
 
+      if ((hash & span_of (depth)) == 0 && visited + segment->count <= count)
+        {
+          kge_segment_foreach (segment, visit, user_data);
+          visited += segment->count;
+          continue;
+        }
       for (const guint64 *slot = kge_place_seek (place, kge_place_tag (place, hash));
            slot < segment->slots + segment->length; slot++)
         {

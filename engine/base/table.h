@@ -45,7 +45,14 @@ typedef struct
 
 guint64 kge_hash_bytes (KgeSlice bytes, guint64 seed);
 
-void kge_table_init (KgeTable *table, KgeHeap *heap, KgeKeyOf key_of);
+/* Starts with room for @expected items, all of which should then be inserted. */
+void kge_table_init_for (KgeTable *table, KgeHeap *heap, KgeKeyOf key_of, gsize expected);
+
+static inline void
+kge_table_init (KgeTable *table, KgeHeap *heap, KgeKeyOf key_of)
+{
+  kge_table_init_for (table, heap, key_of, 0);
+}
 
 /* Passes items to @free_item (which may be NULL) and frees their segments, until about @budget
  * items are gone. Returns TRUE once nothing is left. After the first call the table is good only

@@ -1,27 +1,31 @@
 #include "commands/algebra.h"
 
+#include "types/large.h"
+#include "types/tally.h"
+
 #include <math.h>
 
-/* Up to this many operands, a union looks each member up in the others instead of collecting. */
-#define FEW_OPERANDS 3
+/* Members are looked up this many at a time, so that the waits for memory overlap. */
+#define GROUP_SIZE 32
+
+/* Past this many members, searching a pack over and over costs more than indexing it once. */
+#define FEW_MEMBERS 24
+#define FEW_OPERANDS 4
 
 typedef struct
 {
   const KgeAlgebra *algebra;
-  KgeHeap *heap;
   KgeMembersFunc visit;
   void *user_data;
-  int current; /* The operand that is being walked. */
   gsize found;
-  KgeTable sums;
-} Run;
 
-typedef struct
-{
-  double score;
-  gsize length;
-  char name[];
-} Sum;
+  KgeTally *tally; /* Of the union, or of the small operands of a difference. */
+  double weight;   /* Of the operand that is being tallied. */
+
+  KgeScored group[GROUP_SIZE];
+  char room[GROUP_SIZE][KGE_NUMBER_SIZE];
+  guint group_size;
+} Run;
 
 gboolean
 kge_algebra_open (KgeAlgebra *algebra, KgeCall *call, int first, int count, KgeType type)
@@ -70,104 +74,96 @@ emit (Run *run, KgeSlice name, double score)
 }
 
 static void
-intersect (const KgeMember *member, void *user_data)
+add_to_tally (const KgeMember *member, void *user_data)
 {
   Run *run = user_data;
-  const KgeOperand *operands = run->algebra->operands;
-  double total = or_zero (member->score * operands[0].weight);
-  double score;
+  double score = or_zero (member->score * run->weight);
+  gboolean is_new;
+  KgeScored *total = kge_tally_add (run->tally, member->name, &is_new);
 
-  for (int i = 1; i < run->algebra->count; i++)
+  total->score = is_new ? score : aggregate (run->algebra, total->score, score);
+}
+
+/* Tallies the operands from @first on, and takes them out of the algebra. */
+static void
+tally_operands (Run *run, KgeAlgebra *algebra, int first, KgeHeap *heap)
+{
+  gsize most = 0;
+  g_autoptr (GHashTable) seen =
+      algebra->count > FEW_OPERANDS ? g_hash_table_new (NULL, NULL) : NULL;
+
+  /* A key that is named many times must not multiply the memory. */
+  for (int i = first; i < algebra->count; i++)
+    if (seen == NULL || g_hash_table_add (seen, (void *) algebra->operands[i].members.value))
+      most += kge_members_length (algebra->operands[i].members);
+  run->tally = kge_tally_new (most, kge_random_next (kge_heap_random (heap)));
+  for (int i = first; i < algebra->count; i++)
     {
-      if (!kge_members_find (operands[i].members, member->name, &score))
-        return;
-      total = aggregate (run->algebra, total, score * operands[i].weight);
+      run->weight = algebra->operands[i].weight;
+      kge_members_scan (algebra->operands[i].members, 0, G_MAXSIZE, add_to_tally, run);
     }
-  emit (run, member->name, total);
+  algebra->count = first;
 }
 
 static void
-subtract (const KgeMember *member, void *user_data)
+prefetch_group (const Run *run, KgeMembers members)
 {
-  Run *run = user_data;
-  double score;
+  const KgeTable *table = members.value != NULL ? kge_large_members (members.value) : NULL;
+  guint64 hashes[GROUP_SIZE];
 
-  for (int i = 1; i < run->algebra->count; i++)
-    if (kge_members_find (run->algebra->operands[i].members, member->name, &score))
-      return;
-  emit (run, member->name, member->score);
+  if (table == NULL)
+    return;
+  for (guint i = 0; i < run->group_size; i++)
+    kge_table_prefetch (table, hashes[i] = kge_table_hash (table, run->group[i].member));
+  for (guint i = 0; i < run->group_size; i++)
+    kge_table_prefetch_item (table, hashes[i]);
 }
 
-/* A member belongs to the first operand that has it. */
+/* Passes the first operand's members through each of the others, and emits what is left. */
 static void
-unite (const KgeMember *member, void *user_data)
-{
-  Run *run = user_data;
-  const KgeOperand *operands = run->algebra->operands;
-  double total = or_zero (member->score * operands[run->current].weight);
-  double score;
-
-  for (int i = 0; i < run->algebra->count; i++)
-    {
-      if (i == run->current || !kge_members_find (operands[i].members, member->name, &score))
-        continue;
-      if (i < run->current)
-        return;
-      total = aggregate (run->algebra, total, or_zero (score * operands[i].weight));
-    }
-  emit (run, member->name, total);
-}
-
-static inline KgeSlice
-sum_name (const void *item)
-{
-  const Sum *sum = item;
-
-  return KGE_SLICE (sum->name, sum->length);
-}
-
-static void
-add_to_sums (const KgeMember *member, void *user_data)
-{
-  Run *run = user_data;
-  double score = or_zero (member->score * run->algebra->operands[run->current].weight);
-  guint64 hash = kge_table_hash (&run->sums, member->name);
-  Sum *sum = kge_table_find (&run->sums, hash, member->name, sum_name);
-
-  if (sum != NULL)
-    {
-      sum->score = aggregate (run->algebra, sum->score, score);
-      return;
-    }
-  sum = kge_heap_alloc (run->heap, sizeof *sum + member->name.length);
-  *sum = (Sum){ score, member->name.length };
-  kge_copy (sum->name, member->name.data, sum->length);
-  kge_table_insert (&run->sums, run->heap, hash, sum);
-}
-
-static void
-emit_and_free_sum (void *item, void *user_data)
-{
-  Run *run = user_data;
-  Sum *sum = item;
-
-  emit (run, sum_name (sum), sum->score);
-  kge_heap_free (run->heap, sum, sizeof *sum + sum->length);
-}
-
-static void
-run_union (Run *run)
+filter_group (Run *run)
 {
   const KgeAlgebra *algebra = run->algebra;
-  gboolean collect = algebra->count > FEW_OPERANDS;
+  gboolean intersects = algebra->operation == KGE_INTERSECTION;
 
-  if (collect)
-    kge_table_init (&run->sums, run->heap, sum_name);
-  for (; run->current < algebra->count; run->current++)
-    kge_members_scan (algebra->operands[run->current].members, 0, G_MAXSIZE,
-                      collect ? add_to_sums : unite, run);
-  if (collect)
-    kge_table_destroy (&run->sums, run->heap, G_MAXSIZE, emit_and_free_sum, run);
+  for (int i = 1; i < algebra->count && run->group_size > 0; i++)
+    {
+      const KgeOperand *operand = &algebra->operands[i];
+      guint kept = 0;
+
+      prefetch_group (run, operand->members);
+      for (guint j = 0; j < run->group_size; j++)
+        {
+          KgeScored scored = run->group[j];
+          double score;
+
+          if (kge_members_find (operand->members, scored.member, &score) != intersects)
+            continue;
+          if (intersects)
+            scored.score = aggregate (algebra, scored.score, score * operand->weight);
+          run->group[kept++] = scored;
+        }
+      run->group_size = kept;
+    }
+  for (guint j = 0; j < run->group_size; j++)
+    emit (run, run->group[j].member, run->group[j].score);
+  run->group_size = 0;
+}
+
+static void
+add_to_group (const KgeMember *member, void *user_data)
+{
+  Run *run = user_data;
+  const KgeOperand *first = &run->algebra->operands[0];
+  KgeSlice name = member->name;
+
+  if (run->tally != NULL && kge_tally_has (run->tally, name))
+    return;
+  if (kge_layout_of (first->members.value) == KGE_LAYOUT_INTEGERS)
+    name.data = memcpy (run->room[run->group_size], name.data, name.length);
+  run->group[run->group_size++] = (KgeScored){ name, or_zero (member->score * first->weight) };
+  if (run->group_size == GROUP_SIZE)
+    filter_group (run);
 }
 
 static int
@@ -179,10 +175,22 @@ compare_lengths (const void *a, const void *b, void *user_data)
   return (first > second) - (first < second);
 }
 
+/* Whether reading all that is subtracted costs less than looking each member up in each of them. */
+static gboolean
+subtracts_little (const KgeAlgebra *algebra)
+{
+  gsize length = kge_members_length (algebra->operands[0].members);
+  gsize others = 0;
+
+  for (int i = 1; i < algebra->count; i++)
+    others += kge_members_length (algebra->operands[i].members);
+  return length > FEW_MEMBERS && others / algebra->count <= length / 2;
+}
+
 gsize
 kge_algebra_run (KgeAlgebra *algebra, KgeHeap *heap, KgeMembersFunc visit, void *user_data)
 {
-  Run run = { algebra, heap, visit, user_data };
+  Run run = { algebra, visit, user_data };
   gsize limit = algebra->limit > 0 ? (gsize) algebra->limit : G_MAXSIZE;
   guint64 cursor = 0;
 
@@ -191,11 +199,24 @@ kge_algebra_run (KgeAlgebra *algebra, KgeHeap *heap, KgeMembersFunc visit, void 
     g_qsort_with_data (algebra->operands, algebra->count, sizeof (KgeOperand), compare_lengths,
                        NULL);
   if (algebra->operation == KGE_UNION)
-    run_union (&run);
+    {
+      tally_operands (&run, algebra, 0, heap);
+      algebra->expected = run.tally->count;
+      for (gsize i = 0; i < run.tally->count; i++)
+        emit (&run, run.tally->rows[i].member, run.tally->rows[i].score);
+    }
   else
-    do
-      cursor = kge_members_scan (algebra->operands[0].members, cursor, limit,
-                                 algebra->operation == KGE_DIFFERENCE ? subtract : intersect, &run);
-    while (cursor != 0 && run.found < limit);
+    {
+      if (algebra->operation == KGE_DIFFERENCE && subtracts_little (algebra))
+        tally_operands (&run, algebra, 1, heap);
+      do
+        {
+          cursor =
+              kge_members_scan (algebra->operands[0].members, cursor, limit, add_to_group, &run);
+          filter_group (&run);
+        }
+      while (cursor != 0 && run.found < limit);
+    }
+  g_clear_pointer (&run.tally, kge_tally_free);
   return MIN (run.found, limit);
 }

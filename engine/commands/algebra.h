@@ -30,14 +30,16 @@ typedef struct
   KgeAggregate aggregate;
   KgeOperand *operands;
   int count;
-  gint64 limit; /* An intersection may stop once it has this many members; 0 for never. */
+  gint64 limit;   /* An intersection may stop once it has this many members; 0 for never. */
+  gsize expected; /* Set before the first member is visited, if their number is known by then. */
 } KgeAlgebra;
 
 /* Opens @count keys from argument @first on, each with a weight of 1. They must be of @type, or
  * sets. Returns FALSE, having replied, if one is not. */
 gboolean kge_algebra_open (KgeAlgebra *algebra, KgeCall *call, int first, int count, KgeType type);
 
-/* Visits each member of the result once, with its score. Returns their number; @visit may be NULL.
+/* Uses the operands up. Visits each member of the result once, with its score. Returns their
+ * number; @visit may be NULL.
  */
 gsize kge_algebra_run (KgeAlgebra *algebra, KgeHeap *heap, KgeMembersFunc visit, void *user_data);
 

@@ -14,11 +14,14 @@ typedef struct
   gboolean was_written;
 } Change;
 
+/* The first letter rules out most names. */
 static gboolean
 is_asked_for (const KgeCall *call, const char *name)
 {
   for (int i = 2; i < call->argc; i++)
-    if (kge_glob_match_any_case (call->argv[i], kge_slice_of (name)))
+    if (call->argv[i].length > 0
+        && (!g_ascii_isalpha (call->argv[i].data[0]) || (call->argv[i].data[0] | 0x20) == name[0])
+        && kge_glob_match_any_case (call->argv[i], kge_slice_of (name)))
       return TRUE;
   return FALSE;
 }
@@ -27,9 +30,10 @@ static void
 cmd_get (KgeCall *call)
 {
   KgeServer *server = call->server;
-  g_autofree char *port = g_strdup_printf ("%u", server->port);
+  char port[KGE_NUMBER_SIZE] = "";
   gsize mark = kge_reply_mark (call), count = 0;
 
+  kge_format_integer (port, server->port);
   for (const KgeDirective *directive = kge_directives;
        directive < kge_directives + kge_directive_count; directive++)
     {

@@ -1,4 +1,5 @@
-/* The longest common subsequence of two strings. */
+/* The longest common subsequence of two strings, 64 cells of its table at a time (Heikki Hyyrö,
+ * "Bit-parallel LCS-length computation revisited", 2004). */
 
 #include "commands/arguments.h"
 #include "commands/families.h"
@@ -9,17 +10,19 @@ typedef struct
 {
   KgeSlice a;
   KgeSlice b;
-  guint32 *lengths; /* For each pair of prefixes. */
+  guint64 *rows; /* For each prefix of `a`: bit j is clear if letter j of `b` adds to the length. */
+  gsize words;   /* In a row. */
+  gsize length;
   gboolean wants_length;
   gboolean wants_ranges;
   gboolean with_lengths;
   gint64 shortest;
 } Comparison;
 
-static guint32 *
-cell (const Comparison *comparison, gsize i, gsize j)
+static gboolean
+adds_to_length (const Comparison *comparison, gsize i, gsize j)
 {
-  return &comparison->lengths[i * (comparison->b.length + 1) + j];
+  return !(comparison->rows[i * comparison->words + j / 64] >> j % 64 & 1);
 }
 
 static gboolean
@@ -50,22 +53,32 @@ parse (KgeCall *call, Comparison *comparison)
                              "ERR If you want both the length and indexes, please just use IDX.");
 }
 
+/* Goes through `b` a word at a time; @carries takes each row's carry on to the next word. */
 static void
-fill (const Comparison *comparison)
+fill (Comparison *comparison, guint8 *carries)
 {
-  for (gsize i = 1; i <= comparison->a.length; i++)
+  guint64 places[256] = { 0 };
+
+  for (gsize word = 0; word < comparison->words; word++)
     {
-      const guint32 *above = cell (comparison, i - 1, 0);
-      guint32 *row = cell (comparison, i, 0);
-      char letter = comparison->a.data[i - 1];
-      guint32 best = 0;
+      const guint8 *letters = (const guint8 *) comparison->b.data + word * 64;
+      gsize count = MIN (comparison->b.length - word * 64, 64);
+      guint64 row = G_MAXUINT64;
 
-      for (gsize j = 1; j <= comparison->b.length; j++)
+      for (gsize j = 0; j < count; j++)
+        places[letters[j]] |= (guint64) 1 << j;
+      for (gsize i = 0; i < comparison->a.length; i++)
         {
-          guint32 diagonal = above[j - 1] + (letter == comparison->b.data[j - 1]);
+          guint64 matches = row & places[(guint8) comparison->a.data[i]];
+          unsigned __int128 sum = (unsigned __int128) row + matches + carries[i];
 
-          row[j] = best = MAX (best, MAX (above[j], diagonal));
+          carries[i] = sum >> 64;
+          row = (guint64) sum | (row - matches);
+          comparison->rows[(i + 1) * comparison->words + word] = row;
         }
+      comparison->length += __builtin_popcountll (~row);
+      for (gsize j = 0; j < count; j++)
+        places[letters[j]] = 0;
     }
 }
 
@@ -82,6 +95,7 @@ static gsize
 trace (KgeCall *call, const Comparison *comparison, char *text)
 {
   gsize i = comparison->a.length, j = comparison->b.length;
+  gsize left = comparison->length;
   gsize count = 0;
 
   while (i > 0 && j > 0)
@@ -90,12 +104,12 @@ trace (KgeCall *call, const Comparison *comparison, char *text)
 
       for (; i > 0 && j > 0 && comparison->a.data[i - 1] == comparison->b.data[j - 1]; i--, j--)
         run++;
-      if (run == 0 && *cell (comparison, i - 1, j) > *cell (comparison, i, j - 1))
+      if (run == 0 && adds_to_length (comparison, i, j - 1))
         i--;
       else if (run == 0)
         j--;
       else if (text != NULL)
-        memcpy (text + *cell (comparison, i, j), comparison->a.data + i, run);
+        memcpy (text + (left -= run), comparison->a.data + i, run);
       else if ((gint64) run >= comparison->shortest)
         {
           kge_reply_array (call, 2 + comparison->with_lengths);
@@ -112,7 +126,7 @@ trace (KgeCall *call, const Comparison *comparison, char *text)
 static void
 reply_outcome (KgeCall *call, const Comparison *comparison)
 {
-  gsize length = *cell (comparison, comparison->a.length, comparison->b.length);
+  gsize length = comparison->length;
   g_autofree char *text = NULL;
   gsize mark;
 
@@ -137,22 +151,28 @@ static void
 cmd_lcs (KgeCall *call)
 {
   Comparison comparison = { 0 };
+  g_autofree guint8 *carries = NULL;
+  g_autofree guint64 *rows = NULL;
   gsize size;
 
   if (!parse (call, &comparison))
     return;
+  comparison.words = (comparison.b.length + 63) / 64;
+
+  /* The limit is Redis's, by the size of its table; here it bounds the time. */
   if (!g_size_checked_mul (&size, (comparison.a.length + 1) * sizeof (guint32),
                            comparison.b.length + 1)
       || size > (gsize) call->server->config->proto_max_bulk_len)
     kge_reply_error (
         call, "ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
-  else if ((comparison.lengths = g_try_malloc0 (size)) == NULL)
+  else if ((rows = g_try_new (guint64, (comparison.a.length + 1) * comparison.words + 1)) == NULL
+           || (carries = g_try_malloc0 (comparison.a.length + 1)) == NULL)
     kge_reply_no_memory (call);
   else
     {
-      fill (&comparison);
+      comparison.rows = rows;
+      fill (&comparison, carries);
       reply_outcome (call, &comparison);
-      g_free (comparison.lengths);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "commands/families.h"
 #include "commands/pop.h"
 #include "server/blocking.h"
+#include "server/server.h"
 #include "types/list.h"
 
 static inline KgeListEnd
@@ -209,6 +210,7 @@ move (KgeCall *call, KgeListEnd from, KgeListEnd to, gboolean may_wait)
   kge_reply_bulk (call, element);
   push_elements (call, &target, to, &element, 1);
   drop_elements (call, &source, from, 1);
+  call->server->changes--; /* Towards the next save, the two events count as one change. */
   return TRUE;
 }
 

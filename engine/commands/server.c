@@ -84,8 +84,15 @@ cmd_debug (KgeCall *call)
   if (!kge_client_is_allowed (call->client, call->server->config->enable_debug_command))
     kge_reply_error (call, "ERR DEBUG command not allowed. Set enable-debug-command in the "
                            "configuration file, and restart the server.");
+  else if (call->argc == 3 && kge_argument_is (call, 1, "set-active-expire"))
+    {
+      call->server->sweep_is_off = kge_argument_is (call, 2, "0");
+      kge_server_wake_at (call->server, call->server->now);
+      kge_reply_ok (call);
+    }
   else if (call->argc != 3 || !kge_argument_is (call, 1, "sleep"))
-    kge_reply_error (call, "ERR this server is Keyglass, whose DEBUG has only SLEEP seconds");
+    kge_reply_error (call, "ERR this server is Keyglass, whose DEBUG has only SLEEP seconds and "
+                           "SET-ACTIVE-EXPIRE 0|1");
   else if (kge_argument_double (call, 2, &seconds))
     {
       g_usleep (CLAMP (seconds, 0, 3600) * G_USEC_PER_SEC);
@@ -116,7 +123,8 @@ const KgeCommand kge_server_commands[] = {
   { "module", NULL, -2, .subcommands = module_subcommands,
     .syntax = "subcommand [argument ...]", .summary = "This server has no modules." },
   { "debug", cmd_debug, -2, KGE_CMD_OPERATOR,
-    .syntax = "SLEEP seconds", .summary = "Stalls the server, to try out a client's time-outs." },
+    .syntax = "<SLEEP seconds|SET-ACTIVE-EXPIRE <0|1>>",
+    .summary = "Stalls the server, or its expiry of untouched keys, to try out a client." },
   { 0 }
 };
 /* clang-format on */

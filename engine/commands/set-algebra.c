@@ -11,7 +11,8 @@
 typedef struct
 {
   KgeCall *call;
-  KgeSet *set;
+  const KgeAlgebra *algebra;
+  KgeSet *set; /* NULL before the first member. */
 } Collecting;
 
 static void
@@ -24,9 +25,12 @@ static void
 collect_member (const KgeMember *member, void *user_data)
 {
   Collecting *collecting = user_data;
+  KgePackLimits limits = kge_set_limits (collecting->call->server->config);
+  KgeHeap *heap = collecting->call->heap;
 
-  kge_set_add (collecting->call->heap, &collecting->set,
-               kge_set_limits (collecting->call->server->config), member->name);
+  if (collecting->set == NULL)
+    collecting->set = kge_set_new_for (heap, limits, collecting->algebra->expected);
+  kge_set_add (heap, &collecting->set, limits, member->name);
 }
 
 /* The result, in order and of any length, if the operands are few and all arrays of integers.
@@ -85,7 +89,7 @@ static void
 store_result (KgeCall *call, KgeOperation operation)
 {
   g_auto (KgeAlgebra) algebra = { operation };
-  Collecting result = { call };
+  Collecting result = { call, &algebra };
 
   if (!kge_algebra_open (&algebra, call, 2, call->argc - 2, KGE_TYPE_SET))
     return;
@@ -93,11 +97,8 @@ store_result (KgeCall *call, KgeOperation operation)
   if (result.set != NULL
       && kge_set_length (result.set) > kge_set_limits (call->server->config).integers)
     kge_set_info.destroy (call->heap, g_steal_pointer (&result.set), G_MAXSIZE);
-  if (result.set == NULL)
-    {
-      result.set = kge_set_new (call->heap);
-      kge_algebra_run (&algebra, call->heap, collect_member, &result);
-    }
+  if (result.set == NULL && kge_algebra_run (&algebra, call->heap, collect_member, &result) == 0)
+    result.set = kge_set_new (call->heap);
   kge_store_result (call, call->argv[1], KGE_TYPE_SET, result.set, call->command->name);
 }
 

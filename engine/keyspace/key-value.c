@@ -59,6 +59,8 @@ exchange_entry (KgeKey *key, KgeEntry *entry)
   else
     kge_table_insert (table, server->heap, key->hash, entry);
   account_deadline (key, kge_key_deadline (key), kge_entry_deadline (entry));
+  key->db->store->field_deadline_count +=
+      entry->has_field_deadlines - (old != NULL && old->has_field_deadlines);
   key->entry = entry;
 
   if (old == NULL && G_UNLIKELY (server->config->notify_keyspace_events & KGE_EVENT_NEW))
@@ -240,6 +242,7 @@ kge_key_note_field_deadline (KgeKey *key, gint64 deadline)
 {
   if (deadline == KGE_NEVER)
     return;
+  key->db->store->field_deadline_count += !key->entry->has_field_deadlines;
   key->entry->has_field_deadlines = TRUE;
   note_deadline (key, deadline);
 }
@@ -249,6 +252,7 @@ take_entry (KgeKey *key)
 {
   kge_table_remove (&key->db->store->table, key->server->heap, key->hash, key->entry);
   account_deadline (key, kge_key_deadline (key), KGE_NEVER);
+  key->db->store->field_deadline_count -= key->entry->has_field_deadlines;
   return g_steal_pointer (&key->entry);
 }
 

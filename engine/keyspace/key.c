@@ -67,12 +67,19 @@ announce (KgeKey *key, KgeEventClass class, const char *event)
 }
 
 static inline void
-remove_if_empty (KgeKey *key)
+tidy_collection (KgeKey *key)
 {
-  const KgeEntry *entry = key->entry;
+  KgeEntry *entry = key->entry;
 
-  if (entry == NULL || entry->type == KGE_TYPE_STRING || entry->type == KGE_TYPE_STREAM
-      || kge_type_info (entry->type)->length (kge_entry_value (entry)) > 0)
+  if (entry == NULL || entry->type == KGE_TYPE_STRING || entry->type == KGE_TYPE_STREAM)
+    return;
+  if (G_UNLIKELY (entry->has_field_deadlines)
+      && kge_hash_earliest_deadline (kge_entry_value (entry)) == KGE_NEVER)
+    {
+      entry->has_field_deadlines = FALSE;
+      key->db->store->field_deadline_count--;
+    }
+  if (kge_type_info (entry->type)->length (kge_entry_value (entry)) > 0)
     return;
   notify (key, KGE_EVENT_GENERIC, "del");
   kge_key_remove (key);
@@ -83,7 +90,7 @@ kge_key_changed (KgeKey *key, KgeEventClass class, const char *event)
 {
   key->server->changes++;
   announce (key, class, event);
-  remove_if_empty (key);
+  tidy_collection (key);
 }
 
 void
@@ -158,7 +165,7 @@ kge_key_expire_fields (KgeKey *key, gsize most)
     }
   while (count == FIELDS_PER_HDEL && most > 0);
   announce_own (key, KGE_EVENT_HASH, "hexpired");
-  remove_if_empty (key);
+  tidy_collection (key);
 }
 
 G_GNUC_NO_INLINE static void

@@ -13,6 +13,7 @@ typedef struct
 {
   KgeTable table;
   gsize deadline_count;
+  gsize field_deadline_count; /* Of the hashes that have any. */
   __int128 deadline_sum;
   gint64 earliest;       /* Nothing here falls due before this. */
   gint64 sweep_earliest; /* The same, for what the running sweep has passed or was added since. */

@@ -126,7 +126,7 @@ kge_sweep_tick (KgeServer *server)
   gboolean ended;
 
   /* Whoever ends one of these states has the ticks run. */
-  if (server->is_replica || server->loading || server->paused_until > 0)
+  if (server->is_replica || server->loading || server->paused_until > 0 || server->sweep_is_off)
     return KGE_NEVER;
   if (server->now < server->sweep_rests_until
       && server->now + LONGEST_REST_MS >= server->sweep_rests_until)

@@ -13,10 +13,17 @@
 
 #include <uv.h>
 
+static void
+write_field (GString *text, const char *name, KgeSlice value)
+{
+  g_string_append_c (g_string_append (text, name), ':');
+  g_string_append (g_string_append_len (text, value.data, value.length), "\r\n");
+}
+
 void
 kge_info_integer (GString *text, const char *name, gint64 value)
 {
-  g_string_append_printf (text, "%s:%" G_GINT64_FORMAT "\r\n", name, value);
+  write_field (text, name, KGE_INTEGER_TEXT (value));
 }
 
 void
@@ -24,15 +31,15 @@ kge_info_text (GString *text, const char *name, const char *value)
 {
   g_autofree char *safe = g_strdelimit (g_strdelimit (g_strdup (value), "\\", '/'), "\r\n", ' ');
 
-  g_string_append_printf (text, "%s:%s\r\n", name, safe);
+  write_field (text, name, kge_slice_of (safe));
 }
 
 static void
 write_fixed (GString *text, const char *name, double value, int decimals, const char *unit)
 {
-  g_string_append_printf (text, "%s:", name);
+  g_string_append_c (g_string_append (text, name), ':');
   kge_append_fixed (text, value, decimals);
-  g_string_append_printf (text, "%s\r\n", unit);
+  g_string_append (g_string_append (text, unit), "\r\n");
 }
 
 static void
@@ -116,7 +123,7 @@ write_memory (KgeServer *server, GString *text)
   write_size (text, "used_memory_rss", resident);
   write_size (text, "used_memory_peak", peak);
   write_fixed (text, "used_memory_peak_perc", 100.0 * used / peak, 2, "%");
-  write_size (text, "total_system_memory", uv_get_total_memory ());
+  write_size (text, "total_system_memory", server->system_memory);
   kge_scripting_describe (server, text);
   write_size (text, "maxmemory", server->config->maxmemory);
   kge_info_text (text, "maxmemory_policy", policy);
@@ -270,12 +277,15 @@ write_keyspace (KgeServer *server, GString *text)
       gint64 mean =
           store->deadline_count > 0 ? store->deadline_sum / (gint64) store->deadline_count : 0;
 
-      if (store->table.count > 0)
-        g_string_append_printf (text,
-                                "db%d:keys=%" G_GSIZE_FORMAT ",expires=%" G_GSIZE_FORMAT
-                                ",avg_ttl=%" G_GINT64_FORMAT "\r\n",
-                                i, store->table.count, store->deadline_count,
-                                MAX (mean, server->now) - server->now);
+      if (store->table.count == 0)
+        continue;
+      g_string_append_printf (
+          text,
+          "db%d:keys=%" G_GSIZE_FORMAT ",expires=%" G_GSIZE_FORMAT ",avg_ttl=%" G_GINT64_FORMAT, i,
+          store->table.count, store->deadline_count, MAX (mean, server->now) - server->now);
+      if (store->field_deadline_count > 0)
+        g_string_append_printf (text, ",subexpiry=%" G_GSIZE_FORMAT, store->field_deadline_count);
+      g_string_append (text, "\r\n");
     }
 }
 

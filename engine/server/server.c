@@ -142,6 +142,7 @@ kge_server_new (KgeConfig *config,
   server->clients_by_id = g_hash_table_new (g_int64_hash, g_int64_equal);
   server->error_counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   server->started_at = kge_server_read_clock (server) / 1000;
+  server->system_memory = uv_get_total_memory ();
   kge_random_hex (kge_heap_random (server->heap), server->run_id, KGE_ID_LENGTH);
 
   /* Redis has only one database in a cluster, and clients rely on that. */

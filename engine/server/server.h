@@ -59,6 +59,7 @@ struct KgeServer
   gboolean unit_has_sequel; /* kge_dispatch_end_unit() has more to do than close the feeds. */
   gboolean loading;
   gboolean is_replica;
+  gboolean sweep_is_off;   /* By DEBUG: keys expire only when they are opened. */
   gboolean is_stale;       /* A replica without a link to its primary. */
   const char *disk_error;  /* While set, the whole error with which writes are refused. */
   const char *write_error; /* Likewise, for too few replicas. */
@@ -111,6 +112,7 @@ struct KgeServer
   gint64 wake_at;
   gboolean stopping;
   gint64 started_at;
+  guint64 system_memory;
   guint16 port;
   char run_id[KGE_ID_LENGTH + 1];
   KgeObserver observer;

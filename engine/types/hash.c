@@ -193,7 +193,8 @@ copy_field (const KgeField *field, void *user_data)
 static LargeHash *
 copy_as_large (KgeHeap *heap, const KgeHash *hash)
 {
-  Copying copying = { heap, kge_large_new (heap, sizeof (LargeHash), item_name) };
+  Copying copying = { heap,
+                      kge_large_new (heap, sizeof (LargeHash), item_name, kge_hash_length (hash)) };
 
   kge_hash_scan (hash, 0, G_MAXSIZE, copy_field, &copying);
   return copying.hash;

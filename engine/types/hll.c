@@ -1,5 +1,7 @@
 #include "types/hll.h"
 
+#include "base/vectors.h"
+
 #include <math.h>
 
 #define INDEX_BITS 14
@@ -92,34 +94,68 @@ kge_hll_dense_add (char *hll, KgeSlice element)
   return raise_dense (hll, observe (element));
 }
 
-/* Four registers share three bytes. */
-static void
-merge_dense (guint8 *restrict values, const guint8 *restrict packed)
-{
-  for (gsize i = 0; i < KGE_HLL_REGISTERS / 4; i++)
-    {
-      const guint8 *from = packed + 3 * i;
-      guint8 *to = values + 4 * i;
+/* Four registers share three bytes, and the vectors hold eight such groups. Each takes a word. */
+typedef guint8 Bytes __attribute__ ((vector_size (32)));
+typedef guint32 Words __attribute__ ((vector_size (32)));
 
-      to[0] = MAX (to[0], (guint8) (from[0] & 63));
-      to[1] = MAX (to[1], (guint8) ((from[0] >> 6 | from[1] << 2) & 63));
-      to[2] = MAX (to[2], (guint8) ((from[1] >> 4 | from[2] << 4) & 63));
-      to[3] = MAX (to[3], (guint8) (from[2] >> 2));
+G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+#define SPREAD(at) at, at + 1, at + 2, at + 2
+#define GATHER(at) at, at + 1, at + 2
+
+/* Each load ends with its groups, so that the first starts in the header and none passes the end.
+ */
+KGE_LOOP_BODY void
+merge_loop (guint8 *restrict values, const char *restrict packed)
+{
+  for (gsize i = 0; i < KGE_HLL_REGISTERS / 32; i++)
+    {
+      Bytes bytes, old, higher;
+      Words words;
+
+      memcpy (&bytes, packed + 24 * i - 8, sizeof bytes);
+      words = (Words) __builtin_shufflevector (bytes, bytes, SPREAD (8), SPREAD (11), SPREAD (14),
+                                               SPREAD (17), SPREAD (20), SPREAD (23), SPREAD (26),
+                                               SPREAD (29));
+      bytes = (Bytes) ((words & 0x3F) | (words << 2 & 0x3F00) | (words << 4 & 0x3F0000)
+                       | (words << 6 & 0x3F000000));
+      memcpy (&old, values + 32 * i, sizeof old);
+      higher = (Bytes) (bytes > old);
+      bytes = (bytes & higher) | (old & ~higher);
+      memcpy (values + 32 * i, &bytes, sizeof bytes);
     }
 }
 
-static void
-write_dense (guint8 *restrict packed, const guint8 *restrict values)
-{
-  for (gsize i = 0; i < KGE_HLL_REGISTERS / 4; i++)
-    {
-      const guint8 *from = values + 4 * i;
+KGE_DEFINE_VECTORIZED (void,
+                       merge_dense,
+                       (guint8 * values, const char *packed),
+                       merge_loop,
+                       (values, packed))
 
-      packed[3 * i] = from[0] | from[1] << 6;
-      packed[3 * i + 1] = from[1] >> 2 | from[2] << 4;
-      packed[3 * i + 2] = from[2] >> 4 | from[3] << 2;
+/* Writes eight bytes past the end, which a draft has room for. */
+KGE_LOOP_BODY void
+write_loop (char *restrict packed, const guint8 *restrict values)
+{
+  for (gsize i = 0; i < KGE_HLL_REGISTERS / 32; i++)
+    {
+      Words words;
+      Bytes bytes;
+
+      memcpy (&words, values + 32 * i, sizeof words);
+      bytes = (Bytes) ((words & 0x3F) | (words >> 2 & 0xFC0) | (words >> 4 & 0x3F000)
+                       | (words >> 6 & 0xFC0000));
+      bytes = __builtin_shufflevector (bytes, bytes, GATHER (0), GATHER (4), GATHER (8),
+                                       GATHER (12), GATHER (16), GATHER (20), GATHER (24),
+                                       GATHER (28), SPREAD (28), SPREAD (28));
+      memcpy (packed + 24 * i, &bytes, sizeof bytes);
     }
 }
+
+KGE_DEFINE_VECTORIZED (void,
+                       write_dense,
+                       (char *packed, const guint8 *values),
+                       write_loop,
+                       (packed, values))
 
 /* A long run of zeroes that the string cuts off comes out longer than all the registers. */
 static inline Run
@@ -159,7 +195,7 @@ kge_hll_merge (KgeHllRegisters *registers, KgeSlice hll)
 
   if (kge_hll_is_dense (hll))
     {
-      merge_dense (registers->values, (const guint8 *) at);
+      merge_dense (registers->values, at);
       return TRUE;
     }
   while (at < end)
@@ -222,7 +258,7 @@ kge_hll_draft_set (KgeHllDraft *draft, const KgeHllRegisters *registers, gsize s
     return;
   draft->bytes[FORM_AT] = 0;
   draft->length = DENSE_SIZE;
-  write_dense ((guint8 *) draft->bytes + KGE_HLL_HEADER_SIZE, registers->values);
+  write_dense (draft->bytes + KGE_HLL_HEADER_SIZE, registers->values);
 }
 
 static KgeHllOutcome
@@ -344,23 +380,26 @@ tau (double x)
   return sum / 3;
 }
 
-/* Neighbours are often equal, so each of eight has a tally of its own and none waits. */
-static void
-tally (const guint8 *values, guint *totals)
+/* Few values occur, and a vector pass for each beats one pass that counts them all. */
+KGE_LOOP_BODY guint
+count_loop (const guint8 *values, guint8 value)
 {
-  guint16 counts[8][64] = { 0 };
+  guint8 lanes[128] = { 0 };
+  guint count = 0;
 
-  for (gsize i = 0; i < KGE_HLL_REGISTERS; i += 8)
-    if (kge_load_64 (values + i) == 0)
-      totals[0] += 8;
-    else
-#pragma GCC unroll 8
-      for (gsize lane = 0; lane < 8; lane++)
-        counts[lane][values[i + lane]]++;
-  for (gsize lane = 0; lane < 8; lane++)
-    for (gsize value = 0; value < 64; value++)
-      totals[value] += counts[lane][value];
+  for (gsize i = 0; i < KGE_HLL_REGISTERS; i += sizeof lanes)
+    for (gsize lane = 0; lane < sizeof lanes; lane++)
+      lanes[lane] += values[i + lane] == value;
+  for (gsize lane = 0; lane < sizeof lanes; lane++)
+    count += lanes[lane];
+  return count;
 }
+
+KGE_DEFINE_VECTORIZED (guint,
+                       count_equal,
+                       (const guint8 *values, guint8 value),
+                       count_loop,
+                       (values, value))
 
 guint64
 kge_hll_estimate (const KgeHllRegisters *registers)
@@ -369,7 +408,8 @@ kge_hll_estimate (const KgeHllRegisters *registers)
   guint totals[64] = { 0 };
   double sum;
 
-  tally (registers->values, totals);
+  for (guint value = 0, left = KGE_HLL_REGISTERS; left > 0; left -= totals[value++])
+    totals[value] = count_equal (registers->values, value);
   sum = size * tau (1 - totals[RANK_BITS + 1] / size);
   for (int value = RANK_BITS; value > 0; value--)
     sum = (sum + totals[value]) / 2;

@@ -9,12 +9,12 @@ typedef struct
 } Sizing;
 
 void *
-kge_large_new (KgeHeap *heap, gsize size, KgeKeyOf key_of)
+kge_large_new (KgeHeap *heap, gsize size, KgeKeyOf key_of, gsize expected)
 {
   KgeLarge *large = kge_heap_alloc0 (heap, size);
 
   large->layout = KGE_LAYOUT_LARGE;
-  kge_table_init (&large->table, heap, key_of);
+  kge_table_init_for (&large->table, heap, key_of, expected);
   return large;
 }
 

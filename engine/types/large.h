@@ -20,8 +20,8 @@ kge_is_large (const void *collection)
   return kge_layout_of (collection) == KGE_LAYOUT_LARGE;
 }
 
-/* A zeroed block of @size bytes that starts with a KgeLarge. */
-void *kge_large_new (KgeHeap *heap, gsize size, KgeKeyOf key_of);
+/* A zeroed block of @size bytes that starts with a KgeLarge, for @expected items. */
+void *kge_large_new (KgeHeap *heap, gsize size, KgeKeyOf key_of, gsize expected);
 
 /* Frees about @budget items and, returning TRUE, the table after the last. */
 gboolean kge_large_free_items (KgeHeap *heap, KgeLarge *large, gsize budget, KgeSizeOf size_of);

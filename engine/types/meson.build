@@ -12,6 +12,7 @@ engine_sources += files(
   'stream-group.c',
   'stream-index.c',
   'stream.c',
+  'tally.c',
   'type.c',
   'zset.c',
 )

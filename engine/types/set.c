@@ -65,7 +65,8 @@ copy_as (KgeHeap *heap, const KgeSet *set, KgeLayout layout)
 {
   Copying copying = { heap, layout == KGE_LAYOUT_PACK
                                 ? (void *) kge_pack_new (heap)
-                                : kge_large_new (heap, sizeof (KgeLarge), kge_prefixed_read) };
+                                : kge_large_new (heap, sizeof (KgeLarge), kge_prefixed_read,
+                                                 kge_set_length (set)) };
 
   kge_set_scan (set, 0, G_MAXSIZE, copy_member, &copying);
   return copying.set;
@@ -84,6 +85,14 @@ KgeSet *
 kge_set_new (KgeHeap *heap)
 {
   return (KgeSet *) kge_integers_new (heap);
+}
+
+KgeSet *
+kge_set_new_for (KgeHeap *heap, KgePackLimits limits, gsize expected)
+{
+  return expected > MAX (limits.rows, limits.integers)
+             ? kge_large_new (heap, sizeof (KgeLarge), kge_prefixed_read, expected)
+             : kge_set_new (heap);
 }
 
 gsize

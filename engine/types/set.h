@@ -18,6 +18,10 @@ typedef void (*KgeMemberFunc) (KgeSlice member, void *user_data);
 extern const KgeTypeInfo kge_set_info;
 
 KgeSet *kge_set_new (KgeHeap *heap);
+
+/* For a set that is about to be given @expected members. */
+KgeSet *kge_set_new_for (KgeHeap *heap, KgePackLimits limits, gsize expected);
+
 gsize kge_set_length (const KgeSet *set);
 gboolean kge_set_contains (const KgeSet *set, KgeSlice member);
 

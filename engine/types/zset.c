@@ -140,7 +140,8 @@ insert_new (KgeScored scored, void *user_data)
 static LargeZset *
 copy_as_large (KgeHeap *heap, const KgeZset *zset)
 {
-  Changing changing = { heap, kge_large_new (heap, sizeof (LargeZset), kge_ranked_member) };
+  Changing changing = { heap, kge_large_new (heap, sizeof (LargeZset), kge_ranked_member,
+                                             kge_zset_length (zset)) };
 
   kge_zset_range (zset, 0, kge_zset_length (zset), FALSE, insert_new, &changing);
   return changing.zset;
@@ -462,7 +463,7 @@ kge_zset_draft_build (KgeZsetDraft *draft, KgePackLimits limits)
     fits = kge_ranked_member (rows[i].item).length <= limits.length;
   if (fits)
     return (KgeZset *) pack_rows (draft->heap, rows, count);
-  large = kge_large_new (draft->heap, sizeof *large, kge_ranked_member);
+  large = kge_large_new (draft->heap, sizeof *large, kge_ranked_member, count);
   for (gsize i = 0; i < count; i++)
     insert_large (draft->heap, large,
                   kge_table_hash (&large->large.table, kge_ranked_member (rows[i].item)),

@@ -32,6 +32,40 @@ test_untouched_hash_goes_with_its_last_field (void)
 }
 
 static void
+test_opening_expires_without_the_sweep (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new_with ("enable-debug-command", "yes", NULL);
+
+  assert_reply (engine, "DEBUG SET-ACTIVE-EXPIRE 0", "+OK\r\n");
+  assert_reply (engine, "HSETEX opened PX 100 FIELDS 1 a 1", ":1\r\n");
+  assert_reply (engine, "HSETEX untouched PX 100 FIELDS 1 a 1", ":1\r\n");
+  test_engine_advance_ms (engine, 200);
+  assert_reply (engine, "HLEN opened", ":0\r\n");
+  assert_reply (engine, "DBSIZE", ":1\r\n");
+  assert_reply (engine, "DEBUG SET-ACTIVE-EXPIRE 1", "+OK\r\n");
+  test_engine_advance_ms (engine, 200);
+  assert_reply (engine, "DBSIZE", ":0\r\n");
+}
+
+static void
+test_info_counts_hashes_with_deadlines (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, "HSETEX a EX 100 FIELDS 2 f 1 g 1", ":1\r\n");
+  assert_reply (engine, "COPY a b", ":1\r\n");
+  assert_reply (engine, "COPY a c", ":1\r\n");
+  assert_reply (engine, "RENAME a d", "+OK\r\n");
+  assert_reply (engine, "EXPIRE d 50", ":1\r\n");
+  assert_matches (engine, "INFO keyspace", "*,subexpiry=3\r\n*");
+  assert_reply (engine, "HPERSIST b FIELDS 2 f g", "*2\r\n:1\r\n:1\r\n");
+  assert_reply (engine, "SET c text", "+OK\r\n");
+  assert_matches (engine, "INFO keyspace", "*,subexpiry=1\r\n*");
+  assert_reply (engine, "DEL d", ":1\r\n");
+  assert_matches (engine, "INFO keyspace", "*,avg_ttl=0\r\n*");
+}
+
+static void
 test_which_writes_keep_the_deadline (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
@@ -93,5 +127,9 @@ main (int argc, char **argv)
                    test_past_deadline_deletes_at_once);
   g_test_add_func ("/field-expiry/malformed-call-changes-nothing",
                    test_malformed_call_changes_nothing);
+  g_test_add_func ("/field-expiry/opening-expires-without-the-sweep",
+                   test_opening_expires_without_the_sweep);
+  g_test_add_func ("/field-expiry/info-counts-hashes-with-deadlines",
+                   test_info_counts_hashes_with_deadlines);
   return g_test_run ();
 }
