@@ -29,6 +29,7 @@ const KgeFamily kge_families[] = {
   { "server", kge_diagnostic_commands },
   { "server", kge_persistence_commands },
   { "server", kge_replication_commands },
+  { "server", kge_keyglass_commands },
   { "server", kge_server_commands },
   { "set", kge_set_commands },
   { "set", kge_set_algebra_commands },

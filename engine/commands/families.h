@@ -28,6 +28,7 @@ extern const KgeCommand kge_diagnostic_commands[];
 extern const KgeCommand kge_dump_commands[];
 extern const KgeCommand kge_expire_commands[];
 extern const KgeCommand kge_key_commands[];
+extern const KgeCommand kge_keyglass_commands[];
 extern const KgeCommand kge_lcs_commands[];
 extern const KgeCommand kge_migrate_commands[];
 extern const KgeCommand kge_object_commands[];

@@ -24,6 +24,7 @@ engine_sources += files(
   'hash.c',
   'hll.c',
   'key.c',
+  'keyglass.c',
   'lcs.c',
   'list-ends.c',
   'list.c',

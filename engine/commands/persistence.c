@@ -1,6 +1,8 @@
 /* Saving, rewriting, exporting and checkpoints. A command that replies with the outcome holds only
  * its own client meanwhile. */
 
+#include "commands/persistence.h"
+
 #include "commands/arguments.h"
 #include "commands/families.h"
 #include "persist/aof.h"
@@ -11,8 +13,6 @@
 #include "replication/replication.h"
 #include "server/blocking.h"
 #include "server/client.h"
-
-#define AWAITS (KGE_CMD_ADMIN | KGE_CMD_NO_SCRIPT | KGE_CMD_NO_MULTI)
 
 /* What a held client keeps. It may be released early, by CLIENT UNBLOCK. */
 typedef struct
@@ -121,8 +121,8 @@ cmd_lastsave (KgeCall *call)
   kge_reply_integer (call, call->server->persistence->saved_at / 1000);
 }
 
-static void
-cmd_export (KgeCall *call)
+void
+kge_cmd_export (KgeCall *call)
 {
   static const char *const targets[] = {
     [KGE_RDB_PORTABLE] = "portable",
@@ -206,8 +206,8 @@ delete_checkpoint (KgeCall *call, const char *path)
     kge_reply_error (call, "ERR %s", error->message);
 }
 
-static void
-cmd_checkpoint (KgeCall *call)
+void
+kge_cmd_checkpoint (KgeCall *call)
 {
   gboolean is_save = kge_argument_is (call, 2, "save");
   gboolean is_restore = kge_argument_is (call, 2, "restore");
@@ -232,26 +232,14 @@ cmd_checkpoint (KgeCall *call)
     delete_checkpoint (call, path);
 }
 
-static const KgeCommand keyglass_subcommands[] = {
-  { "checkpoint", cmd_checkpoint, -3, AWAITS,
-    .syntax = "LIST|SAVE name [REPLACE]|RESTORE name|DELETE name",
-    .summary = "Keeps named states of the data, and goes back to one." },
-  { "export", cmd_export, 3, AWAITS, .syntax = "PORTABLE|REDIS|VALKEY",
-    .summary = "Writes the data to a new RDB file, and returns its path." },
-  { 0 },
-};
-
 const KgeCommand kge_persistence_commands[] = {
   { "bgrewriteaof", cmd_bgrewriteaof, 1, KGE_CMD_ADMIN | KGE_CMD_NO_SCRIPT, .syntax = "",
     .summary = "Starts compacting the append-only file." },
   { "bgsave", cmd_bgsave, -1, KGE_CMD_ADMIN | KGE_CMD_NO_SCRIPT, .syntax = "[SCHEDULE]",
     .summary = "Starts saving a snapshot." },
-  { "keyglass", NULL, -2, .subcommands = keyglass_subcommands,
-    .syntax = "subcommand [argument ...]",
-    .summary = "Exports and checkpoints, which only Keyglass has." },
   { "lastsave", cmd_lastsave, 1, KGE_CMD_ANY_TIME | KGE_CMD_FAST, KGE_ACL_ADMIN | KGE_ACL_DANGEROUS,
     .syntax = "", .summary = "Returns when a snapshot was last saved." },
-  { "save", cmd_save, 1, AWAITS, .syntax = "",
+  { "save", cmd_save, 1, KGE_CMD_AWAITS_DISK, .syntax = "",
     .summary = "Saves a snapshot, and replies once it is on disk." },
   { 0 },
 };

@@ -6,6 +6,7 @@
 #include "keyspace/watch.h"
 #include "protocol/reply.h"
 #include "server/blocking.h"
+#include "server/history.h"
 #include "server/tracking.h"
 #include "types/hash.h"
 
@@ -57,13 +58,22 @@ notify (KgeKey *key, KgeEventClass class, const char *event)
     kge_notify (key->server, key->db, key->name, class, event);
 }
 
+/* Tells of a change, unlike a miss. */
+static inline void
+report (KgeKey *key, KgeEventClass class, const char *event)
+{
+  if (G_UNLIKELY (key->server->history != NULL))
+    kge_changes_record (key->server, key->db, &key->name, event);
+  notify (key, class, event);
+}
+
 static inline void
 announce (KgeKey *key, KgeEventClass class, const char *event)
 {
   if (G_UNLIKELY (key->db->watchers != NULL || key->db->waiters != NULL
                   || key->server->tracker_count > 0))
     tell_watchers (key);
-  notify (key, class, event);
+  report (key, class, event);
 }
 
 static inline void
@@ -81,7 +91,7 @@ tidy_collection (KgeKey *key)
     }
   if (kge_type_info (entry->type)->length (kge_entry_value (entry)) > 0)
     return;
-  notify (key, KGE_EVENT_GENERIC, "del");
+  report (key, KGE_EVENT_GENERIC, "del");
   kge_key_remove (key);
 }
 
@@ -97,7 +107,7 @@ void
 kge_key_changed_quietly (KgeKey *key, KgeEventClass class, const char *event)
 {
   key->server->changes++;
-  notify (key, class, event);
+  report (key, class, event);
 }
 
 gboolean

@@ -2,6 +2,7 @@ engine_sources += files(
   'collector.c',
   'entry.c',
   'eviction.c',
+  'fast-forward.c',
   'key-value.c',
   'key.c',
   'prefetch.c',

@@ -3,6 +3,7 @@
 #include "keyspace/collector.h"
 #include "keyspace/watch.h"
 #include "server/blocking.h"
+#include "server/history.h"
 #include "server/tracking.h"
 
 KgeStore *
@@ -37,6 +38,8 @@ kge_db_exchange_store (KgeServer *server, KgeDb *db, KgeStore *store)
   KgeStore *old = db->store;
 
   kge_watch_store_changed (db, store);
+  if (server->history != NULL)
+    kge_changes_record (server, db, NULL, store->table.count == 0 ? "flush" : "swap");
   db->store = store;
   kge_blocking_db_changed (server, db);
   kge_server_wake_at (server, store->earliest);

@@ -7,6 +7,7 @@
 #include "server/acl.h"
 #include "server/cluster.h"
 #include "server/dispatch.h"
+#include "server/fault.h"
 #include "server/transaction.h"
 
 #define QUOTED_ARGUMENTS_LENGTH 128
@@ -73,7 +74,8 @@ kge_write_refusal (KgeServer *server)
     return server->disk_error;
   if (server->write_error != NULL)
     return server->write_error;
-  if (server->is_replica && server->config->replica_read_only)
+  if ((server->is_replica && server->config->replica_read_only)
+      || (server->fault != NULL && kge_fault_refuses_writes (server)))
     return "READONLY You can't write against a read only replica.";
   return NULL;
 }
@@ -185,8 +187,10 @@ kge_admit (KgeCall *call, KgeCommandSlot *slot)
   else if ((refusal = check_client (call, slot)) == NULL)
     refusal = check_state (call, slot, flags = kge_call_flags (call));
 
+  if (refusal == NULL && is_held_by_pause (call, flags))
+    return KGE_POSTPONED;
   if (refusal == NULL)
-    return is_held_by_pause (call, flags) ? KGE_POSTPONED : KGE_ADMITTED;
+    return call->server->fault != NULL ? kge_fault_judge (call) : KGE_ADMITTED;
   if (slot != NULL)
     slot->rejected_calls++;
   kge_transaction_refuse (call, refusal);
@@ -201,15 +205,7 @@ kge_admission_pause (KgeServer *server, gint64 deadline, gboolean all)
   server->paused_until = deadline > 0 ? MAX (server->paused_until, deadline) : 0;
   kge_server_wake_at (server, server->paused_until);
   for (GList *node = server->clients.head; node != NULL && deadline == 0; node = node->next)
-    {
-      KgeClient *client = node->data;
-
-      if (client->flags & KGE_CLIENT_PAUSED)
-        {
-          client->flags &= ~KGE_CLIENT_PAUSED;
-          kge_client_resume (client);
-        }
-    }
+    kge_client_unpause (node->data);
 }
 
 gint64

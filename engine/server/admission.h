@@ -23,8 +23,8 @@ kge_admission_is_open (const KgeClient *client)
   const KgeServer *server = client->server;
 
   return !((client->flags & (KGE_CLIENT_NEEDS_AUTH | KGE_CLIENT_SUBSCRIBED | KGE_CLIENT_REPLICA))
-           | (guintptr) client->transaction | server->loading | server->is_replica
-           | (guintptr) server->disk_error | (guintptr) server->write_error
+           | (guintptr) client->transaction | (guintptr) server->fault | server->loading
+           | server->is_replica | (guintptr) server->disk_error | (guintptr) server->write_error
            | (guintptr) server->busy_error | server->paused_until | server->config->maxmemory
            | server->config->cluster_enabled)
          && (client->user == NULL || client->user->is_unrestricted);

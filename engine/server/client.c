@@ -4,6 +4,7 @@
 #include "server/acl.h"
 #include "server/blocking.h"
 #include "server/dispatch.h"
+#include "server/history.h"
 #include "server/monitor.h"
 #include "server/pubsub.h"
 #include "server/tracking.h"
@@ -74,6 +75,7 @@ kge_client_free (KgeClient *client)
         server->pending_clients->pdata[i] = NULL;
 
   g_clear_pointer (&client->link, kge_link_free);
+  g_clear_pointer (&client->author, kge_author_unref);
   kge_buffer_clear (&client->output);
   kge_buffer_clear (&client->pushes);
   kge_buffer_clear (&client->unheard);
@@ -123,6 +125,14 @@ kge_client_resume (KgeClient *client)
   kge_client_schedule (client);
 }
 
+void
+kge_client_unpause (KgeClient *client)
+{
+  if (client->flags & KGE_CLIENT_PAUSED)
+    kge_client_resume (client);
+  client->flags &= ~KGE_CLIENT_PAUSED;
+}
+
 KgeBuffer *
 kge_client_push_buffer (KgeClient *client)
 {
@@ -169,7 +179,9 @@ run_commands (KgeClient *client, KgeSlice input)
   client->running_input = input.length;
   used = kge_dispatch_input (client, input);
   client->running_input = 0;
-  client->flags &= ~KGE_CLIENT_RUNNING;
+  client->flags = (client->flags & ~KGE_CLIENT_RUNNING) | KGE_CLIENT_HAS_SPOKEN;
+  if (!(client->flags & KGE_CLIENT_PAUSED))
+    client->delayed_until = 0;
   if (client->output.length == 0 && !client->output.failed)
     kge_buffer_return (&client->output, &client->server->outputs);
   return used;
@@ -290,6 +302,8 @@ kge_clients_attend (KgeServer *server)
         continue;
       if (client->link != NULL)
         kge_client_send (client);
+      else if (client->flags & KGE_CLIENT_CLOSE_AFTER_REPLY && client->output.length == 0)
+        kge_client_output_sent (client);
       else
         kge_client_check_output (client);
 

@@ -39,6 +39,7 @@ typedef enum
   KGE_CLIENT_PENDING = 1 << 21, /* In the server's queue of clients to attend to. */
   KGE_CLIENT_LOCAL = 1 << 22,   /* From loopback or a Unix socket. */
   KGE_CLIENT_RUNNING = 1 << 23, /* Its input is being run, further up the stack. */
+  KGE_CLIENT_HAS_SPOKEN = 1 << 24,
 } KgeClientFlags;
 
 #define KGE_CLIENT_HALTED                                                                          \
@@ -86,6 +87,8 @@ struct KgeClient
   gint64 created_at;
   gint64 active_at;
   gint64 over_soft_limit_at;
+  gint64 delayed_until; /* By a fault; 0 until it has delayed the present input. */
+  struct KgeAuthor *author;
   GList node; /* In the server's list of clients. */
 
   /* For replication, all optional. */
@@ -115,6 +118,9 @@ void kge_client_schedule (KgeClient *client);
 
 /* Has the input that waited behind a block or pause run before the loop next sleeps. */
 void kge_client_resume (KgeClient *client);
+
+/* Lets a client that was paused ask for admission again. */
+void kge_client_unpause (KgeClient *client);
 
 /* Where to write an unrequested message for @client. It schedules the sending. */
 KgeBuffer *kge_client_push_buffer (KgeClient *client);

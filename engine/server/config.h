@@ -115,6 +115,7 @@ struct KgeConfig
   gint64 slowlog_log_slower_than;
   gint64 slowlog_max_len;
   gint64 latency_monitor_threshold;
+  gint64 key_history;
   gint64 latency_tracking;
   const char *latency_tracking_info_percentiles;
 

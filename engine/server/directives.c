@@ -5,6 +5,7 @@
 #include "persist/persistence.h"
 #include "replication/replication.h"
 #include "server/acl.h"
+#include "server/history.h"
 
 #define FIELD(name) G_STRUCT_OFFSET (KgeConfig, name)
 
@@ -98,6 +99,7 @@ const KgeDirective kge_directives[] = {
     .aliases = "commandlog-execution-slower-than" },
   { "slowlog-max-len", "128", COUNT (slowlog_max_len),
     .aliases = "commandlog-slow-execution-max-len" },
+  { "key-history", "0", INTEGER (key_history, 0, 100000000), .apply = kge_changes_apply },
   { "latency-monitor-threshold", "0", COUNT (latency_monitor_threshold) },
   { "latency-tracking", "yes", SWITCH (latency_tracking) },
   { "latency-tracking-info-percentiles", "50 99 99.9", kge_setting_percentiles,

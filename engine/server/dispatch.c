@@ -74,11 +74,14 @@ execute (KgeCall *call, KgeCommandSlot *slot)
   const KgeCommand *command = slot->command;
   gboolean is_monitored = server->monitors->len > 0 && call->client->block == NULL;
   guint64 started = wants_timing (call, slot) ? uv_hrtime () : 0;
+  const KgeCall *outer = server->running;
   guint64 changes = server->changes;
 
   if (G_UNLIKELY (is_monitored) && shows_first (command))
     kge_monitors_show (call);
+  server->running = call;
   command->run (call);
+  server->running = outer;
 
   if (server->changes != changes && kge_call_is_propagating (call) && !call->propagated
       && command->flags & KGE_CMD_WRITE)

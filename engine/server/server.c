@@ -14,6 +14,8 @@
 #include "server/blocking.h"
 #include "server/diagnostics.h"
 #include "server/directives.h"
+#include "server/fault.h"
+#include "server/history.h"
 #include "server/loop.h"
 #include "server/pubsub.h"
 #include "server/tracking.h"
@@ -48,6 +50,8 @@ static const Module modules[] = {
   { start_scripting, kge_scripting_stop },
   { kge_persistence_start, kge_persistence_stop, kge_persistence_tick },
   { kge_replication_start, kge_replication_stop, kge_replication_tick },
+  { kge_changes_apply, kge_changes_stop },
+  { NULL, kge_fault_stop, kge_fault_tick },
   { .tick = kge_admission_tick },
   { .tick = kge_sweep_tick },
   { kge_eviction_start, kge_eviction_stop, kge_eviction_tick },

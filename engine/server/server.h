@@ -53,10 +53,13 @@ struct KgeServer
   KgeHeap *heap;
   KgeConfig *config;
   KgeRegistry *registry;
-  KgeClient *current;       /* Whose top-level command is running, or NULL. */
-  guint64 changes;          /* Since the start; a command that adds to it propagates. */
-  guint epoch;              /* See KgeEntry. */
-  gboolean unit_has_sequel; /* kge_dispatch_end_unit() has more to do than close the feeds. */
+  KgeClient *current;            /* Whose top-level command is running, or NULL. */
+  const KgeCall *running;        /* The innermost call. */
+  struct KgeChangeRing *history; /* NULL unless `key-history` is set. */
+  struct KgeFault *fault;        /* NULL unless one is put on. */
+  guint64 changes;               /* Since the start; a command that adds to it propagates. */
+  guint epoch;                   /* See KgeEntry. */
+  gboolean unit_has_sequel;      /* kge_dispatch_end_unit() has more to do than close the feeds. */
   gboolean loading;
   gboolean is_replica;
   gboolean sweep_is_off;   /* By DEBUG: keys expire only when they are opened. */
