@@ -3,7 +3,8 @@
 #
 #   CC=clang meson setup build-fuzz -Dfuzzers=true -Db_sanitize=address,undefined -Db_lundef=false
 #   ninja -C build-fuzz tests/fuzz/fuzz-NAME
-#   mkdir found && G_DEBUG=fatal-warnings build-fuzz/tests/fuzz/fuzz-NAME found tests/fuzz/corpus/NAME
+#   mkdir found && G_DEBUG=fatal-warnings build-fuzz/tests/fuzz/fuzz-NAME -len_control=0 \
+#     found tests/fuzz/corpus/NAME
 fuzz_targets = {
   'lua': [engine_test_dep],
 }
@@ -14,6 +15,7 @@ if get_option('manager')
   )
   fuzz_targets += {
     'codecs': [codecs_dep, codec_laws],
+    'key-import': [jobs_dep],
     'profile-import': [profiles_dep],
     'text-page': [codecs_dep],
     'typed-text': [codecs_dep, profiles_dep, connection_dep],

@@ -1,4 +1,5 @@
 #include "../app/codecs/test-samples.h"
+#include "editors/value/kg-page-buffer.h"
 #include "editors/value/kg-value-view.h"
 #include "test-ui.h"
 
@@ -356,6 +357,49 @@ test_select_all_reaches_the_whole_value (void)
 }
 
 static void
+scroll_at_random (KgPageBuffer *buffer, gsize size)
+{
+  GtkTextIter iter;
+
+  if (g_test_rand_bit ())
+    kg_page_buffer_load (buffer, g_test_rand_int_range (0, size + 1), &iter);
+  for (int i = g_test_rand_int_range (0, 8), down = g_test_rand_bit (); i > 0; i--)
+    {
+      guint edge = down ? gtk_text_buffer_get_char_count (GTK_TEXT_BUFFER (buffer)) : 0;
+
+      kg_page_buffer_follow (buffer, edge, edge);
+    }
+}
+
+/* Wherever the buffer has gone since, typing replaces the bytes that were selected and no others. */
+static void
+test_selection_survives_scrolling (void)
+{
+  g_autoptr (GString) expected = g_string_new ("[");
+  g_autoptr (GBytes) bytes = NULL;
+  g_autoptr (KgDraft) draft = NULL;
+  g_autoptr (KgPageBuffer) buffer = NULL;
+
+  for (int i = 0; i < 12000; i++)
+    g_string_append_printf (expected, "{\"id\":%d},", i);
+  bytes = g_bytes_new (expected->str, expected->len);
+  draft = kg_draft_new (bytes);
+  buffer = kg_page_buffer_new (draft, KG_VIEW_JSON);
+  for (int i = 0; i < 25; i++)
+    {
+      gsize start = g_test_rand_int_range (0, expected->len - 2000);
+      gsize length = g_test_rand_int_range (0, 3) * 700;
+
+      scroll_at_random (buffer, expected->len);
+      kg_page_buffer_select (buffer, i % 2 ? start : start + length, i % 2 ? start + length : start);
+      scroll_at_random (buffer, expected->len);
+      kg_page_buffer_replace_selection (buffer, "typed");
+      g_string_insert (g_string_erase (expected, start, length), start, "typed");
+      g_assert_cmpmem (kg_draft_get_data (draft), kg_draft_get_size (draft), expected->str, expected->len);
+    }
+}
+
+static void
 test_external_formatter (void)
 {
   show_text ("hello");
@@ -411,6 +455,7 @@ main (int argc, char **argv)
   g_test_add_func ("/value-view/large-json-is-paged", test_large_json_is_paged);
   g_test_add_func ("/value-view/select-all-reaches-the-whole-value",
                    test_select_all_reaches_the_whole_value);
+  g_test_add_func ("/value-view/selection-survives-scrolling", test_selection_survives_scrolling);
   g_test_add_func ("/value-view/external-formatter", test_external_formatter);
   g_test_add_func ("/value-view/closing-while-busy", test_closing_while_busy);
   return test_ui_run ();

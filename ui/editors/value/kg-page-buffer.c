@@ -343,7 +343,10 @@ kg_page_buffer_insert_text (GtkTextBuffer *buffer, GtkTextIter *iter, const char
 
   if (reaches_outside (self) || length > MAX_WHOLE_BYTES)
     {
-      splice_and_reload (self, offset, offset, text, length);
+      /* GTK deletes a selection first, but sees none in one that lies wholly outside. */
+      gsize other = gtk_text_iter_equal (iter, &cursor) && !gtk_text_buffer_get_selection_bounds (buffer, NULL, NULL) ? kg_page_buffer_get_anchor (self) : offset;
+
+      splice_and_reload (self, MIN (offset, other), MAX (offset, other), text, length);
       *iter = find_end (self, CURSOR);
       return;
     }
@@ -377,6 +380,13 @@ kg_page_buffer_delete_range (GtkTextBuffer *buffer, GtkTextIter *start, GtkTextI
       self->is_splicing = FALSE;
     }
   GTK_TEXT_BUFFER_CLASS (kg_page_buffer_parent_class)->delete_range (buffer, start, end);
+}
+
+void
+kg_page_buffer_replace_selection (KgPageBuffer *self, const char *text)
+{
+  gtk_text_buffer_delete_selection (GTK_TEXT_BUFFER (self), FALSE, TRUE);
+  gtk_text_buffer_insert_at_cursor (GTK_TEXT_BUFFER (self), text, -1);
 }
 
 static void

@@ -31,6 +31,8 @@ gsize kg_page_buffer_get_cursor (KgPageBuffer *self);
 gsize kg_page_buffer_get_anchor (KgPageBuffer *self);
 void kg_page_buffer_select (KgPageBuffer *self, gsize anchor, gsize cursor);
 
+void kg_page_buffer_replace_selection (KgPageBuffer *self, const char *text);
+
 /* As UTF-8, or NULL if nothing is selected. */
 char *kg_page_buffer_dup_selection (KgPageBuffer *self);
 

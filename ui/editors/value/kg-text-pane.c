@@ -212,11 +212,7 @@ pasted_cb (GObject *clipboard, GAsyncResult *result, gpointer data)
   if (text == NULL || gtk_widget_get_root (data) == NULL
       || !gtk_text_view_get_editable (self->text))
     return;
-  return_to_cursor (self);
-  gtk_text_buffer_begin_user_action (buffer);
-  gtk_text_buffer_delete_selection (buffer, FALSE, TRUE);
-  gtk_text_buffer_insert_at_cursor (buffer, text, -1);
-  gtk_text_buffer_end_user_action (buffer);
+  kg_page_buffer_replace_selection (self->buffer, text);
   gtk_text_view_scroll_mark_onscreen (self->text, gtk_text_buffer_get_insert (buffer));
 }
 
