@@ -8,7 +8,8 @@
 static void
 check_record (const KgRecord *record)
 {
-  g_autoptr (GPtrArray) commands = g_ptr_array_new_with_free_func ((GDestroyNotify) kg_request_unref);
+  g_autoptr (GPtrArray) commands =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) kg_request_unref);
   g_autoptr (GString) line = g_string_new (NULL);
   g_autoptr (GString) line_again = g_string_new (NULL);
   g_autoptr (KgRecord) again = NULL;
@@ -31,7 +32,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   g_autoptr (GPtrArray) records = NULL;
 
   check_record (record);
-  records = (kg_csv_is_table_header (text) ? kg_records_parse_table : kg_records_parse_dump) (text, NULL);
+  records =
+      (kg_csv_is_table_header (text) ? kg_records_parse_table : kg_records_parse_dump) (text, NULL);
   for (guint i = 0; records != NULL && i < records->len; i++)
     check_record (records->pdata[i]);
   return 0;

@@ -371,7 +371,8 @@ scroll_at_random (KgPageBuffer *buffer, gsize size)
     }
 }
 
-/* Wherever the buffer has gone since, typing replaces the bytes that were selected and no others. */
+/* Wherever the buffer has gone since, typing replaces the bytes that were selected and no others.
+ */
 static void
 test_selection_survives_scrolling (void)
 {
@@ -391,11 +392,13 @@ test_selection_survives_scrolling (void)
       gsize length = g_test_rand_int_range (0, 3) * 700;
 
       scroll_at_random (buffer, expected->len);
-      kg_page_buffer_select (buffer, i % 2 ? start : start + length, i % 2 ? start + length : start);
+      kg_page_buffer_select (buffer, i % 2 ? start : start + length,
+                             i % 2 ? start + length : start);
       scroll_at_random (buffer, expected->len);
       kg_page_buffer_replace_selection (buffer, "typed");
       g_string_insert (g_string_erase (expected, start, length), start, "typed");
-      g_assert_cmpmem (kg_draft_get_data (draft), kg_draft_get_size (draft), expected->str, expected->len);
+      g_assert_cmpmem (kg_draft_get_data (draft), kg_draft_get_size (draft), expected->str,
+                       expected->len);
     }
 }
 

@@ -3,7 +3,7 @@
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_setenv ("TZ", "UTC", TRUE);
   test_add_labels ();
   test_add_formats ();

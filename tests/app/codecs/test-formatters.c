@@ -1,6 +1,7 @@
 #include "kg-formatter.h"
 #include "test-codecs.h"
 
+#include <glib/gstdio.h>
 #include <string.h>
 
 static KgFormatter *
@@ -94,7 +95,8 @@ test_commands_split_and_join (void)
 static void
 test_stored (void)
 {
-  g_autofree char *path = kg_formatters_dup_default_path ();
+  g_autofree char *folder = g_dir_make_tmp ("keyglass-XXXXXX", NULL);
+  g_autofree char *path = g_build_filename (folder, "formatters.json", NULL);
   g_autoptr (GPtrArray) formatters = kg_formatters_load (path, NULL);
   g_autoptr (GPtrArray) loaded = NULL;
   g_autoptr (GError) error = NULL;
@@ -112,6 +114,8 @@ test_stored (void)
   g_assert_true (g_file_set_contents (path, "{\"version\":2,\"formatters\":[]}", -1, NULL));
   g_assert_null (kg_formatters_load (path, &error));
   g_assert_nonnull (strstr (error->message, "newer version"));
+  g_remove (path);
+  g_rmdir (folder);
 }
 
 void

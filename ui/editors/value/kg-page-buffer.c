@@ -344,7 +344,10 @@ kg_page_buffer_insert_text (GtkTextBuffer *buffer, GtkTextIter *iter, const char
   if (reaches_outside (self) || length > MAX_WHOLE_BYTES)
     {
       /* GTK deletes a selection first, but sees none in one that lies wholly outside. */
-      gsize other = gtk_text_iter_equal (iter, &cursor) && !gtk_text_buffer_get_selection_bounds (buffer, NULL, NULL) ? kg_page_buffer_get_anchor (self) : offset;
+      gsize other = gtk_text_iter_equal (iter, &cursor)
+                            && !gtk_text_buffer_get_selection_bounds (buffer, NULL, NULL)
+                        ? kg_page_buffer_get_anchor (self)
+                        : offset;
 
       splice_and_reload (self, MIN (offset, other), MAX (offset, other), text, length);
       *iter = find_end (self, CURSOR);

@@ -178,6 +178,14 @@ bind_cb (KgTreeRows *rows, GtkListItem *item)
   fill_row (item, rows);
 }
 
+/* In GTK 4.8 an inscription does not free its attributes. */
+static void
+unbind_cb (GtkListItemFactory *factory, GtkListItem *item)
+{
+  gtk_inscription_set_attributes (
+      GTK_INSCRIPTION (gtk_widget_get_last_child (gtk_list_item_get_child (item))), NULL);
+}
+
 static void
 recolor (KgTreeRows *rows)
 {
@@ -330,6 +338,7 @@ kg_tree_pane_init (KgTreePane *self)
   self->selection = gtk_single_selection_new (G_LIST_MODEL (self->rows));
   g_signal_connect_object (factory, "setup", G_CALLBACK (setup_cb), self->rows, G_CONNECT_SWAPPED);
   g_signal_connect_object (factory, "bind", G_CALLBACK (bind_cb), self->rows, G_CONNECT_SWAPPED);
+  g_signal_connect (factory, "unbind", G_CALLBACK (unbind_cb), NULL);
   kg_ink_watch (G_CALLBACK (recolor), self->rows);
   self->list = gtk_list_view_new (GTK_SELECTION_MODEL (self->selection), factory);
   gtk_widget_add_css_class (self->list, "monospace");
