@@ -17,3 +17,4 @@ if get_option('manager')
 endif
 
 executable('bench-snapshot', 'bench-snapshot.c', dependencies: persist_support_dep)
+executable('bench-eviction', 'bench-eviction.c', dependencies: persist_support_dep)
