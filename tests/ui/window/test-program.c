@@ -16,7 +16,8 @@ static void
 assert_refused (const char *arguments, const char *words)
 {
   g_autofree char *program = dup_program ();
-  g_autofree char *output = test_shell ("/", "'%s' %s 2>&1; echo \" $?\"", program, arguments);
+  g_autofree char *output =
+      test_shell ("/", "timeout 60 '%s' %s 2>&1 || echo \" $?\"", program, arguments);
 
   g_assert_nonnull (strstr (output, words));
   g_assert_true (g_str_has_suffix (output, " 2"));
@@ -27,7 +28,7 @@ static void
 test_bad_arguments (void)
 {
   assert_refused ("--port 7000", "--port needs");
-  assert_refused ("--local --port 0", "from 1 to 65535");
+  assert_refused ("--local --port 70000", "from 1 to 65535");
   assert_refused ("--key a", "--key needs");
   assert_refused ("--local redis://127.0.0.1:1", "only one");
   assert_refused ("redis:/:hunter2@127.0.0.1", "neither a file nor a URL");
