@@ -144,8 +144,10 @@ update (KgChainBar *self)
       gtk_widget_set_visible (GTK_WIDGET (link->button), i < length);
       if (i >= length)
         continue;
-      gtk_label_set_text (GTK_LABEL (gtk_menu_button_get_child (link->button)),
-                          kg_chain_get_layer (chain, i)->name);
+      /* Short of room, the outer layers give way to the one that is shown. */
+      g_object_set (gtk_menu_button_get_child (link->button), "label",
+                    kg_chain_get_layer (chain, i)->name, "ellipsize",
+                    i + 1 < length ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, NULL);
       gtk_menu_button_set_always_show_arrow (link->button, i + 1 == length);
       g_simple_action_set_state (link->codec,
                                  g_variant_new_string (kg_chain_get_layer (chain, i)->id));
