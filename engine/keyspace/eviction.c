@@ -50,7 +50,7 @@ static guint64
 score_of (const KgeServer *server, const KgeEntry *entry)
 {
   if (is_random (server->config))
-    return 0;
+    return kge_random_next (kge_heap_random (server->heap));
   if (server->config->maxmemory_policy == KGE_EVICT_VOLATILE_TTL)
     return (guint64) KGE_NEVER - kge_entry_deadline (entry);
   if (kge_config_counts_accesses (server->config))
@@ -97,7 +97,7 @@ static void
 sample_db (KgeServer *server, KgeDb *db)
 {
   const KgeTable *table = &db->store->table;
-  gint64 size = is_random (server->config) ? 1 : server->config->maxmemory_samples;
+  gint64 size = server->config->maxmemory_samples;
   Sampling sampling = { server, db, MIN ((gsize) size, count_candidates (server, db)) };
   guint64 cursor = kge_random_next (kge_heap_random (server->heap)) >> 16;
 
@@ -135,7 +135,7 @@ is_still_good (const KgeServer *server, const Candidate *candidate)
 {
   return kge_table_holds (&candidate->db->store->table, candidate->hash, candidate->entry)
          && (candidate->entry->has_deadline || !spares_lasting_keys (server->config))
-         && score_of (server, candidate->entry) >= candidate->score;
+         && (is_random (server->config) || score_of (server, candidate->entry) >= candidate->score);
 }
 
 static gboolean

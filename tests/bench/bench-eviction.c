@@ -71,7 +71,7 @@ measure (const char *program, const char *policy)
   for (int key = 0; key < KEPT_KEYS; key++)
     {
       send_set (server, random, KEYS - key);
-      skip_replies (server, 1);
+      skip_replies (server, key % BATCH == BATCH - 1 ? BATCH : 0);
     }
   g_free (server_ask (server, "CONFIG SET maxmemory %" G_GINT64_FORMAT,
                       server_stat (server, "used_memory")));
