@@ -13,6 +13,7 @@ struct _KgCollectionEditor
   KgQueryBar *query_bar;
   GtkToggleButton *tail_button;
   GtkWidget *trim_button;
+  GtkPaned *paned;
   KgElementTable *table;
   GtkWidget *status_bar;
   GtkLabel *status;
@@ -27,6 +28,7 @@ struct _KgCollectionEditor
   KgElement *saving; /* What the open element is being turned into. */
   GCancellable *fetching;
   gboolean has_columns;
+  gboolean is_divided;
   gboolean is_behind;   /* The rows are older than what was last saved. */
   gboolean opens_first; /* Until the rows of a new query arrive. */
 };

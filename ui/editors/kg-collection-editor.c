@@ -10,6 +10,8 @@
 #include <glib/gi18n.h>
 
 #define TAIL_INTERVAL_MS 400
+#define TABLE_SHARE 0.52
+#define ROW_HEIGHT 28
 
 G_DEFINE_FINAL_TYPE (KgCollectionEditor, kg_collection_editor, KG_TYPE_EDITOR)
 
@@ -238,6 +240,23 @@ update_status (KgCollectionEditor *self)
                                                             : _ ("No entries"));
 }
 
+/* Left to itself, the divider would move with whatever the pane shows. It is set once, and a short
+ * table leaves its spare room to the value. */
+static void
+divide (KgCollectionEditor *self)
+{
+  int height = gtk_widget_get_height (GTK_WIDGET (self->paned));
+  guint n_rows = self->has_columns ? g_list_model_get_n_items (G_LIST_MODEL (self->rows)) : 0;
+
+  if (self->is_divided || height == 0 || !self->has_columns)
+    return;
+
+  self->is_divided = TRUE;
+  gtk_paned_set_position (self->paned, kg_elements_is_complete (self->rows) ? MIN (
+                                           height * TABLE_SHARE, (MAX (n_rows, 3) + 3) * ROW_HEIGHT)
+                                                                            : height * TABLE_SHARE);
+}
+
 static void
 rows_changed_cb (KgCollectionEditor *self)
 {
@@ -252,6 +271,7 @@ rows_changed_cb (KgCollectionEditor *self)
     kg_facts_card_set_role (self->facts, self->reading.role, get_key (self),
                             G_LIST_MODEL (self->rows));
   update_status (self);
+  divide (self);
   follow_open_row (self);
   kg_editor_update (KG_EDITOR (self));
 }
@@ -285,14 +305,6 @@ tail_toggled_cb (KgCollectionEditor *self)
   if (active)
     kg_query_bar_show_newest (self->query_bar);
   kg_ticker_set (self, follow_tail, active ? TAIL_INTERVAL_MS : 0);
-}
-
-/* Left to itself, the divider would move with whatever the pane shows. */
-static void
-divide_cb (KgCollectionEditor *self, GParamSpec *spec, GtkPaned *paned)
-{
-  g_signal_handlers_disconnect_by_func (paned, divide_cb, self);
-  gtk_paned_set_position (paned, gtk_widget_get_height (GTK_WIDGET (paned)) * 0.52);
 }
 
 static void
@@ -424,6 +436,7 @@ bind_template (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_child (widget_class, KgCollectionEditor, query_bar);
   gtk_widget_class_bind_template_child (widget_class, KgCollectionEditor, tail_button);
   gtk_widget_class_bind_template_child (widget_class, KgCollectionEditor, trim_button);
+  gtk_widget_class_bind_template_child (widget_class, KgCollectionEditor, paned);
   gtk_widget_class_bind_template_child (widget_class, KgCollectionEditor, table);
   gtk_widget_class_bind_template_child (widget_class, KgCollectionEditor, status_bar);
   gtk_widget_class_bind_template_child (widget_class, KgCollectionEditor, status);
@@ -435,7 +448,7 @@ bind_template (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_callback (widget_class, update_columns);
   gtk_widget_class_bind_template_callback (widget_class, tail_toggled_cb);
   gtk_widget_class_bind_template_callback (widget_class, pane_changed_cb);
-  gtk_widget_class_bind_template_callback (widget_class, divide_cb);
+  gtk_widget_class_bind_template_callback (widget_class, divide);
 }
 
 static void

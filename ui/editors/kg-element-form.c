@@ -289,6 +289,21 @@ follow_sample (KgForm *form, KgShape shape, KgElement *sample)
     }
 }
 
+/* An application that reads Java objects would fail on plain text, so the value starts as a Java
+ * string. */
+static void
+follow_encoding (KgForm *form, KgShape shape, KgElement *sample)
+{
+  g_autoptr (GBytes) empty = kg_java_name_encode ("", 0);
+  g_autoptr (GBytes) magic = g_bytes_new_from_bytes (empty, 0, 4);
+  g_autoptr (GBytes) content = NULL;
+
+  if (shape == KG_SHAPE_HASH || shape == KG_SHAPE_LIST)
+    content = kg_role_unwrap (get_state (form)->role, sample->value, sample->size);
+  if (kg_bytes_begin_with (content != NULL ? content : sample->name, magic))
+    kg_form_set_value (form, empty);
+}
+
 void
 kg_element_form_present (GtkWidget *parent,
                          KgKey *key,
@@ -311,5 +326,7 @@ kg_element_form_present (GtkWidget *parent,
   if (sample != NULL)
     follow_sample (form, shape, sample);
   kg_element_form_set_shape (form, shape);
+  if (sample != NULL)
+    follow_encoding (form, shape, sample);
   kg_form_present (form);
 }

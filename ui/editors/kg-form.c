@@ -34,11 +34,26 @@ G_DEFINE_FINAL_TYPE (KgForm, kg_form, ADW_TYPE_WINDOW)
 
 static void submit (KgForm *self);
 
+/* A window keeps its size when rows come and go, unless it is told to take a new one. */
+static void
+fit_height (KgForm *self)
+{
+  g_object_set (self, "default-height", -1, NULL);
+}
+
 static void
 show_error (KgForm *self, const GError *error)
 {
+  if (gtk_widget_get_visible (GTK_WIDGET (self->error_label)) != (error != NULL))
+    fit_height (self);
   gtk_label_set_text (self->error_label, error != NULL ? error->message : "");
   gtk_widget_set_visible (GTK_WIDGET (self->error_label), error != NULL);
+}
+
+static void
+clear_error (KgForm *self)
+{
+  show_error (self, NULL);
 }
 
 static void
@@ -275,6 +290,7 @@ kg_form_set_hint (KgForm *self, const char *hint)
 {
   gtk_label_set_text (self->hint, hint != NULL ? hint : "");
   gtk_widget_set_visible (GTK_WIDGET (self->hint), hint != NULL);
+  fit_height (self);
 }
 
 void
@@ -283,6 +299,9 @@ kg_form_add_row (KgForm *self, const char *id, GtkWidget *row)
   g_hash_table_insert (self->rows_by_id, g_strdup (id), row);
   gtk_list_box_append (self->rows, row);
   gtk_widget_set_visible (GTK_WIDGET (self->rows), TRUE);
+  g_signal_connect_object (row, "notify::visible", G_CALLBACK (fit_height), self,
+                           G_CONNECT_SWAPPED);
+  fit_height (self);
 }
 
 gpointer
@@ -297,6 +316,7 @@ kg_form_add_text (KgForm *self, const char *id, const char *title, const char *t
   GtkWidget *row = g_object_new (ADW_TYPE_ENTRY_ROW, "title", title, "text",
                                  text != NULL ? text : "", "activates-default", TRUE, NULL);
 
+  g_signal_connect_object (row, "changed", G_CALLBACK (clear_error), self, G_CONNECT_SWAPPED);
   kg_form_add_row (self, id, row);
   return row;
 }
@@ -358,6 +378,12 @@ kg_form_show_value (KgForm *self, const char *title)
   gtk_label_set_text (self->value_title, title != NULL ? title : "");
   gtk_widget_set_visible (GTK_WIDGET (self->value_title), title != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->value_frame), title != NULL);
+}
+
+void
+kg_form_set_value (KgForm *self, GBytes *value)
+{
+  kg_value_view_set_bytes (self->value, value);
 }
 
 GBytes *

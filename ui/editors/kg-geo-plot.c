@@ -9,7 +9,7 @@
 #define DOT 3.5
 #define NEAR 10
 #define LABELLED 40
-#define GRID_SPACING 110
+#define GRID_SPACING 170
 #define LEAST_SCALE 0.5
 #define GREATEST_SCALE 4e5
 

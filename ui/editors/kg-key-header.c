@@ -2,6 +2,7 @@
 
 #include "editors/kg-columns.h"
 #include "editors/kg-ticker.h"
+#include "editors/kg-timeline.h"
 #include "kg-label.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-toolkit.h"
@@ -20,6 +21,7 @@ struct _KgKeyHeader
   GtkWidget *java_mark;
   GtkLabel *ttl;
   GtkWidget *ttl_button;
+  GtkWidget *timeline_button;
   GtkLabel *summary;
   GtkStackSwitcher *switcher;
 
@@ -90,6 +92,8 @@ key_changed_cb (KgKeyHeader *self)
   kg_type_badge_set_key_type (self->badge, exists ? kg_key_get_type_name (self->key) : NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->badge), exists);
   gtk_widget_set_visible (self->ttl_button, exists);
+  gtk_widget_set_visible (self->timeline_button,
+                          kg_session_can (kg_key_get_session (self->key), KG_TIMELINE_COMMAND));
   show_ttl (self);
   show_summary (self);
   kg_ticker_set (self, check_expiry, kg_key_get_ttl (self->key) >= 0 ? 1000 : 0);
@@ -142,6 +146,7 @@ kg_key_header_class_init (KgKeyHeaderClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KgKeyHeader, java_mark);
   gtk_widget_class_bind_template_child (widget_class, KgKeyHeader, ttl);
   gtk_widget_class_bind_template_child (widget_class, KgKeyHeader, ttl_button);
+  gtk_widget_class_bind_template_child (widget_class, KgKeyHeader, timeline_button);
   gtk_widget_class_bind_template_child (widget_class, KgKeyHeader, summary);
   gtk_widget_class_bind_template_child (widget_class, KgKeyHeader, switcher);
 }

@@ -5,6 +5,7 @@
 #include "editors/kg-name-text.h"
 #include "editors/kg-string-editor.h"
 #include "editors/kg-ticker.h"
+#include "editors/kg-timeline.h"
 #include "kg-history.h"
 #include "kg-label.h"
 #include "widgets/kg-toast.h"
@@ -20,6 +21,7 @@ struct _KgKeyPage
 
   KgKeyHeader *header;
   GtkLabel *banner;
+  GtkStack *sides; /* The value's stack, and the timeline while that is shown. */
   GtkStack *stack;
   GtkStack *views;
   AdwStatusPage *status;
@@ -28,6 +30,7 @@ struct _KgKeyPage
   KgKind kind; /* Of the editors. */
   KgEditor *editor;
   KgEditor *companion;
+  KgEditor *timeline;
   char *title;
   int auto_refresh;
   gboolean modified;
@@ -41,6 +44,7 @@ enum
   PROP_TITLE = 1,
   PROP_MODIFIED,
   PROP_AUTO_REFRESH,
+  PROP_TIMELINE,
   N_PROPS,
 };
 
@@ -211,6 +215,8 @@ loaded_cb (KgKeyPage *self)
         replace_editors (self, kind);
       show_value (self);
     }
+  if (self->timeline != NULL)
+    kg_editor_reload (self->timeline, TRUE);
   update_actions (self);
 }
 
@@ -369,6 +375,23 @@ kg_key_page_confirm_close_finish (KgKeyPage *self, GAsyncResult *result)
 }
 
 static void
+show_timeline (KgKeyPage *self, gboolean shown)
+{
+  if (self->timeline != NULL)
+    {
+      gtk_stack_set_visible_child (self->sides, GTK_WIDGET (self->stack));
+      gtk_stack_remove (self->sides, GTK_WIDGET (g_steal_pointer (&self->timeline)));
+    }
+  if (!shown)
+    return;
+
+  self->timeline = kg_editor_new (KG_TYPE_TIMELINE, self->key);
+  gtk_stack_add_child (self->sides, GTK_WIDGET (self->timeline));
+  gtk_stack_set_visible_child (self->sides, GTK_WIDGET (self->timeline));
+  kg_editor_reload (self->timeline, TRUE);
+}
+
+static void
 kg_key_page_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
   KgKeyPage *self = KG_KEY_PAGE (object);
@@ -377,6 +400,8 @@ kg_key_page_get_property (GObject *object, guint id, GValue *value, GParamSpec *
     g_value_set_string (value, self->title);
   else if (id == PROP_MODIFIED)
     g_value_set_boolean (value, self->modified);
+  else if (id == PROP_TIMELINE)
+    g_value_set_boolean (value, self->timeline != NULL);
   else
     g_value_set_int (value, self->auto_refresh);
 }
@@ -385,6 +410,12 @@ static void
 kg_key_page_set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
 {
   KgKeyPage *self = KG_KEY_PAGE (object);
+
+  if (id == PROP_TIMELINE)
+    {
+      show_timeline (self, g_value_get_boolean (value));
+      return;
+    }
 
   self->auto_refresh = g_value_get_int (value);
   kg_ticker_set (self, refresh_if_idle, self->auto_refresh * 1000);
@@ -427,6 +458,8 @@ kg_key_page_class_init (KgKeyPageClass *klass)
       g_param_spec_boolean ("modified", NULL, NULL, FALSE, G_PARAM_READABLE);
   properties[PROP_AUTO_REFRESH] =
       g_param_spec_int ("auto-refresh", NULL, NULL, 0, 3600, 0, G_PARAM_READWRITE);
+  properties[PROP_TIMELINE] =
+      g_param_spec_boolean ("timeline", NULL, NULL, FALSE, G_PARAM_READWRITE);
   g_object_class_install_properties (object_class, N_PROPS, properties);
   key_changed_signal = add_signal ("key-changed", 1);
   renamed_signal = add_signal ("renamed", 1);
@@ -436,6 +469,7 @@ kg_key_page_class_init (KgKeyPageClass *klass)
   for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
     gtk_widget_class_install_action (widget_class, actions[i], NULL, key_action);
   gtk_widget_class_install_property_action (widget_class, "key.auto-refresh", "auto-refresh");
+  gtk_widget_class_install_property_action (widget_class, "key.timeline", "timeline");
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_s, GDK_CONTROL_MASK, "key.save", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_F2, 0, "key.rename", NULL);
 
@@ -444,6 +478,7 @@ kg_key_page_class_init (KgKeyPageClass *klass)
                                                KG_RESOURCE_PATH "/editors/kg-key-page.ui");
   gtk_widget_class_bind_template_child (widget_class, KgKeyPage, header);
   gtk_widget_class_bind_template_child (widget_class, KgKeyPage, banner);
+  gtk_widget_class_bind_template_child (widget_class, KgKeyPage, sides);
   gtk_widget_class_bind_template_child (widget_class, KgKeyPage, stack);
   gtk_widget_class_bind_template_child (widget_class, KgKeyPage, views);
   gtk_widget_class_bind_template_child (widget_class, KgKeyPage, status);

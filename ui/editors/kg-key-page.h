@@ -7,7 +7,8 @@
  *   "deleted" ()                 the user deleted the key here; the page should be closed
  *   "open-key" (GBytes *key)     the user asks for another key, such as a fresh duplicate
  * Properties (read-only): "title" (a label for the key), "modified" (there are unsaved changes).
- * Actions: key.refresh, key.save, key.undo, key.rename, key.ttl, key.duplicate, key.delete. */
+ * Actions: key.refresh, key.save, key.undo, key.rename, key.ttl, key.duplicate, key.delete,
+ * key.copy-name, key.copy-command, key.auto-refresh (seconds), key.timeline. */
 
 #pragma once
 

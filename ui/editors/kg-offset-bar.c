@@ -88,11 +88,12 @@ kg_offset_bar_init (KgOffsetBar *self)
 {
   self->previous = add_button (self, "go-previous-symbolic", _ ("Previous Part"));
   self->next = add_button (self, "go-next-symbolic", _ ("Next Part"));
-  self->entry = g_object_new (GTK_TYPE_ENTRY, "width-chars", 10, "max-width-chars", 11, NULL);
+  self->entry = g_object_new (GTK_TYPE_ENTRY, "width-chars", 9, "max-width-chars", 9, NULL);
   self->label = g_object_new (GTK_TYPE_LABEL, "hexpand", TRUE, "xalign", 0.0, "ellipsize",
                               PANGO_ELLIPSIZE_END, NULL);
   g_signal_connect_swapped (self->entry, "activate", G_CALLBACK (entry_activated_cb), self);
   gtk_widget_add_css_class (GTK_WIDGET (self->label), "dim-label");
+  gtk_widget_add_css_class (GTK_WIDGET (self->label), "caption");
   gtk_widget_add_css_class (GTK_WIDGET (self), "toolbar");
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->entry));
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->label));

@@ -130,6 +130,8 @@ show_window (KgStringEditor *self, KgWindow *window)
 
   if (is_counter)
     count_elements (self);
+  else if (!is_whole)
+    kg_facts_card_set (self->facts, _ ("Too large to edit, and shown in parts"), kg_facts_new ());
   else
     kg_facts_card_set_role (self->facts, kg_role_recognise (KG_KIND_STRING, name, NULL),
                             get_key (self), NULL);

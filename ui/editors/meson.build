@@ -25,6 +25,7 @@ ui_sources += files(
   'kg-query-bar.c',
   'kg-string-editor.c',
   'kg-ticker.c',
+  'kg-timeline.c',
   'kg-ttl-row.c',
   'kg-value-file.c',
 )

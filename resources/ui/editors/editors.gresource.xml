@@ -14,5 +14,6 @@
     <file alias="editors/kg-key-page.ui">kg-key-page.ui</file>
     <file alias="editors/kg-query-bar.ui">kg-query-bar.ui</file>
     <file alias="editors/kg-string-editor.ui">kg-string-editor.ui</file>
+    <file alias="editors/kg-timeline.ui">kg-timeline.ui</file>
   </gresource>
 </gresources>

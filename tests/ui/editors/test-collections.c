@@ -2,6 +2,8 @@
 
 #include "test-page.h"
 
+#define JAVA_LETTER(letter) "\"\\xac\\xed\\x00\\x05t\\x00\\x01" letter "\""
+
 static void
 test_hash (void)
 {
@@ -54,6 +56,21 @@ test_renamed_field_spares_another (void)
   test_ui_click (NULL, "Keep the Server’s");
   test_ui_wait_for_none (NULL, "Add");
   test_assert_reply (test_other, "HMGET h a b", "[1, 2]");
+}
+
+static void
+test_new_field_follows_java (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other, "HSET h " JAVA_LETTER ("a") " " JAVA_LETTER ("1"));
+  page = test_page_open ("h");
+  test_ui_wait_for (page, "a  ‹Java›");
+  test_ui_click (page, "Add Row");
+  test_ui_type (NULL, "Field", "b");
+  test_page_type_value ("2");
+  test_ui_click (NULL, "Add");
+  test_page_wait_for_reply ("HSTRLEN h " JAVA_LETTER ("b"), "8");
 }
 
 static void
@@ -252,6 +269,7 @@ test_add_collection_tests (void)
 {
   test_page_add ("/hash/edit", test_hash);
   test_page_add ("/hash/rename-spares-another", test_renamed_field_spares_another);
+  test_page_add ("/hash/follows-java", test_new_field_follows_java);
   test_page_add ("/hash/leaving-a-row-asks", test_leaving_a_row_asks);
   test_page_add ("/hash/large-field", test_large_field_is_saved_whole);
   test_page_add ("/hash/field-ttl", test_field_ttl);

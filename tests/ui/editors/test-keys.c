@@ -241,6 +241,35 @@ test_notices_expiry (void)
   test_ui_wait_for (page, "No Such Key");
 }
 
+/* Only the engine records who changed a key. */
+static void
+test_timeline (void)
+{
+  g_autoptr (KgReply) enabled = test_try (test_other, NULL, "CONFIG SET key-history 100");
+  KgKeyPage *page;
+
+  test_run (test_other, "SET token abc EX 100");
+  test_run (test_other, "EVAL \"redis.call('UNLINK', KEYS[1])\" 1 token");
+  page = test_page_open ("token");
+  test_ui_wait_for (page, "No Such Key");
+  if (enabled == NULL)
+    {
+      g_assert_null (test_ui_find (page, "History of Changes"));
+      return;
+    }
+
+  test_ui_click (page, "History of Changes");
+  test_ui_wait_for (page, "Deleted by UNLINK in a script");
+  test_ui_wait_for (page, "Written by SET");
+  test_run (test_other, "SET token def EX 100");
+  test_run (test_other, "KEYGLASS FASTFORWARD 200000");
+  kg_key_page_refresh (page);
+  test_ui_wait_for (page, "Expired*");
+  test_ui_screenshot ("editors-timeline");
+  test_ui_click (page, "History of Changes");
+  test_ui_wait_for (page, "No Such Key");
+}
+
 static void
 test_read_only (void)
 {
@@ -287,6 +316,7 @@ test_add_key_tests (void)
   test_page_add ("/key/backslash-in-name", test_backslash_in_name);
   test_page_add ("/key/follows-the-server", test_follows_the_server);
   test_page_add ("/key/notices-expiry", test_notices_expiry);
+  test_page_add ("/key/timeline", test_timeline);
   test_page_add ("/key/read-only", test_read_only);
   test_page_add ("/key/production-asks", test_production_asks);
 }
