@@ -12,6 +12,9 @@
 #define URGENT_PAUSE 100
 #define FIRST_RETRY_PAUSE 200
 
+/* How long after one time-out a survey may go on, asking other servers, before the user is told. */
+#define OVERDUE_MARGIN 1000
+
 struct _KgSession
 {
   GObject parent_instance;
@@ -33,7 +36,8 @@ struct _KgSession
   KgCapabilities *capabilities;
   char *sentinel;
 
-  GSource *timer;
+  GSource *timer; /* Starts the next survey. */
+  GSource *overdue; /* While one runs. */
   gboolean is_surveying;
   gboolean has_new_trouble; /* Since the running survey began. */
   gboolean is_in_doubt;
@@ -93,6 +97,19 @@ survey_thread (GTask *task, gpointer source, gpointer scout, GCancellable *cance
                          (GDestroyNotify) kg_survey_free);
 }
 
+/* When the network has gone, a survey waits for every Sentinel or node in turn. */
+static gboolean
+overdue_cb (gpointer data)
+{
+  g_autoptr (KgSession) self = g_object_ref (data);
+  g_autoptr (GError) error = NULL;
+
+  self->is_in_doubt = TRUE;
+  kg_fail (&error, KG_STAGE_NONE, KG_ERROR_TIMED_OUT, _("Timed out: the servers do not answer."));
+  set_state (self, KG_SESSION_RECONNECTING, error);
+  return G_SOURCE_REMOVE;
+}
+
 /* The task holds no reference to the session; closing cancels it instead. */
 static gboolean
 start_survey (gpointer data)
@@ -103,6 +120,8 @@ start_survey (gpointer data)
   g_clear_pointer (&self->timer, end_source);
   self->is_surveying = TRUE;
   self->has_new_trouble = FALSE;
+  if (self->state == KG_SESSION_CONNECTED)
+    self->overdue = attach (g_timeout_source_new (self->profile->timeout * 1000U + OVERDUE_MARGIN), overdue_cb, self);
   g_task_set_task_data (task, kg_scout_ref (self->scout), (GDestroyNotify) kg_scout_unref);
   g_task_run_in_thread (task, survey_thread);
   return G_SOURCE_REMOVE;
@@ -307,6 +326,7 @@ survey_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (self == NULL)
     return;
+  g_clear_pointer (&self->overdue, end_source);
   self->is_surveying = FALSE;
   self->last_survey_end = g_get_monotonic_time ();
   if (self->opening != NULL)
@@ -362,6 +382,7 @@ tear_down (KgSession *self)
   g_clear_object (&self->lifetime);
   g_clear_pointer (&self->opening_cancelled, end_source);
   g_clear_pointer (&self->timer, end_source);
+  g_clear_pointer (&self->overdue, end_source);
   kg_journal_close (kg_dialer_get_journal (self->dialer));
   g_clear_pointer (&self->scout, kg_scout_unref);
   g_clear_pointer (&self->dialer, kg_dialer_unref);

@@ -2,6 +2,8 @@
 #include "test-gateway.h"
 #include "test-sentinels.h"
 
+#include <signal.h>
+
 #define N_KEYS 4000
 
 static gboolean
@@ -116,6 +118,31 @@ test_crash_in_mid_scan (void)
   g_assert_true (is_at (kg_database_get_session (database), group->master));
 }
 
+static void
+signal_all (TestSentinels *group, int number)
+{
+  for (guint i = 0; i < TEST_N_SENTINELS; i++)
+    g_subprocess_send_signal (group->sentinels[i]->process, number);
+  g_subprocess_send_signal (group->master->process, number);
+}
+
+/* The user is told before each server has had its own time-out. */
+static void
+test_silent_network (void)
+{
+  g_autoptr (TestSentinels) group = test_sentinels_start ();
+  g_autoptr (KgProfile) profile = test_sentinels_new_profile (group);
+  g_autoptr (KgSession) session = NULL;
+
+  profile->timeout = 2;
+  session = test_session_open (profile);
+  signal_all (group, SIGSTOP);
+  test_wait_until (kg_session_get_state (session) == KG_SESSION_RECONNECTING);
+  g_assert_cmpstr (kg_session_get_error (session)->message, ==, "Timed out: the servers do not answer.");
+  signal_all (group, SIGCONT);
+  test_wait_until (kg_session_get_state (session) == KG_SESSION_CONNECTED);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -125,5 +152,6 @@ main (int argc, char **argv)
   g_test_add_func ("/sentinel/opening", test_opening);
   g_test_add_func ("/sentinel/planned-failover", test_planned_failover);
   g_test_add_func ("/sentinel/crash-in-mid-scan", test_crash_in_mid_scan);
+  g_test_add_func ("/sentinel/silent-network", test_silent_network);
   return g_test_run ();
 }
