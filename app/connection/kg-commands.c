@@ -169,6 +169,17 @@ reads_streams (const char *name)
   return g_str_equal (name, "XREAD") || g_str_equal (name, "XREADGROUP");
 }
 
+/* For subcommands that read or write according to their arguments. */
+static gboolean
+is_reading_form (const KgRequest *self, const char *name)
+{
+  if (g_str_equal (name, "ACL|LOG"))
+    return !kg_request_has_word (self, 2, "RESET");
+  if (g_str_equal (name, "KEYGLASS|CHECKPOINT"))
+    return kg_request_has_word (self, 2, "LIST");
+  return g_str_equal (name, "KEYGLASS|FAULT") && kg_request_get_length (self) == 2;
+}
+
 KgCommandFlags
 kg_request_classify (const KgRequest *self)
 {
@@ -180,11 +191,7 @@ kg_request_classify (const KgRequest *self)
     flags |= KG_COMMAND_BLOCKS;
   else if (g_str_equal (name, "HELLO") && length > 1)
     flags |= kg_request_has_word (self, 1, "2") ? KG_COMMAND_STATEFUL : KG_COMMAND_UNREADABLE;
-  else if (g_str_equal (name, "ACL|LOG") && !kg_request_has_word (self, 2, "RESET"))
-    flags |= KG_COMMAND_READS;
-  else if (g_str_equal (name, "KEYGLASS|CHECKPOINT") && kg_request_has_word (self, 2, "LIST"))
-    flags |= KG_COMMAND_READS;
-  else if ((flags & KG_COMMAND_FAMILY) && length == 2 && kg_request_has_word (self, 1, "HELP"))
+  else if (is_reading_form (self, name) || ((flags & KG_COMMAND_FAMILY) && length == 2 && kg_request_has_word (self, 1, "HELP")))
     flags |= KG_COMMAND_READS;
   return flags;
 }

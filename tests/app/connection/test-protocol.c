@@ -88,6 +88,8 @@ test_allow_list (void)
     { "ACL LOG", TRUE },
     { "KEYGLASS CHECKPOINT LIST", TRUE },
     { "KEYGLASS CHECKPOINT RESTORE LIST", FALSE },
+    { "KEYGLASS FAULT", TRUE },
+    { "KEYGLASS FAULT FREEZE 1000", FALSE },
     { "ACL LOG RESET", FALSE },
     { "CONFIG", FALSE },
     { "CONFIG|GET a", FALSE },
