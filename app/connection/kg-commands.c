@@ -191,7 +191,8 @@ kg_request_classify (const KgRequest *self)
     flags |= KG_COMMAND_BLOCKS;
   else if (g_str_equal (name, "HELLO") && length > 1)
     flags |= kg_request_has_word (self, 1, "2") ? KG_COMMAND_STATEFUL : KG_COMMAND_UNREADABLE;
-  else if (is_reading_form (self, name) || ((flags & KG_COMMAND_FAMILY) && length == 2 && kg_request_has_word (self, 1, "HELP")))
+  else if (is_reading_form (self, name)
+           || ((flags & KG_COMMAND_FAMILY) && length == 2 && kg_request_has_word (self, 1, "HELP")))
     flags |= KG_COMMAND_READS;
   return flags;
 }

@@ -30,16 +30,25 @@ dup_option (ssh_session session, enum ssh_options_e option)
 
 /* The paths are spelt out because versions of libssh differ on where the home folder is. */
 static gboolean
-read_config (ssh_session session)
+read_config (ssh_session session, GError **error)
 {
   g_autofree char *folder = g_build_filename (g_get_home_dir (), ".ssh", NULL);
   g_autofree char *known_hosts = g_build_filename (folder, "known_hosts", NULL);
   g_autofree char *config = g_build_filename (folder, "config", NULL);
+  g_autofree char *text = NULL;
+
+  /* libssh would miss the first Host line, and apply that host's settings to every other. */
+  if (g_file_get_contents (config, &text, NULL, NULL) && (guchar) text[0] > 0x7f)
+    return kg_fail (
+        error, KG_STAGE_SSH, KG_ERROR_INVALID,
+        _ ("~/.ssh/config starts with a byte order mark. Save it as UTF-8 without one."));
 
   ssh_options_set (session, SSH_OPTIONS_SSH_DIR, folder);
   ssh_options_set (session, SSH_OPTIONS_KNOWNHOSTS, known_hosts);
-  return ssh_options_parse_config (session, config) == SSH_OK
-         && ssh_options_parse_config (session, "/etc/ssh/ssh_config") == SSH_OK;
+  return (ssh_options_parse_config (session, config) == SSH_OK
+          && ssh_options_parse_config (session, "/etc/ssh/ssh_config") == SSH_OK)
+         || kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID,
+                     _ ("The SSH configuration cannot be read: %s"), ssh_get_error (session));
 }
 
 KgSshHop *
@@ -56,12 +65,8 @@ kg_ssh_hop_new (const char *user, const char *alias, int port, GError **error)
                alias);
       return NULL;
     }
-  if (!read_config (session))
-    {
-      kg_fail (error, KG_STAGE_SSH, KG_ERROR_INVALID,
-               _ ("The SSH configuration cannot be read: %s"), ssh_get_error (session));
-      return NULL;
-    }
+  if (!read_config (session, error))
+    return NULL;
   if (port != 0)
     ssh_options_set (session, SSH_OPTIONS_PORT, &port);
   ssh_options_set (session, SSH_OPTIONS_STRICTHOSTKEYCHECK, &(int){ TRUE });

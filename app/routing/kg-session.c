@@ -36,7 +36,7 @@ struct _KgSession
   KgCapabilities *capabilities;
   char *sentinel;
 
-  GSource *timer; /* Starts the next survey. */
+  GSource *timer;   /* Starts the next survey. */
   GSource *overdue; /* While one runs. */
   gboolean is_surveying;
   gboolean has_new_trouble; /* Since the running survey began. */
@@ -105,7 +105,7 @@ overdue_cb (gpointer data)
   g_autoptr (GError) error = NULL;
 
   self->is_in_doubt = TRUE;
-  kg_fail (&error, KG_STAGE_NONE, KG_ERROR_TIMED_OUT, _("Timed out: the servers do not answer."));
+  kg_fail (&error, KG_STAGE_NONE, KG_ERROR_TIMED_OUT, _ ("Timed out: the servers do not answer."));
   set_state (self, KG_SESSION_RECONNECTING, error);
   return G_SOURCE_REMOVE;
 }
@@ -121,7 +121,8 @@ start_survey (gpointer data)
   self->is_surveying = TRUE;
   self->has_new_trouble = FALSE;
   if (self->state == KG_SESSION_CONNECTED)
-    self->overdue = attach (g_timeout_source_new (self->profile->timeout * 1000U + OVERDUE_MARGIN), overdue_cb, self);
+    self->overdue = attach (g_timeout_source_new (self->profile->timeout * 1000U + OVERDUE_MARGIN),
+                            overdue_cb, self);
   g_task_set_task_data (task, kg_scout_ref (self->scout), (GDestroyNotify) kg_scout_unref);
   g_task_run_in_thread (task, survey_thread);
   return G_SOURCE_REMOVE;
@@ -251,8 +252,8 @@ adopt_map (KgSession *self, KgMap *map)
     return FALSE;
   if (self->topology == KG_TOPOLOGY_SENTINEL)
     {
-      kg_fail (&reason, KG_STAGE_NONE, KG_ERROR_LOST,
-               _("The master has moved to %s."), kg_map_get_owner (map, 0));
+      kg_fail (&reason, KG_STAGE_NONE, KG_ERROR_LOST, _ ("The master has moved to %s."),
+               kg_map_get_owner (map, 0));
       kg_pool_abort (self->pool, kg_map_get_owner (old, 0), FALSE, reason);
     }
   return TRUE;
@@ -302,7 +303,7 @@ finish_opening (KgSession *self, KgSurvey *survey)
   g_clear_pointer (&self->opening_cancelled, end_source);
   kg_journal_flush (kg_dialer_get_journal (dialer));
   if (self->dialer != dialer)
-    g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Cancelled."));
+    g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Cancelled."));
   else if (survey->capabilities == NULL)
     {
       kg_session_close (self);
@@ -375,7 +376,7 @@ tear_down (KgSession *self)
 
   if (self->dialer == NULL)
     return;
-  kg_fail (&reason, KG_STAGE_NONE, KG_ERROR_LOST, _("The connection is closed."));
+  kg_fail (&reason, KG_STAGE_NONE, KG_ERROR_LOST, _ ("The connection is closed."));
   if (self->pool != NULL)
     kg_pool_free (g_steal_pointer (&self->pool), reason);
   g_cancellable_cancel (self->lifetime);
@@ -402,7 +403,7 @@ kg_session_close (KgSession *self)
   set_state (self, KG_SESSION_CLOSED, NULL);
   wake_waiters (self);
   if (opening != NULL)
-    g_task_return_new_error (opening, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Cancelled."));
+    g_task_return_new_error (opening, G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Cancelled."));
 }
 
 void
@@ -492,7 +493,7 @@ gboolean
 kg_session_check_open (KgSession *self, GError **error)
 {
   return self->pool != NULL
-         || kg_fail (error, KG_STAGE_NONE, KG_ERROR_LOST, _("The connection is closed."));
+         || kg_fail (error, KG_STAGE_NONE, KG_ERROR_LOST, _ ("The connection is closed."));
 }
 
 KgProfile *

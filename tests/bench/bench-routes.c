@@ -37,7 +37,11 @@ read_value (KgDatabase *database)
 
 /* Each side connects anew each time, and the best of its rounds counts. */
 static void
-compare (const char *route, KgProfile *profile, const char *options, void (*work) (KgDatabase *), const char *words)
+compare (const char *route,
+         KgProfile *profile,
+         const char *options,
+         void (*work) (KgDatabase *),
+         const char *words)
 {
   g_autoptr (GTimer) timer = g_timer_new ();
   double ours = G_MAXDOUBLE;
@@ -56,7 +60,8 @@ compare (const char *route, KgProfile *profile, const char *options, void (*work
       test_shell_run (home, "'%s' %s %s > /dev/null", client, options, words);
       theirs = MIN (theirs, g_timer_elapsed (timer, NULL));
     }
-  g_print ("%-4s %-20s %6.2f s, redis-cli %6.2f s: %.2fx its time\n", route, words, ours, theirs, ours / theirs);
+  g_print ("%-4s %-20s %6.2f s, redis-cli %6.2f s: %.2fx its time\n", route, words, ours, theirs,
+           ours / theirs);
 }
 
 static void
@@ -76,7 +81,8 @@ measure_ssh (TestRedis *redis)
   guint16 port = test_free_port ();
   g_autofree char *line = g_strdup_printf (
       "cd '%s'; echo \"[127.0.0.1]:%u $(cat host_key.pub)\" > known; exec ssh -N -F none -o UserKnownHostsFile=known "
-      "-i user_key -p %u -L %u:127.0.0.1:%u " TEST_SSH_USER "@127.0.0.1", sshd->folder, sshd->port, sshd->port, port, redis->port);
+      "-i user_key -p %u -L %u:127.0.0.1:%u " TEST_SSH_USER "@127.0.0.1",
+      sshd->folder, sshd->port, sshd->port, port, redis->port);
   GSubprocess *tunnel = test_process_start ((const char *[]){ "sh", "-c", line, NULL });
 
   g_assert_true (test_process_wait_for_port (tunnel, port));

@@ -227,6 +227,9 @@ test_config (Fixture *fixture, gconstpointer unused)
   g_assert_true (test_sshd_has_forwarded_to (bastion, fixture->sshd->port));
   kg_profile_set_text (&profile->ssh_host, "circle");
   test_assert_fails (profile, KG_STAGE_SSH, KG_ERROR_INVALID, "loop");
+
+  test_write_file (fixture->ssh_folder, "config", "\357\273\277Host other\n  User other\n");
+  test_assert_fails (fixture->profile, KG_STAGE_SSH, KG_ERROR_INVALID, "byte order mark");
 }
 
 static void

@@ -138,7 +138,8 @@ test_silent_network (void)
   session = test_session_open (profile);
   signal_all (group, SIGSTOP);
   test_wait_until (kg_session_get_state (session) == KG_SESSION_RECONNECTING);
-  g_assert_cmpstr (kg_session_get_error (session)->message, ==, "Timed out: the servers do not answer.");
+  g_assert_cmpstr (kg_session_get_error (session)->message, ==,
+                   "Timed out: the servers do not answer.");
   signal_all (group, SIGCONT);
   test_wait_until (kg_session_get_state (session) == KG_SESSION_CONNECTED);
 }
