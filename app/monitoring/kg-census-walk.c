@@ -4,7 +4,8 @@
 #include "kg-census.h"
 #include "kg-scan.h"
 
-#define PAGE_SIZE 1000
+#define KEYS_PER_PAGE 1000
+#define PROGRESS_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
 
 /* A deadline further off than this would overflow, and is as good as this one. */
 #define MAX_TTL (G_MAXINT64 / 4)
@@ -19,6 +20,7 @@ typedef struct
   KgCensus *census;
   KgReply *page;
   gboolean asks_sizes;
+  gint64 reported_at;
 } Walk;
 
 static void next_page (GTask *task);
@@ -110,7 +112,11 @@ measured_cb (GObject *source, GAsyncResult *result, gpointer task)
       end_walk (task, error);
       return;
     }
-  walk->progress (walk->user_data, walk->census->keys->len);
+  if (g_get_monotonic_time () - walk->reported_at >= PROGRESS_INTERVAL)
+    {
+      walk->reported_at = g_get_monotonic_time ();
+      walk->progress (walk->user_data, walk->census->keys->len);
+    }
   next_page (task);
 }
 
@@ -163,7 +169,7 @@ next_page (GTask *task)
   if (kg_scan_is_done (walk->scan) || kg_census_is_full (walk->census))
     end_walk (task, NULL);
   else
-    kg_scan_next_async (walk->scan, PAGE_SIZE, walk->stop, scanned_cb, task);
+    kg_scan_next_async (walk->scan, KEYS_PER_PAGE, walk->stop, scanned_cb, task);
 }
 
 void

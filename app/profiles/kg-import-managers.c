@@ -206,7 +206,7 @@ kg_import_redis_insight (KgImport *self, JsonNode *root)
           && !kg_profile_uses_secret (profile, KG_SECRET_TLS_KEY))
         kg_import_note (
             self, profile,
-            _("The export lacks the client certificate’s key; choose its file in the connection’s settings"));
+            _ ("The export lacks the client certificate’s key; choose its file in the connection’s settings"));
       end_entry (self, &entry);
     }
 }
@@ -240,7 +240,7 @@ read_tiny_proxy (Entry *entry)
        "proxy_username", "proxy.password", "proxy-password");
   if (field_is (entry, "proxy.schema", "https") && entry->error == NULL)
     g_set_error_literal (&entry->error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
-                         _("Proxies reached over HTTPS are not supported"));
+                         _ ("Proxies reached over HTTPS are not supported"));
 }
 
 static void

@@ -191,7 +191,7 @@ add_connection (KgImport *self, GPtrArray *documents, const char *spring_profile
     kg_import_add (self, settings.profile, settings.error);
   if (!is_repeat && settings.error == NULL && settings.unknown_secrets > 0)
     kg_import_note (self, settings.profile,
-                    _("The file does not give the password, so it will be asked for"));
+                    _ ("The file does not give the password, so it will be asked for"));
   g_object_unref (settings.profile);
   g_clear_error (&settings.error);
 }
@@ -294,7 +294,7 @@ kg_import_spring (KgImport *self, const char *path, const char *text, GError **e
   if (spring_profiles->len > MAX_SPRING_PROFILES)
     {
       g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED,
-                   _("The file has more than %d Spring profiles"), MAX_SPRING_PROFILES);
+                   _ ("The file has more than %d Spring profiles"), MAX_SPRING_PROFILES);
       return FALSE;
     }
   add_connection (self, documents, NULL, spring_profiles->len > 0);

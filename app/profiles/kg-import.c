@@ -38,7 +38,7 @@ unzip (char **data, gsize *size, GError **error)
       }
   archive_read_free (archive);
   if (length < 0)
-    fail (error, _("The ZIP file is damaged, or holds no connections.yaml"));
+    fail (error, _ ("The ZIP file is damaged, or holds no connections.yaml"));
   *size = MAX (length, 0);
   return length >= 0;
 }
@@ -59,9 +59,9 @@ kg_import_load_text (const char *path, GError **error)
       && !unzip (&data, &size, error))
     return NULL;
   if (size > KG_IMPORT_MAX_SIZE)
-    return fail (error, _("The file is larger than 10 MiB"));
+    return fail (error, _ ("The file is larger than 10 MiB"));
   if (memchr (data, '\0', size) != NULL)
-    return fail (error, _("The file is not UTF-8 text. If it is UTF-16, save it as UTF-8."));
+    return fail (error, _ ("The file is not UTF-8 text. If it is UTF-16, save it as UTF-8."));
   start = size >= 3 && memcmp (data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
   return g_utf8_make_valid (data + start, size - start);
 }
@@ -83,7 +83,7 @@ check_encoding (KgProfile *profile, GError **error)
   g_ptr_array_add (one, profile);
   json = kg_profiles_to_json (one, TRUE);
   return strstr (json, "\xef\xbf\xbd") == NULL
-         || fail (error, _("A setting is not UTF-8 text; save the file as UTF-8"));
+         || fail (error, _ ("A setting is not UTF-8 text; save the file as UTF-8"));
 }
 
 void
@@ -100,7 +100,7 @@ kg_import_add (KgImport *self, KgProfile *profile, const GError *problem)
       g_ptr_array_add (self->profiles, g_object_ref (profile));
       return;
     }
-  text = g_strdup_printf (_("Left out. %s"), (problem != NULL ? problem : invalid)->message);
+  text = g_strdup_printf (_ ("Left out. %s"), (problem != NULL ? problem : invalid)->message);
   kg_import_note (self, profile, text);
 }
 
@@ -198,13 +198,13 @@ kg_import_read (const char *path, GError **error)
   if (text == NULL || !read_text (self, path, text, error))
     return NULL;
   if (self->profiles->len > KG_IMPORT_MAX_PROFILES)
-    return fail (error, _("The file has more than 1,000 connections"));
+    return fail (error, _ ("The file has more than 1,000 connections"));
   if (self->profiles->len == 0 && self->notes->len > 0)
     return fail (error, self->notes->pdata[0]);
   if (self->profiles->len == 0)
     return fail (
         error,
-        _("The file holds no connections. Keyglass reads its own exports, those of Another Redis Desktop Manager, Tiny RDM and RedisInsight, and Spring’s application.yml or application.properties."));
+        _ ("The file holds no connections. Keyglass reads its own exports, those of Another Redis Desktop Manager, Tiny RDM and RedisInsight, and Spring’s application.yml or application.properties."));
   return g_steal_pointer (&self);
 }
 

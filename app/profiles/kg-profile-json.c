@@ -211,7 +211,7 @@ read_profile (JsonNode *node, guint number, GError **error)
   if (bad_setting != NULL)
     {
       g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED,
-                   _("Connection %u has a bad value for “%s”"), number, bad_setting);
+                   _ ("Connection %u has a bad value for “%s”"), number, bad_setting);
       return NULL;
     }
   read_secrets (kg_document_find (node, "secrets"), profile);
@@ -227,10 +227,10 @@ check_version (JsonNode *root, GError **error)
 
   if (number > KG_PROFILE_FORMAT_VERSION)
     g_set_error_literal (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_TOO_NEW,
-                         _("The file was written by a newer version of Keyglass"));
+                         _ ("The file was written by a newer version of Keyglass"));
   else if (number < 1 || connections == NULL || !JSON_NODE_HOLDS_ARRAY (connections))
     g_set_error_literal (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED,
-                         _("The file lacks its version or its list of connections"));
+                         _ ("The file lacks its version or its list of connections"));
   else
     return TRUE;
   return FALSE;

@@ -7,44 +7,32 @@
 #define OPTION(name, type) name, 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_##type, NULL
 
 const GOptionEntry kg_profile_option_entries[] = {
-  { OPTION ("host", STRING), N_("Connect to this host"), N_("HOST") },
-    { OPTION ("port", INT), N_("The server’s port"), N_("PORT") },
-      { OPTION ("auth", STRING), N_("The password"), N_("PASSWORD") },
-        { OPTION ("username", STRING), N_("The ACL user"), N_("USER") },
-          { OPTION ("name", STRING), N_("The connection’s name"), N_("NAME") },
-            { OPTION ("separator", STRING),
-              N_("What separates folders in key names"), N_("TEXT") },
-              { OPTION ("readonly", NONE), N_("Refuse writes") },
-                { OPTION ("save", NONE), N_("Add the connection to the saved ones") },
-                  { OPTION ("cluster", NONE),
-                    N_("Accepted and not needed: a Cluster is detected") },
-                    { OPTION ("ssh-host", STRING),
-                      N_("Tunnel through this SSH host"), N_("HOST") },
-                      { OPTION ("ssh-port", INT), N_("The SSH port"), N_("PORT") },
-                        { OPTION ("ssh-username", STRING), N_("The SSH user"), N_("USER") },
-                          { OPTION ("ssh-password", STRING),
-                            N_("The SSH password"), N_("PASSWORD") },
-                            { OPTION ("ssh-private-key", STRING),
-                              N_("The SSH private key"), N_("FILE") },
-                              { OPTION ("ssh-passphrase", STRING),
-                                N_("The private key’s passphrase"), N_("PASSWORD") },
-                                { OPTION ("ssh-timeout", INT),
-                                  N_("How long to wait for an answer"), N_("SECONDS") },
-                                  { OPTION ("sentinel-master-name", STRING),
-                                    N_("Treat the host as a Sentinel of this master"),
-                                        N_("NAME") },
-                                    { OPTION ("sentinel-node-password", STRING),
-                                      N_("The master’s password; --auth is then the Sentinel’s"),
-                                          N_("PASSWORD") },
-                                      { OPTION ("ssl", NONE), N_("Use TLS") },
-                                        { OPTION ("ssl-key", STRING),
-                                          N_("The client certificate’s key"), N_("FILE") },
-                                          { OPTION ("ssl-ca", STRING),
-                                            N_("The certificate authority"), N_("FILE") },
-                                            { OPTION ("ssl-cert", STRING),
-                                              N_("The client certificate"), N_("FILE") },
-                                              { NULL },
-                                            };
+  { OPTION ("host", STRING), N_ ("Connect to this host"), N_ ("HOST") },
+  { OPTION ("port", INT), N_ ("The server’s port"), N_ ("PORT") },
+  { OPTION ("auth", STRING), N_ ("The password"), N_ ("PASSWORD") },
+  { OPTION ("username", STRING), N_ ("The ACL user"), N_ ("USER") },
+  { OPTION ("name", STRING), N_ ("The connection’s name"), N_ ("NAME") },
+  { OPTION ("separator", STRING), N_ ("What separates folders in key names"), N_ ("TEXT") },
+  { OPTION ("readonly", NONE), N_ ("Refuse writes") },
+  { OPTION ("save", NONE), N_ ("Add the connection to the saved ones") },
+  { OPTION ("cluster", NONE), N_ ("Accepted and not needed: a Cluster is detected") },
+  { OPTION ("ssh-host", STRING), N_ ("Tunnel through this SSH host"), N_ ("HOST") },
+  { OPTION ("ssh-port", INT), N_ ("The SSH port"), N_ ("PORT") },
+  { OPTION ("ssh-username", STRING), N_ ("The SSH user"), N_ ("USER") },
+  { OPTION ("ssh-password", STRING), N_ ("The SSH password"), N_ ("PASSWORD") },
+  { OPTION ("ssh-private-key", STRING), N_ ("The SSH private key"), N_ ("FILE") },
+  { OPTION ("ssh-passphrase", STRING), N_ ("The private key’s passphrase"), N_ ("PASSWORD") },
+  { OPTION ("ssh-timeout", INT), N_ ("How long to wait for an answer"), N_ ("SECONDS") },
+  { OPTION ("sentinel-master-name", STRING), N_ ("Treat the host as a Sentinel of this master"),
+    N_ ("NAME") },
+  { OPTION ("sentinel-node-password", STRING),
+    N_ ("The master’s password; --auth is then the Sentinel’s"), N_ ("PASSWORD") },
+  { OPTION ("ssl", NONE), N_ ("Use TLS") },
+  { OPTION ("ssl-key", STRING), N_ ("The client certificate’s key"), N_ ("FILE") },
+  { OPTION ("ssl-ca", STRING), N_ ("The certificate authority"), N_ ("FILE") },
+  { OPTION ("ssl-cert", STRING), N_ ("The client certificate"), N_ ("FILE") },
+  { NULL },
+};
 
 static const struct
 {
@@ -92,8 +80,8 @@ check_stray_options (GVariantDict *options, GError **error)
     if (g_variant_dict_contains (options, entry->long_name)
         && !g_str_equal (entry->long_name, "port") && !g_str_equal (entry->long_name, "save"))
       {
-        g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
-                     _("--%s needs --host"), entry->long_name);
+        g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID, _ ("--%s needs --host"),
+                     entry->long_name);
         return;
       }
 }

@@ -104,7 +104,7 @@ set_aside (KgProfileStore *self,
     return FALSE;
   g_clear_error (&self->problem);
   g_set_error (&self->problem, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED,
-               _("%s. The damaged file is kept as %s."), cause->message, kept_name);
+               _ ("%s. The damaged file is kept as %s."), cause->message, kept_name);
   return write_profiles (self, readable, error);
 }
 

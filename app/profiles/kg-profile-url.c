@@ -74,7 +74,7 @@ read_database (KgProfile *profile, const char *text, GError **error)
   if (text == NULL || *text == '\0')
     return TRUE;
   if (!g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT, &number, NULL))
-    return fail (error, _("The database in the URL must be a number"));
+    return fail (error, _ ("The database in the URL must be a number"));
   profile->database = number;
   return TRUE;
 }
@@ -143,15 +143,15 @@ read_url (KgProfile *profile, const Scheme *scheme, char *rest, GError **error)
   if (scheme->socket)
     {
       profile->socket_path = unescape (rest);
-      return *rest != '\0' || fail (error, _("The URL names no socket"));
+      return *rest != '\0' || fail (error, _ ("The URL names no socket"));
     }
   if (scheme->sentinel && profile->sentinel_master == NULL)
-    return fail (error, _("A Sentinel URL ends with #name, the name of the master"));
+    return fail (error, _ ("A Sentinel URL ends with #name, the name of the master"));
   if (!read_database (profile, cut (rest, '/'), error))
     return FALSE;
   return kg_profile_set_addresses (
              profile, rest, scheme->sentinel ? KG_DEFAULT_SENTINEL_PORT : KG_DEFAULT_PORT, NULL)
-         || fail (error, _("The URL’s address must have the form host:port"));
+         || fail (error, _ ("The URL’s address must have the form host:port"));
 }
 
 KgProfile *
@@ -165,6 +165,6 @@ kg_profile_new_from_url (const char *url, GError **error)
     if (g_ascii_strcasecmp (text, schemes[i].name) == 0 && g_str_has_prefix (rest, "//"))
       return read_url (profile, &schemes[i], rest + 2, error) ? g_steal_pointer (&profile) : NULL;
 
-  fail (error, _("A URL starts with redis://, rediss://, redis-sentinel:// or unix://"));
+  fail (error, _ ("A URL starts with redis://, rediss://, redis-sentinel:// or unix://"));
   return NULL;
 }

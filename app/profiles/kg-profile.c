@@ -172,7 +172,7 @@ kg_parse_flag (const char *text, gboolean *flag, GError **error)
   if (*flag || g_strv_contains (no, word))
     return TRUE;
   g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
-               _("“%s” is neither true nor false"), text);
+               _ ("“%s” is neither true nor false"), text);
   return FALSE;
 }
 
@@ -184,7 +184,7 @@ parse_number (const char *text, int *number, GError **error)
   if (!g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT, &value, NULL))
     {
       g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
-                   _("“%s” is not a whole number"), text);
+                   _ ("“%s” is not a whole number"), text);
       return FALSE;
     }
   *number = value;
@@ -351,24 +351,24 @@ find_problem (KgProfile *self)
   gboolean has_proxy_address = self->proxy == KG_PROXY_SOCKS5 || self->proxy == KG_PROXY_HTTP;
 
   if (self->socket_path == NULL && !is_host (self->host))
-    return _("The host must be a name or an IP address");
+    return _ ("The host must be a name or an IP address");
   if (self->socket_path == NULL && !is_port (self->port))
-    return _("The port must be a number from 1 to 65535");
+    return _ ("The port must be a number from 1 to 65535");
   if (self->database < 0)
-    return _("The database must be a number, 0 or more");
+    return _ ("The database must be a number, 0 or more");
   if (self->timeout < 1)
-    return _("The time-out must be a number of seconds, 1 or more");
+    return _ ("The time-out must be a number of seconds, 1 or more");
   if (self->ssh_host != NULL && !is_host (self->ssh_host))
-    return _("The SSH host must be a name or an IP address");
+    return _ ("The SSH host must be a name or an IP address");
   if (self->ssh_port != 0 && !is_port (self->ssh_port))
-    return _("The SSH port must be a number from 1 to 65535");
+    return _ ("The SSH port must be a number from 1 to 65535");
   if (self->ssh_host != NULL && self->ssh_auth == KG_SSH_AUTH_KEY && self->ssh_key_file == NULL
       && !kg_profile_uses_secret (self, KG_SECRET_SSH_KEY))
-    return _("Choose the SSH private key");
+    return _ ("Choose the SSH private key");
   if (has_proxy_address && !is_host (self->proxy_host))
-    return _("The proxy host must be a name or an IP address");
+    return _ ("The proxy host must be a name or an IP address");
   if (has_proxy_address && !is_port (self->proxy_port))
-    return _("The proxy port must be a number from 1 to 65535");
+    return _ ("The proxy port must be a number from 1 to 65535");
   return NULL;
 }
 
@@ -415,7 +415,7 @@ kg_address_parse (const char *text, int default_port, char **host, int *port, GE
       const char *at = strrchr (text, '@');
 
       g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
-                   _("“%s” is not an address of the form host:port"), at != NULL ? at : text);
+                   _ ("“%s” is not an address of the form host:port"), at != NULL ? at : text);
       return FALSE;
     }
   if (host != NULL)
@@ -453,7 +453,7 @@ kg_profile_set_addresses (KgProfile *self, const char *text, int default_port, G
     }
   if (n_addresses == 0)
     g_set_error_literal (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
-                         _("The host must be a name or an IP address"));
+                         _ ("The host must be a name or an IP address"));
   g_strfreev (self->seeds);
   self->seeds = n_addresses > 1 ? g_strv_builder_end (seeds) : NULL;
   return n_addresses > 0;

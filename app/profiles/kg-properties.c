@@ -233,7 +233,7 @@ kg_properties_resolve (GHashTable *properties, const char *name, GError **error)
       if (replacement == NULL && fallback == NULL)
         {
           g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
-                       _("%s needs ${%s}, which the files do not define"), name, inside);
+                       _ ("%s needs ${%s}, which the files do not define"), name, inside);
           return NULL;
         }
       position = start - value->str;
@@ -241,6 +241,6 @@ kg_properties_resolve (GHashTable *properties, const char *name, GError **error)
       g_string_insert (value, position, replacement != NULL ? replacement : fallback);
     }
   g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
-               _("%s is too long, or refers to itself"), name);
+               _ ("%s is too long, or refers to itself"), name);
   return NULL;
 }

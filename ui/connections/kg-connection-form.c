@@ -122,9 +122,9 @@ choice_changed_cb (KgConnectionForm *self)
   set_rows_visible (self, "ssh-passphrase", ssh_auth != KG_SSH_AUTH_PASSWORD);
   set_rows_visible (self, "proxy_host proxy_port proxy_username proxy-password",
                     adw_combo_row_get_selected (self->proxy_kind) + 1 != KG_PROXY_SYSTEM);
-  set_title (self, "host", is_sentinel ? _("Sentinels, with commas between") : _("Host or URL"));
-  set_title (self, "username", is_sentinel ? _("Data Node Username") : _("Username"));
-  set_title (self, "password", is_sentinel ? _("Data Node Password") : _("Password"));
+  set_title (self, "host", is_sentinel ? _ ("Sentinels, with commas between") : _ ("Host or URL"));
+  set_title (self, "username", is_sentinel ? _ ("Data Node Username") : _ ("Username"));
+  set_title (self, "password", is_sentinel ? _ ("Data Node Password") : _ ("Password"));
 }
 
 static void
@@ -298,7 +298,7 @@ static void
 mark_imported (KgConnectionForm *self, const char *name, gboolean imported)
 {
   const char *title = adw_preferences_row_get_title (ADW_PREFERENCES_ROW (get_row (self, name)));
-  g_autofree char *marked = g_strdup_printf (_("%s (imported; a file replaces it)"), title);
+  g_autofree char *marked = g_strdup_printf (_ ("%s (imported; a file replaces it)"), title);
 
   if (imported)
     set_title (self, name, marked);
@@ -362,7 +362,7 @@ require (KgConnectionForm *self, const char *name, const char *value, GError **e
 {
   if (value != NULL || !is_in_effect (get_row (self, name)))
     return TRUE;
-  g_set_error_literal (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID, _("This is needed"));
+  g_set_error_literal (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID, _ ("This is needed"));
   return blame (get_row (self, name), error);
 }
 
@@ -494,19 +494,19 @@ static void
 add_color_buttons (KgConnectionForm *self)
 {
   static const char *const labels[KG_N_COLORS] = {
-    N_("No Colour"), N_("Red"),  N_("Orange"), N_("Yellow"),
-                                                      N_("Green"),     N_("Blue"), N_("Purple"),
-                                                      };
+    N_ ("No Colour"), N_ ("Red"),  N_ ("Orange"), N_ ("Yellow"),
+    N_ ("Green"),     N_ ("Blue"), N_ ("Purple"),
+  };
 
   for (KgColor color = 0; color < KG_N_COLORS; color++)
     {
       g_autofree char *style = g_strconcat ("profile-color-", kg_color_get_name (color), NULL);
-      GtkWidget *button = g_object_new (GTK_TYPE_CHECK_BUTTON, "tooltip-text",
-                                        _(labels[color]), "group", self->color_buttons[0], NULL);
+      GtkWidget *button = g_object_new (GTK_TYPE_CHECK_BUTTON, "tooltip-text", _ (labels[color]),
+                                        "group", self->color_buttons[0], NULL);
 
       gtk_widget_add_css_class (button, style);
       gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                      _(labels[color]), -1);
+                                      _ (labels[color]), -1);
       gtk_box_append (self->colors, button);
       self->color_buttons[color] = GTK_CHECK_BUTTON (button);
     }
@@ -517,10 +517,10 @@ add_browse_button (GtkWidget *row)
 {
   GtkWidget *button =
       g_object_new (GTK_TYPE_BUTTON, "icon-name", "document-open-symbolic", "tooltip-text",
-                    _("Choose a File"), "valign", GTK_ALIGN_CENTER, "has-frame", FALSE, NULL);
+                    _ ("Choose a File"), "valign", GTK_ALIGN_CENTER, "has-frame", FALSE, NULL);
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Choose a File"), -1);
+                                  _ ("Choose a File"), -1);
   g_signal_connect (button, "clicked", G_CALLBACK (browse_clicked_cb), NULL);
   adw_entry_row_add_suffix (ADW_ENTRY_ROW (row), button);
 }
@@ -578,9 +578,9 @@ kg_connection_form_init (KgConnectionForm *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   add_color_buttons (self);
-  kg_pairs_row_set_columns (self->database_aliases, _("Number"), _("Alias"));
-  kg_pairs_row_set_columns (self->address_map, _("Announced address"), _("Reachable address"));
-  kg_pairs_row_set_columns (self->renamed_commands, _("Usual name"), _("Name on this server"));
+  kg_pairs_row_set_columns (self->database_aliases, _ ("Number"), _ ("Alias"));
+  kg_pairs_row_set_columns (self->address_map, _ ("Announced address"), _ ("Reachable address"));
+  kg_pairs_row_set_columns (self->renamed_commands, _ ("Usual name"), _ ("Name on this server"));
 
   for (gsize i = 0; i < G_N_ELEMENTS (entry_names); i++)
     {

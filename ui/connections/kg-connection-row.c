@@ -32,7 +32,7 @@ kg_connection_describe (KgProfile *profile)
   if (profile->database != 0)
     g_string_append_printf (text, "/%d", profile->database);
   if (profile->ssh_host != NULL)
-    g_string_append_printf (text, _(" via %s"), profile->ssh_host);
+    g_string_append_printf (text, _ (" via %s"), profile->ssh_host);
   return g_string_free (text, FALSE);
 }
 
@@ -45,10 +45,9 @@ show_state (KgConnectionRow *self, GParamSpec *property, KgSession *session)
   const char *style = state == KG_SESSION_CONNECTED ? "connected"
                       : state == KG_SESSION_CLOSED  ? NULL
                                                     : "reconnecting";
-  const char *name = state == KG_SESSION_CONNECTED ? _("Connected")
-                                                   : state == KG_SESSION_CLOSED
-      ? _("Not connected")
-      : _("Reconnecting");
+  const char *name = state == KG_SESSION_CONNECTED ? _ ("Connected")
+                     : state == KG_SESSION_CLOSED  ? _ ("Not connected")
+                                                   : _ ("Reconnecting");
 
   gtk_widget_set_css_classes (self->dot, (const char *[]){ "connection-dot", color, style, NULL });
   gtk_widget_set_tooltip_text (self->dot, name);

@@ -156,8 +156,9 @@ try_to_open (GTask *task)
         continue;
       attempt->error = g_error_new_literal (
           KG_ERROR, is_key ? KG_ERROR_FAILED : KG_ERROR_PASSWORD,
-          is_key ? _("The private key is not in the keyring. Edit the connection and choose the key’s file.")
-                 : _("The connection needs a password"));
+          is_key ? _ (
+              "The private key is not in the keyring. Edit the connection and choose the key’s file.")
+                 : _ ("The connection needs a password"));
       if (is_key || is_abandoned (task))
         finish (task);
       else

@@ -77,8 +77,8 @@ add_pair (KgPairsRow *self, const char *key, const char *value)
   pair.key = append_entry (box, key, self->key_name);
   gtk_box_append (GTK_BOX (box), gtk_label_new ("→"));
   pair.value = append_entry (box, value, self->value_name);
-  gtk_box_append (GTK_BOX (box), new_button (self, "list-remove-symbolic",
-                                             _("Remove"), G_CALLBACK (remove_clicked_cb)));
+  gtk_box_append (GTK_BOX (box), new_button (self, "list-remove-symbolic", _ ("Remove"),
+                                             G_CALLBACK (remove_clicked_cb)));
   pair.row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", FALSE, "focusable",
                            FALSE, NULL);
   adw_expander_row_add_row (ADW_EXPANDER_ROW (self), pair.row);
@@ -107,7 +107,7 @@ void
 kg_pairs_row_set_columns (KgPairsRow *self, const char *key_name, const char *value_name)
 {
   g_autofree char *name =
-      g_strdup_printf (_("Add to %s"), adw_preferences_row_get_title (ADW_PREFERENCES_ROW (self)));
+      g_strdup_printf (_ ("Add to %s"), adw_preferences_row_get_title (ADW_PREFERENCES_ROW (self)));
 
   self->key_name = key_name;
   self->value_name = value_name;
@@ -150,7 +150,7 @@ kg_pairs_row_read (KgPairsRow *self, GHashTable *table, KgPairCheck check, GErro
       if (*key == '\0' || *value == '\0')
         {
           g_set_error_literal (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
-                               _("Fill in both sides of each line"));
+                               _ ("Fill in both sides of each line"));
           return FALSE;
         }
       if (check != NULL && !check (&key, &value, error))

@@ -67,8 +67,8 @@ new_choice_row (Transfer *transfer, KgProfile *profile, gboolean is_saved)
   g_autofree char *target = kg_connection_describe (profile);
   g_autofree char *title_markup = g_markup_escape_text (title, -1);
   g_autofree char *subtitle_markup = g_markup_printf_escaped (
-      "%s%s%s%s", is_saved ? _("Already saved · ") : "", profile->production
-                                ? _("Production · ") : "", target, profile->tls ? " · TLS" : "");
+      "%s%s%s%s", is_saved ? _ ("Already saved · ") : "",
+      profile->production ? _ ("Production · ") : "", target, profile->tls ? " · TLS" : "");
   GtkWidget *check =
       g_object_new (GTK_TYPE_CHECK_BUTTON, "active", !is_saved, "valign", GTK_ALIGN_CENTER, NULL);
   GtkWidget *row =
@@ -123,9 +123,8 @@ secrets_saved_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (result != NULL && !kg_keyring_save_finish (result, NULL))
     kg_tell (
-        transfer->parent,
-        _("Imported Without a Keyring"),
-           _("Passwords and private keys are kept only until you quit, since Keyglass never writes them to a file. After that they are asked for."));
+        transfer->parent, _ ("Imported Without a Keyring"),
+        _ ("Passwords and private keys are kept only until you quit, since Keyglass never writes them to a file. After that they are asked for."));
   else if (transfer->position == count)
     kg_toast (transfer->parent,
               ngettext ("Imported %u connection", "Imported %u connections", count), count);
@@ -149,7 +148,7 @@ import_answered_cb (KgAnswer answer, gpointer user_data)
   if (kg_profile_store_save_all (transfer->store, transfer->profiles, &error))
     secrets_saved_cb (NULL, NULL, g_steal_pointer (&transfer));
   else
-    kg_tell (transfer->parent, _("Nothing Was Imported"), error->message);
+    kg_tell (transfer->parent, _ ("Nothing Was Imported"), error->message);
 }
 
 static GtkWidget *
@@ -160,7 +159,7 @@ new_notes_label (GPtrArray *notes)
   for (guint i = 0; i < MIN (notes->len, MAX_NOTES_SHOWN); i++)
     g_string_append_printf (text, "%s%s", i > 0 ? "\n" : "", (const char *) notes->pdata[i]);
   if (notes->len > MAX_NOTES_SHOWN)
-    g_string_append_printf (text, _("\nand %u more"), notes->len - MAX_NOTES_SHOWN);
+    g_string_append_printf (text, _ ("\nand %u more"), notes->len - MAX_NOTES_SHOWN);
   return g_object_new (GTK_TYPE_LABEL, "label", text->str, "visible", notes->len > 0, "wrap", TRUE,
                        "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "max-width-chars", 40,
                        "css-classes", (const char *[]){ "warning", "caption", NULL }, NULL);
@@ -174,16 +173,16 @@ file_read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (KgImport) import = g_task_propagate_pointer (G_TASK (result), &error);
   g_autofree char *heading = NULL;
   KgQuestion question = {
-    .body = _("These are added to your connections. None of yours is changed."), .accept =
-                                                                                      _("_Import"),
-    };
+    .body = _ ("These are added to your connections. None of yours is changed."),
+    .accept = _ ("_Import"),
+  };
 
   if (import == NULL)
     {
-      kg_tell (transfer->parent, _("Nothing Was Imported"), error->message);
+      kg_tell (transfer->parent, _ ("Nothing Was Imported"), error->message);
       return;
     }
-  question.heading = heading = g_strdup_printf (_("Import from %s"), import->source);
+  question.heading = heading = g_strdup_printf (_ ("Import from %s"), import->source);
   g_ptr_array_extend (transfer->profiles, import->profiles, (GCopyFunc) g_object_ref, NULL);
   ask_which (g_steal_pointer (&transfer), &question, new_notes_label (import->notes),
              import_answered_cb);
@@ -209,7 +208,7 @@ take_path (Transfer *transfer, GFile *file)
   if (transfer->path != NULL)
     return TRUE;
   if (file != NULL)
-    kg_toast (transfer->parent, _("Choose a file on this computer"));
+    kg_toast (transfer->parent, _ ("Choose a file on this computer"));
   transfer_free (transfer);
   return FALSE;
 }
@@ -230,8 +229,8 @@ import_file_chosen_cb (GFile *file, gpointer user_data)
 void
 kg_profile_transfer_import (GtkWidget *parent, KgProfileStore *store)
 {
-  kg_choose_file_to_open (parent, _("Import Connections"), "json ano zip yml yaml properties",
-                                     import_file_chosen_cb, transfer_new (parent, store));
+  kg_choose_file_to_open (parent, _ ("Import Connections"), "json ano zip yml yaml properties",
+                          import_file_chosen_cb, transfer_new (parent, store));
 }
 
 static void
@@ -245,7 +244,7 @@ write_export (Transfer *transfer)
     kg_toast (transfer->parent,
               ngettext ("Exported %u connection", "Exported %u connections", count), count);
   else
-    kg_tell (transfer->parent, _("Nothing Was Exported"), error->message);
+    kg_tell (transfer->parent, _ ("Nothing Was Exported"), error->message);
   transfer_free (transfer);
 }
 
@@ -285,26 +284,26 @@ export_answered_cb (KgAnswer answer, gpointer user_data)
     }
   drop_unchosen (transfer);
   transfer->with_secrets = gtk_check_button_get_active (GTK_CHECK_BUTTON (transfer->secrets_check));
-  kg_choose_file_to_save (transfer->parent, _("Export Connections"), "keyglass-connections.json",
-                                               export_file_chosen_cb, transfer);
+  kg_choose_file_to_save (transfer->parent, _ ("Export Connections"), "keyglass-connections.json",
+                          export_file_chosen_cb, transfer);
 }
 
 void
 kg_profile_transfer_export (GtkWidget *parent, KgProfileStore *store)
 {
   guint count = g_list_model_get_n_items (G_LIST_MODEL (store));
-  KgQuestion question = { .heading = _("Export Connections"), .accept = _("_Export…") };
+  KgQuestion question = { .heading = _ ("Export Connections"), .accept = _ ("_Export…") };
   Transfer *transfer;
 
   if (count == 0)
     {
-      kg_toast (parent, _("There are no saved connections to export"));
+      kg_toast (parent, _ ("There are no saved connections to export"));
       return;
     }
   transfer = transfer_new (parent, store);
   for (guint i = 0; i < count; i++)
     g_ptr_array_add (transfer->profiles, g_list_model_get_item (G_LIST_MODEL (store), i));
   transfer->secrets_check =
-      gtk_check_button_new_with_mnemonic (_("Include _passwords and keys, unencrypted"));
+      gtk_check_button_new_with_mnemonic (_ ("Include _passwords and keys, unencrypted"));
   ask_which (transfer, &question, transfer->secrets_check, export_answered_cb);
 }

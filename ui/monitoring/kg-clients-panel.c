@@ -11,10 +11,10 @@ enum
   COLUMN_ID,
   COLUMN_ADDRESS,
   COLUMN_NAME,
+  COLUMN_COMMAND,
+  COLUMN_IDLE,
   COLUMN_USER,
   COLUMN_DATABASE,
-  COLUMN_IDLE,
-  COLUMN_COMMAND,
   N_COLUMNS,
 };
 
@@ -30,8 +30,8 @@ G_DEFINE_FINAL_TYPE (KgClientsPanel, kg_clients_panel, KG_TYPE_REPORT_PANEL)
 static void
 read_client (const char *line, KgTableRow *row)
 {
-  static const char *const attributes[N_COLUMNS] = { "id", "addr", "name", "user",
-                                                     "db", "idle", "cmd" };
+  static const char *const attributes[N_COLUMNS] = { "id",   "addr", "name", "cmd",
+                                                     "idle", "user", "db" };
 
   for (int i = 0; i < N_COLUMNS; i++)
     {
@@ -108,14 +108,10 @@ static void
 kg_clients_panel_class_init (KgClientsPanelClass *klass)
 {
   static const KgColumn columns[] = {
-    { N_ ("ID"), 4, TRUE },
-    { N_ ("Address"), 16 },
-    { N_ ("Name") },
-    { N_ ("User"), 7 },
-    { N_ ("DB"), 2, TRUE },
-    { N_ ("Idle"), 6, TRUE },
-    { N_ ("Last Command"), 12 },
-    { NULL },
+    { N_ ("ID"), 4, TRUE },   { N_ ("Address"), 16 },
+    { N_ ("Name") },          { N_ ("Last Command"), 12 },
+    { N_ ("Idle"), 6, TRUE }, { N_ ("User"), 7 },
+    { N_ ("DB"), 2, TRUE },   { NULL },
   };
   KgPanelClass *panel_class = KG_PANEL_CLASS (klass);
   KgReportPanelClass *report_class = KG_REPORT_PANEL_CLASS (klass);

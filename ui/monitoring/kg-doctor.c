@@ -76,6 +76,8 @@ clear_findings (Check *check)
 static gboolean
 end (Check *check, const GError *error)
 {
+  GtkWidget *page = gtk_widget_get_parent (GTK_WIDGET (check->findings));
+
   g_clear_object (&check->stop);
   gtk_button_set_label (check->button, check->verb);
   if (check->is_outdated)
@@ -89,6 +91,9 @@ end (Check *check, const GError *error)
   else
     clear_findings (check);
   gtk_widget_set_visible (GTK_WIDGET (check->findings), error == NULL);
+  /* The newest result goes first, where it is in sight. */
+  gtk_box_reorder_child_after (GTK_BOX (page), GTK_WIDGET (check->findings),
+                               gtk_widget_get_first_child (page));
   return error == NULL;
 }
 

@@ -36,7 +36,7 @@ as_size (const KgInfo *info, const char *field)
 {
   double number = kg_info_get_number (info, field);
 
-  return isnan (number) ? NULL : number == 0 ? g_strdup (_("None")) : g_format_size (number);
+  return isnan (number) ? NULL : number == 0 ? g_strdup (_ ("None")) : g_format_size (number);
 }
 
 static char *
@@ -63,9 +63,9 @@ as_status (const KgInfo *info, const char *field)
   const char *status = kg_info_get_text (info, field);
 
   if (g_str_has_prefix (field, "aof") && kg_info_get_number (info, "aof_enabled") == 0)
-    return g_strdup (_("Off"));
+    return g_strdup (_ ("Off"));
   return status == NULL ? NULL
-                        : g_strdup (g_str_equal (status, "ok") ? _("Working") : _("Failing"));
+                        : g_strdup (g_str_equal (status, "ok") ? _ ("Working") : _ ("Failing"));
 }
 
 static char *
@@ -74,7 +74,7 @@ as_role (const KgInfo *info, const char *field)
   const char *role = kg_info_get_text (info, field);
 
   return role == NULL ? NULL
-                      : g_strdup (g_str_equal (role, "master") ? _("Primary") : _("Replica"));
+                      : g_strdup (g_str_equal (role, "master") ? _ ("Primary") : _ ("Replica"));
 }
 
 static char *
@@ -101,7 +101,7 @@ as_replicas (const KgInfo *info, const char *field)
 
       if (replica == NULL)
         return i > 0 ? g_strdup (g_strchomp (lines->str)) : as_count (info, field);
-      g_string_append_printf (lines, _("%s:%s, %s s behind\n"), host, port, lag);
+      g_string_append_printf (lines, _ ("%s:%s, %s s behind\n"), host, port, lag);
     }
 }
 
@@ -132,35 +132,24 @@ as_hit_rate (const KgInfo *info, const char *field)
 }
 
 static const Fact facts[] = {
-  { N_("Keys"), N_("In all databases"), as_keyspace_total, "keys" },
-    { NULL, N_("With a TTL"), as_keyspace_total, "expires" },
-      { NULL, N_("Expired since start"), as_count, "expired_keys" },
-        { NULL, N_("Hit rate since start"), as_hit_rate, "keyspace_hits" },
-          { N_("Server"), N_("Up for"), as_duration, "uptime_in_seconds" },
-            { NULL, N_("Peak memory"), as_size, "used_memory_peak" },
-              { NULL, N_("Memory limit"), as_size, "maxmemory" },
-                { NULL, N_("When full"), as_text, "maxmemory_policy" },
-                  { N_("Persistence"),
-                        N_("Snapshots"),
-                            as_status,
-                            "rdb_last_bgsave_status",
-                            "rdb_last_bgsave_status" },
-                    { NULL, N_("Last saved or started"), as_time, "rdb_last_save_time" },
-                      { NULL, N_("Changes since then"), as_count, "rdb_changes_since_last_save" },
-                        { NULL,
-                          N_("Append-only file"),
-                              as_status,
-                              "aof_last_write_status",
-                              "aof_last_write_status" },
-                          { N_("Replication"), N_("Role"), as_role, "role" },
-                            { NULL, N_("Primary"), as_primary, "master_host" },
-                              { NULL,
-                                N_("Link to primary"),
-                                    as_text,
-                                    "master_link_status",
-                                    "master_link_status" },
-                                { NULL, N_("Replicas"), as_replicas, "connected_slaves" },
-                              };
+  { N_ ("Keys"), N_ ("In all databases"), as_keyspace_total, "keys" },
+  { NULL, N_ ("With a TTL"), as_keyspace_total, "expires" },
+  { NULL, N_ ("Expired since start"), as_count, "expired_keys" },
+  { NULL, N_ ("Hit rate since start"), as_hit_rate, "keyspace_hits" },
+  { N_ ("Server"), N_ ("Up for"), as_duration, "uptime_in_seconds" },
+  { NULL, N_ ("Peak memory"), as_size, "used_memory_peak" },
+  { NULL, N_ ("Memory limit"), as_size, "maxmemory" },
+  { NULL, N_ ("When full"), as_text, "maxmemory_policy" },
+  { N_ ("Persistence"), N_ ("Snapshots"), as_status, "rdb_last_bgsave_status",
+    "rdb_last_bgsave_status" },
+  { NULL, N_ ("Last saved or started"), as_time, "rdb_last_save_time" },
+  { NULL, N_ ("Changes since then"), as_count, "rdb_changes_since_last_save" },
+  { NULL, N_ ("Append-only file"), as_status, "aof_last_write_status", "aof_last_write_status" },
+  { N_ ("Replication"), N_ ("Role"), as_role, "role" },
+  { NULL, N_ ("Primary"), as_primary, "master_host" },
+  { NULL, N_ ("Link to primary"), as_text, "master_link_status", "master_link_status" },
+  { NULL, N_ ("Replicas"), as_replicas, "connected_slaves" },
+};
 
 struct _KgFacts
 {
@@ -202,7 +191,7 @@ kg_facts_dup_product (const KgInfo *info)
   for (gsize i = 0; i < G_N_ELEMENTS (products); i++)
     if (kg_info_get_text (info, products[i][1]) != NULL)
       return g_strjoin (" ", products[i][0], kg_info_get_text (info, products[i][1]), NULL);
-  return g_strdup (_("Server"));
+  return g_strdup (_ ("Server"));
 }
 
 static GtkBox *
@@ -237,10 +226,10 @@ kg_facts_init (KgFacts *self)
     {
       GtkWidget *line = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
       GtkWidget *label =
-          g_object_new (GTK_TYPE_LABEL, "label", _(facts[i].label), "yalign", 0.0, NULL);
+          g_object_new (GTK_TYPE_LABEL, "label", _ (facts[i].label), "yalign", 0.0, NULL);
 
       if (facts[i].card != NULL)
-        card = add_card (cards, _(facts[i].card));
+        card = add_card (cards, _ (facts[i].card));
       self->values[i] = g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, "hexpand", TRUE, "justify",
                                       GTK_JUSTIFY_RIGHT, "ellipsize", PANGO_ELLIPSIZE_END,
                                       "max-width-chars", 8, NULL);

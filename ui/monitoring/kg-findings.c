@@ -96,7 +96,7 @@ add_tile (KgTreemap *map, KgCensus *census, const char *title, const KgPrefix *p
 {
   g_autofree char *keys = format_keys (part->n_keys), *size = g_format_size (part->size);
   g_autofree char *figure =
-      g_strjoin (" · ", census->has_sizes ? size : keys, census->has_sizes ? keys : NULL, NULL);
+      g_strjoin ("\n", census->has_sizes ? size : keys, census->has_sizes ? keys : NULL, NULL);
 
   return kg_treemap_add (map, title, figure, MAX (kg_census_weigh (census, part), 1));
 }

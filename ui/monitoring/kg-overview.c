@@ -72,8 +72,8 @@ show_subtitle (KgOverview *self, const GError *error)
                                       "Cluster with %u primaries; the charts add them up", count),
                             count);
   else if (kg_session_get_topology (session) == KG_TOPOLOGY_SENTINEL)
-    text = g_strdup_printf (_("%s, found through Sentinel"),
-                               kg_node_picker_get_address (self->nodes));
+    text = g_strdup_printf (_ ("%s, found through Sentinel"),
+                            kg_node_picker_get_address (self->nodes));
   else
     text = kg_profile_dup_address (kg_session_get_profile (session));
   gtk_label_set_text (self->subtitle, text);
@@ -130,10 +130,9 @@ take_reading (KgOverview *self, const KgReply *replies)
     kg_chart_add (self->charts[metric],
                   kg_info_measure (metric, self->read_at != 0 ? before : NULL, self->infos,
                                    (double) (now - self->read_at) / G_USEC_PER_SEC),
-                  !kg_info_has_metric (self->infos->pdata[0], metric) ? _("not reported")
-                                                                      : metric == KG_METRIC_HIT_RATE
-                  ? _("no lookups")
-                  : _("measuring"));
+                  !kg_info_has_metric (self->infos->pdata[0], metric) ? _ ("not reported")
+                  : metric == KG_METRIC_HIT_RATE                      ? _ ("no lookups")
+                                                                      : _ ("measuring"));
   self->read_at = now;
   show_node (self);
   gtk_stack_set_visible_child_name (self->states, "info");
@@ -144,7 +143,8 @@ static void
 show_lack (KgOverview *self, const GError *error)
 {
   g_autofree char *reason = g_utf8_make_valid (error->message, -1);
-  g_autofree char *text = g_markup_printf_escaped (_("Memory, traffic, persistence and replication come from the INFO command, which this server does not allow. Keys and the console work without it.\n\n%s"),
+  g_autofree char *text = g_markup_printf_escaped (
+      _ ("Memory, traffic, persistence and replication come from the INFO command, which this server does not allow. Keys and the console work without it.\n\n%s"),
       reason);
 
   adw_status_page_set_description (self->lack, text);
@@ -257,34 +257,29 @@ kg_overview_class_init (KgOverviewClass *klass)
 static void
 kg_overview_init (KgOverview *self)
 {
-  static const KgColumn columns[] = { { N_("Field"), 28 }, { N_("Value") },
-                                                              { N_("Section"), 11 }, { NULL } };
+  static const KgColumn columns[] = {
+    { N_ ("Field"), 28 }, { N_ ("Value") }, { N_ ("Section"), 11 }, { NULL }
+  };
   static const struct
   {
     const char *title;
     KgColor color;
     KgChartFormat format;
   } charts[KG_N_METRICS] = {
-    [KG_METRIC_OPERATIONS] = {
-        N_("Operations / s"), KG_COLOR_BLUE, format_count },
-        [KG_METRIC_MEMORY] = {
-            N_("Memory"), KG_COLOR_PURPLE, format_size },
-            [KG_METRIC_HIT_RATE] = {
-                N_("Hit Rate"), KG_COLOR_GREEN, format_percent },
-                [KG_METRIC_CLIENTS] = {
-                    N_("Clients"), KG_COLOR_YELLOW, format_count },
-                    [KG_METRIC_NETWORK] = { N_("Network / s"), KG_COLOR_ORANGE, format_size },
-                                            [KG_METRIC_EVICTIONS] = { N_("Evictions / s"),
-                                                                          KG_COLOR_RED,
-                                                                          format_count },
-                                            };
+    [KG_METRIC_OPERATIONS] = { N_ ("Operations / s"), KG_COLOR_BLUE, format_count },
+    [KG_METRIC_MEMORY] = { N_ ("Memory"), KG_COLOR_PURPLE, format_size },
+    [KG_METRIC_HIT_RATE] = { N_ ("Hit Rate"), KG_COLOR_GREEN, format_percent },
+    [KG_METRIC_CLIENTS] = { N_ ("Clients"), KG_COLOR_YELLOW, format_count },
+    [KG_METRIC_NETWORK] = { N_ ("Network / s"), KG_COLOR_ORANGE, format_size },
+    [KG_METRIC_EVICTIONS] = { N_ ("Evictions / s"), KG_COLOR_RED, format_count },
+  };
 
   gtk_widget_init_template (GTK_WIDGET (self));
   kg_table_set_columns (self->fields, columns);
   for (KgMetric i = 0; i < KG_N_METRICS; i++)
     {
       self->charts[i] =
-          kg_chart_new (_(charts[i].title), kg_color_get_name (charts[i].color), charts[i].format);
+          kg_chart_new (_ (charts[i].title), kg_color_get_name (charts[i].color), charts[i].format);
       gtk_flow_box_append (self->chart_box, GTK_WIDGET (self->charts[i]));
       gtk_widget_set_focusable (gtk_widget_get_parent (GTK_WIDGET (self->charts[i])), FALSE);
     }

@@ -81,7 +81,7 @@ setup_cb (GtkListItemFactory *factory, GtkListItem *item, const KgColumn *column
 {
   GtkWidget *cell = g_object_new (GTK_TYPE_INSCRIPTION, "xalign", 0.0, "text-overflow",
                                   GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "min-chars",
-                                  column->width > 0 ? 3 : 12, NULL);
+                                  column->width > 0 ? 3 : 20, NULL);
 
   g_object_set_data (G_OBJECT (cell), "column", g_object_get_data (G_OBJECT (factory), "column"));
   gtk_list_item_set_child (item, cell);
