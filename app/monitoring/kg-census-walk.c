@@ -20,6 +20,7 @@ typedef struct
   KgCensus *census;
   KgReply *page;
   gboolean asks_sizes;
+  gboolean has_gaps;
   gint64 reported_at;
 } Walk;
 
@@ -66,7 +67,7 @@ end_walk (GTask *task, GError *error)
       g_object_unref (task);
       return;
     }
-  walk->census->is_complete = error == NULL && kg_scan_is_done (walk->scan);
+  walk->census->is_complete = error == NULL && !walk->has_gaps && kg_scan_is_done (walk->scan);
   g_clear_error (&error);
   conclusion = g_task_new (NULL, NULL, concluded_cb, task);
   g_task_set_task_data (conclusion, walk->census, NULL);
@@ -96,6 +97,7 @@ take_page (Walk *walk, const KgReply *replies, GError **error)
         kg_census_add (walk->census, name, length, MAX (size, 0),
                        ttl >= 0 ? now + MIN (ttl, MAX_TTL) : 0);
     }
+  walk->has_gaps |= n_refused > 0;
   return n_refused < n_keys || kg_session_can (kg_database_get_session (walk->database), "PTTL")
          || kg_reply_check (kg_reply_get_element (replies, 0), error);
 }

@@ -8,7 +8,7 @@
 /* Under a flood, each tick takes the first messages, and then only those that pass the filter, so
  * that a rare one is still found. The rest are counted. */
 #define TICK_MS 400
-#define ROWS_PER_TICK 2000
+#define ROWS_PER_TICK 1000
 #define READING_TIME_PER_TICK (100 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
@@ -130,8 +130,7 @@ received_cb (KgFeedPanel *self, const char *address, KgReply *messages, guint64 
   for (; n_read < kg_reply_get_length (messages) && has_room (self); n_read++)
     {
       take_message (self, kg_reply_get_element (messages, n_read));
-      if (priv->n_taken > ROWS_PER_TICK)
-        priv->reading_time = g_get_monotonic_time () - start;
+      priv->reading_time = g_get_monotonic_time () - start;
     }
   priv->n_skipped += n_dropped + kg_reply_get_length (messages) - n_read;
   if (priv->timer == 0)

@@ -106,9 +106,29 @@ test_traffic (Watch *watch)
   test_ui_wait_for (NULL, "No hot key is about to expire");
 }
 
+static void
+test_restricted_user (Watch *watch)
+{
+  g_autoptr (KgProfile) profile = test_profile_new (watch->port);
+  g_autoptr (GString) links = g_string_new (NULL);
+
+  test_fill (watch->other, "mine:", 30);
+  test_run (watch->other, "ACL SETUSER reader on >secret ~* +scan +pttl +ping");
+  profile->username = g_strdup ("reader");
+  kg_profile_set_secret (profile, KG_SECRET_PASSWORD, "secret");
+  test_watch_use_profile (watch, profile);
+  show_doctor (watch, links);
+  test_ui_click (NULL, "Examine");
+  test_ui_wait_for (NULL, "Keys by Prefix");
+  test_ui_wait_for (NULL, "mine:*\n30 keys");
+  test_ui_click (NULL, "Sample");
+  test_ui_wait_for (NULL, "NOPERM*");
+}
+
 void
 test_add_doctor_tests (void)
 {
   test_watch_add ("doctor/keys", test_keys);
   test_watch_add ("doctor/traffic", test_traffic);
+  test_watch_add ("doctor/restricted-user", test_restricted_user);
 }

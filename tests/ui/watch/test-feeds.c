@@ -97,6 +97,15 @@ test_monitor (Watch *watch)
   test_ui_wait_until (!test_watch_says (watch->other, "CLIENT LIST", "cmd=monitor"));
 }
 
+/* The needle comes after as many messages as an unfiltered table takes at once. */
+static gboolean
+finds_needle (Watch *watch, KgTable *table)
+{
+  test_run (watch->other, "EVAL \"for i = 1, 1020 do redis.call('PUBLISH', 'hay', i) end "
+                          "redis.call('PUBLISH', 'hay', 'needle')\" 0");
+  return kg_table_get_n_shown (table) > 0;
+}
+
 static void
 test_flood (Watch *watch)
 {
@@ -111,9 +120,7 @@ test_flood (Watch *watch)
 
   test_ui_type (NULL, "Filter rows", "NEEDLE");
   test_ui_wait_until (kg_table_is_filtered (table));
-  while (kg_table_get_n_shown (table) == 0)
-    test_run (watch->other, "EVAL \"for i = 1, 2500 do redis.call('PUBLISH', 'hay', i) end "
-                            "redis.call('PUBLISH', 'hay', 'needle')\" 0");
+  test_ui_wait_until (finds_needle (watch, table));
   test_ui_wait_for (NULL, "needle");
 }
 

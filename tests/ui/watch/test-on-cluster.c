@@ -1,5 +1,6 @@
 #include "console/kg-console.h"
 #include "console/kg-lua-editor.h"
+#include "monitoring/kg-doctor.h"
 #include "monitoring/kg-overview.h"
 #include "monitoring/kg-watch-panels.h"
 #include "test-cluster.h"
@@ -47,6 +48,15 @@ check_overview (KgDatabase *database)
   test_ui_wait_for (NULL, "Cluster with 3 primaries*");
   test_ui_wait_for (NULL, "*s behind*");
   test_ui_screenshot ("overview-cluster");
+}
+
+static void
+check_doctor (KgDatabase *database)
+{
+  test_fill (database, "key:", 97);
+  test_watch_show (kg_doctor_new (database));
+  test_ui_click (NULL, "Examine");
+  test_ui_wait_for (NULL, "Examined all keys (100)*");
 }
 
 static void
@@ -123,8 +133,7 @@ check_monitor (KgDatabase *database, TestCluster *cluster)
 static void
 test_panels (void)
 {
-  void (*const checks[]) (KgDatabase *) = { check_console, check_lua,    check_overview,
-                                            check_events,  check_pubsub, check_clients };
+  void (*const checks[]) (KgDatabase *) = { check_console, check_lua,    check_overview, check_doctor, check_events,  check_pubsub, check_clients };
   g_autoptr (TestCluster) cluster = test_cluster_start (NULL);
   g_autoptr (KgDatabase) database = test_database_open (cluster->nodes[0]->port);
 
