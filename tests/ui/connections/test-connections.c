@@ -285,7 +285,6 @@ main (int argc, char **argv)
   test_sidebar_add ("/connections/damaged-file", test_damaged_file);
   test_add_route_tests ();
   test_add_transfer_tests ();
-  /* Last, since libsecret keeps the keyring that it has once found. */
   test_add_keyring_tests ();
   return test_ui_run ();
 }

@@ -1,5 +1,8 @@
+is_sanitized = get_option('b_sanitize').contains('address')
+
 ui_support_dep = declare_dependency(
-  link_with: static_library('test-ui-support',
+  link_whole: static_library('test-ui-support',
+    is_sanitized ? 'test-ui-sanitized.c' : 'test-ui-chooser.c',
     'test-ui-display.c',
     'test-ui-widgets.c',
     'test-window.c',
@@ -9,6 +12,7 @@ ui_support_dep = declare_dependency(
       dependency('gtk4-x11', include_type: 'system'),
     ],
   ),
+  link_args: is_sanitized ? '-Wl,--wrap=kg_choose_file_to_open,--wrap=kg_choose_file_to_save' : [],
   include_directories: '.',
   dependencies: [ui_dep, app_support_dep],
 )

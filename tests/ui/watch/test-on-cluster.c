@@ -133,7 +133,9 @@ check_monitor (KgDatabase *database, TestCluster *cluster)
 static void
 test_panels (void)
 {
-  void (*const checks[]) (KgDatabase *) = { check_console, check_lua,    check_overview, check_doctor, check_events,  check_pubsub, check_clients };
+  void (*const checks[]) (KgDatabase *) = { check_console, check_lua,    check_overview,
+                                            check_doctor,  check_events, check_pubsub,
+                                            check_clients };
   g_autoptr (TestCluster) cluster = test_cluster_start (NULL);
   g_autoptr (KgDatabase) database = test_database_open (cluster->nodes[0]->port);
 
