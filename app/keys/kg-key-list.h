@@ -49,6 +49,9 @@ kg_key_list_prefetch (const KgKeyList *self, guint index)
     {
       __builtin_prefetch (self->names[index + 16]);
       __builtin_prefetch ((const char *) self->names[index + 16] + 28);
+
+      /* GCC drops a function that does nothing but prefetch. */
+      __asm__ volatile("");
     }
 }
 

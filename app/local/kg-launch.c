@@ -7,6 +7,7 @@
 
 #define SNAPSHOT_NAME "dump.rdb"
 #define SNAPSHOT_DATABASES "256"
+#define KEY_HISTORY "100000"
 
 /* Sets pairs of name and value, which end with NULL. */
 static gboolean G_GNUC_NULL_TERMINATED
@@ -55,6 +56,8 @@ build_config (KgLaunch *self, GError **error)
   g_autoptr (KgeConfig) config = kge_config_new ();
   g_autofree char *port = settings->port > 0 ? g_strdup_printf ("%d", settings->port) : NULL;
 
+  if (self->snapshot == NULL && !configure (config, error, "key-history", KEY_HISTORY, NULL))
+    return NULL;
   if (settings->config_file != NULL ? !kge_config_load_file (config, settings->config_file, error)
                                     : !apply_settings (config, settings, error))
     return NULL;

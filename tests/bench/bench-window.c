@@ -4,6 +4,7 @@
 
 #include "test-window.h"
 
+#include "browser/kg-browser.h"
 #include "widgets/kg-format.h"
 
 #include <stdio.h>
@@ -89,6 +90,15 @@ wait_for_text (GtkWidget *label, const char *start)
 }
 
 static void
+wait_for_jobs (TestWindow *window, gboolean running)
+{
+  KgBrowser *browser = KG_BROWSER (test_window_wait_for_browser (window));
+
+  while (kg_browser_has_jobs (browser) != running)
+    g_main_context_iteration (NULL, TRUE);
+}
+
+static void
 time_browsing (TestWindow *window, GtkWidget *count_label, const char *all)
 {
   GtkWidget *browser = test_window_wait_for_browser (window);
@@ -110,6 +120,20 @@ time_browsing (TestWindow *window, GtkWidget *count_label, const char *all)
   test_ui_type (browser, "Filter keys", "");
   wait_for_text (count_label, all);
   report ("Clear the filter", start);
+}
+
+static void
+time_copying (TestWindow *window)
+{
+  gint64 start;
+
+  gtk_widget_activate_action (test_window_wait_for_browser (window), "browser.copy-to-all", NULL);
+  test_ui_type (NULL, "To Database", "1");
+  start = begin ();
+  test_ui_click (NULL, "Copy");
+  wait_for_jobs (window, TRUE);
+  wait_for_jobs (window, FALSE);
+  report ("Copy all to another database", start);
 }
 
 static double
@@ -166,6 +190,9 @@ run (const char *cli, guint third)
   printf ("  %.2f times redis-cli, and %.0f MB more\n", ours / theirs, resident_mb () - memory);
 
   time_browsing (window, count_label, all);
+  time_copying (window);
+  wait_for_text (count_label, all);
+  test_ui_wait_for (window->window, "Reload Keys");
   ours = time_deleting (window, count_label);
   populate (database, third);
   theirs = time_cli ("UNLINK through redis-cli --pipe", script, cli, redis->port);

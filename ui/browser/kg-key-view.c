@@ -27,6 +27,7 @@ struct _KgKeyView
   guint choice_timer;
   GBytes *revealed;
   gint64 revealed_at;
+  gboolean owes_scroll; /* To the selected row, once the list has been laid out. */
 };
 
 G_DEFINE_FINAL_TYPE (KgKeyView, kg_key_view, ADW_TYPE_BIN)
@@ -75,6 +76,21 @@ tick_cb (gpointer user_data)
   queue_fill (self);
 }
 
+/* The list's own scroll-to-item leaves a gap of rows if it comes before the list has its size. */
+static void
+scroll_to_selection (KgKeyView *self)
+{
+  guint position = kg_key_rows_get_only_selected (self->rows);
+  guint n_rows = g_list_model_get_n_items (G_LIST_MODEL (self->rows));
+  double page = gtk_adjustment_get_page_size (self->adjustment);
+  double height = gtk_adjustment_get_upper (self->adjustment) / MAX (n_rows, 1);
+  double offset = position * height - gtk_adjustment_get_value (self->adjustment);
+
+  self->owes_scroll = page == 0 || height < KG_KEY_ROW_HEIGHT;
+  if (!self->owes_scroll && position < n_rows && (offset < 0 || offset + height > page))
+    gtk_adjustment_set_value (self->adjustment, position * height - page / 2);
+}
+
 static gboolean
 fill_cb (gpointer user_data)
 {
@@ -87,6 +103,8 @@ fill_cb (gpointer user_data)
   g_clear_handle_id (&self->tick_timer, g_source_remove);
   if (!gtk_widget_get_mapped (GTK_WIDGET (self)))
     return G_SOURCE_REMOVE;
+  if (self->owes_scroll)
+    scroll_to_selection (self);
 
   g_hash_table_iter_init (&iter, self->items);
   while (g_hash_table_iter_next (&iter, &item, NULL))
@@ -167,7 +185,7 @@ layout_changed_cb (KgKeyView *self)
       if (g_get_monotonic_time () - self->revealed_at < REVEAL_PATIENCE)
         {
           select_quietly (self, position);
-          gtk_widget_activate_action (self->list, "list.scroll-to-item", "u", position);
+          self->owes_scroll = TRUE;
         }
       g_clear_pointer (&self->revealed, g_bytes_unref);
     }

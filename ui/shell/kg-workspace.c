@@ -198,5 +198,6 @@ kg_workspace_new (KgSession *session, gboolean is_saved, GtkWidget *home)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (session, "notify::state", G_CALLBACK (update_banner), self,
                            G_CONNECT_SWAPPED);
+  update_banner (self);
   return self;
 }

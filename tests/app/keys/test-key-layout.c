@@ -236,7 +236,10 @@ test_prefs_are_kept (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_autoptr (TestFolder) home = test_folder_new ();
+
+  g_setenv ("XDG_DATA_HOME", home, TRUE);
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/keys/natural-order", test_natural_order);
   g_test_add_func ("/keys/folders", test_folders);
   g_test_add_func ("/keys/serialised-names", test_serialised_names);

@@ -191,6 +191,26 @@ test_keyboard (void)
 }
 
 static void
+test_named_key_is_revealed (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (KgProfile) profile = test_profile_new (redis->port);
+  g_autoptr (TestWindow) window = test_window_new ();
+  GtkWidget *browser;
+
+  test_fill (database, "user:", 900);
+  kg_window_show_profile (window->window, profile);
+  kg_window_open_named_key (window->window, "user:7");
+  browser = test_window_wait_for_browser (window);
+  test_ui_wait_for (browser, "7");
+  test_ui_wait_for (browser, "1");
+  kg_window_open_named_key (window->window, "user:700");
+  test_ui_wait_for (browser, "700");
+  test_ui_wait_for (browser, "695");
+}
+
+static void
 test_without_scan (void)
 {
   g_autoptr (TestRedis) redis = test_redis_start ("--rename-command", "SCAN", "", NULL);
@@ -210,5 +230,6 @@ add_browsing_tests (void)
   g_test_add_func ("/browsing/filters", test_filters);
   g_test_add_func ("/browsing/databases", test_databases);
   g_test_add_func ("/browsing/keyboard", test_keyboard);
+  g_test_add_func ("/browsing/named-key-is-revealed", test_named_key_is_revealed);
   g_test_add_func ("/browsing/without-scan", test_without_scan);
 }
