@@ -134,7 +134,11 @@ kg_script_get_risk (const KgRequest *request)
   static const char *const sweeping[] = { "FLUSHALL",  "FLUSHDB", "SHUTDOWN", "SWAPDB",
                                           "REPLICAOF", "SLAVEOF", NULL };
 
-  if (is_one_of (request, sweeping))
+  if (is_one_of (request, sweeping)
+      || (kg_request_has_word (request, 0, "KEYGLASS")
+          && (kg_request_has_word (request, 1, "FASTFORWARD")
+              || (kg_request_has_word (request, 1, "CHECKPOINT")
+                  && kg_request_has_word (request, 2, "RESTORE")))))
     return KG_RISK_SWEEPING;
   if (kg_request_has_word (request, 0, "KEYS"))
     return KG_RISK_SLOW;

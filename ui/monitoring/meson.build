@@ -12,6 +12,7 @@ ui_sources += files(
   'kg-overview.c',
   'kg-panel.c',
   'kg-pubsub-panel.c',
+  'kg-rehearsal.c',
   'kg-report-panel.c',
   'kg-sent-panel.c',
   'kg-server-change.c',

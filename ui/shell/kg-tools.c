@@ -4,6 +4,7 @@
 #include "console/kg-lua-editor.h"
 #include "monitoring/kg-doctor.h"
 #include "monitoring/kg-overview.h"
+#include "monitoring/kg-rehearsal.h"
 #include "monitoring/kg-topology-page.h"
 #include "monitoring/kg-watch-panels.h"
 
@@ -36,6 +37,8 @@ const KgTool kg_tools[] = {
     .suits = kg_topology_page_suits },
   { "doctor", N_("Cache Doctor"), "emblem-favorite-symbolic", kg_doctor_new,
     .set_database = set_doctor_database },
+  { "rehearsal", N_("Rehearsal"), "media-seek-forward-symbolic", kg_rehearsal_new,
+    .suits = kg_rehearsal_suits },
   { "lua", N_("Lua Editor"), "text-x-generic-symbolic", kg_lua_editor_new,
     .set_database = set_lua_database },
   { "pubsub", N_("Pub/Sub"), "network-transmit-receive-symbolic", kg_pubsub_panel_new },

@@ -5,6 +5,7 @@
     <file>kg-doctor.ui</file>
     <file>kg-overview.ui</file>
     <file>kg-panel.ui</file>
+    <file>kg-rehearsal.ui</file>
     <file>kg-topology-page.ui</file>
     <file>style/monitoring.css</file>
   </gresource>

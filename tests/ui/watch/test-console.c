@@ -134,6 +134,8 @@ test_confirmations (Watch *watch)
   enter ("flushall");
   test_ui_click (NULL, "Cancel");
   test_wait_for_text ("Output", "1 command was not run");
+  enter ("keyglass fastforward 1000");
+  test_ui_click (NULL, "Cancel");
   test_assert_reply (watch->other, "DBSIZE", "3");
 
   test_run (watch->other, "EVAL \"for i = 1, 100000 do redis.call('SET', i, 1) end\" 0");

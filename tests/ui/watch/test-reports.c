@@ -1,4 +1,5 @@
 #include "monitoring/kg-overview.h"
+#include "monitoring/kg-rehearsal.h"
 #include "monitoring/kg-report-panel.h"
 #include "monitoring/kg-watch-panels.h"
 #include "test-watch.h"
@@ -142,6 +143,36 @@ test_restricted_user (Watch *watch)
   test_watch_screenshot (watch, "overview-refused");
 }
 
+static void
+test_rehearsal (Watch *watch)
+{
+  KgSession *session = kg_database_get_session (watch->database);
+  g_autoptr (KgDatabase) application = kg_database_new_dedicated (session, 0);
+
+  g_assert_cmpint (kg_rehearsal_suits (session), ==, watch->engine != NULL);
+  if (watch->engine == NULL)
+    return;
+  test_run (application, "CLIENT SETNAME shop");
+  test_run (application, "SET token 1 EX 7000");
+  test_run (application, "SET basket 1 EX 90000");
+  test_watch_show (kg_rehearsal_new (watch->database));
+  test_ui_type (NULL, "Time to Skip", "2");
+  test_ui_click (NULL, "Fast-Forward…");
+  test_ui_click (NULL, "Fast-Forward");
+  test_ui_wait_for (NULL, "Keys that expired: 1");
+  g_assert_cmpint (test_query_integer (application, "TTL basket"), <=, 90000 - 7200);
+
+  adw_combo_row_set_selected (ADW_COMBO_ROW (test_ui_find_type (NULL, ADW_TYPE_COMBO_ROW)), 3);
+  test_ui_type (NULL, "Duration in Seconds", "3600");
+  test_ui_click (NULL, "Start");
+  test_ui_wait_for (NULL, "Writes are refused for another*");
+  g_assert_true (test_watch_says (application, "SET token 2", "READONLY"));
+  test_ui_screenshot ("rehearsal");
+  test_ui_click (NULL, "End");
+  test_ui_wait_for (NULL, "The server works normally");
+  test_assert_reply (application, "SET token 2", "OK");
+}
+
 void
 test_add_report_tests (void)
 {
@@ -150,5 +181,6 @@ test_add_report_tests (void)
   test_watch_add ("reports/clients", test_clients);
   test_watch_add ("reports/config", test_config);
   test_watch_add ("reports/users", test_users);
+  test_watch_add ("reports/rehearsal", test_rehearsal);
   test_watch_add ("reports/restricted-user", test_restricted_user);
 }
