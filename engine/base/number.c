@@ -355,6 +355,17 @@ kge_append_fixed (GString *text, double value, int decimals)
 {
   char format[] = { '%', '.', '0' + decimals, 'f', '\0' };
   char room[KGE_LONG_DOUBLE_SIZE];
+  double scaled = value * powers_of_ten[decimals];
+  gint64 unit = powers_of_ten[decimals];
+  gsize point;
 
-  g_string_append (text, g_ascii_formatd (room, sizeof room, format, value));
+  if (!(scaled >= 0 && scaled < 0x1p52))
+    {
+      g_string_append (text, g_ascii_formatd (room, sizeof room, format, value));
+      return;
+    }
+  point = kge_format_integer (room, llrint (scaled) / unit).length;
+  kge_format_integer (room + point, unit + llrint (scaled) % unit);
+  room[point] = '.';
+  g_string_append_len (text, room, point + (decimals > 0) + decimals);
 }

@@ -9,8 +9,8 @@
  * every system and under the sanitizers. */
 #ifdef __x86_64__
 #define KGE_DEFINE_VECTORIZED(type, name, parameters, body, arguments)                             \
-  __attribute__ ((                                                                                 \
-      target ("avx512bw,avx512vbmi,avx512vpopcntdq,popcnt"))) static type name##_widest parameters \
+  __attribute__ ((target ("avx512bw,avx512vl,avx512vbmi,avx512vpopcntdq,popcnt"))) static type     \
+      name##_widest parameters                                                                     \
   {                                                                                                \
     return body arguments;                                                                         \
   }                                                                                                \

@@ -52,6 +52,12 @@ or_zero (double score)
 }
 
 static inline double
+weigh (const KgeAlgebra *algebra, double score, double weight)
+{
+  return algebra->aggregate == KGE_AGGREGATE_COUNT ? weight : score * weight;
+}
+
+static inline double
 aggregate (const KgeAlgebra *algebra, double total, double score)
 {
   switch (algebra->aggregate)
@@ -77,7 +83,7 @@ static void
 add_to_tally (const KgeMember *member, void *user_data)
 {
   Run *run = user_data;
-  double score = or_zero (member->score * run->weight);
+  double score = or_zero (weigh (run->algebra, member->score, run->weight));
   gboolean is_new;
   KgeScored *total = kge_tally_add (run->tally, member->name, &is_new);
 
@@ -140,7 +146,8 @@ filter_group (Run *run)
           if (kge_members_find (operand->members, scored.member, &score) != intersects)
             continue;
           if (intersects)
-            scored.score = aggregate (algebra, scored.score, score * operand->weight);
+            scored.score =
+                aggregate (algebra, scored.score, weigh (algebra, score, operand->weight));
           run->group[kept++] = scored;
         }
       run->group_size = kept;
@@ -161,7 +168,8 @@ add_to_group (const KgeMember *member, void *user_data)
     return;
   if (kge_layout_of (first->members.value) == KGE_LAYOUT_INTEGERS)
     name.data = memcpy (run->room[run->group_size], name.data, name.length);
-  run->group[run->group_size++] = (KgeScored){ name, or_zero (member->score * first->weight) };
+  run->group[run->group_size++] =
+      (KgeScored){ name, or_zero (weigh (run->algebra, member->score, first->weight)) };
   if (run->group_size == GROUP_SIZE)
     filter_group (run);
 }

@@ -16,6 +16,7 @@ typedef enum
   KGE_AGGREGATE_SUM,
   KGE_AGGREGATE_MIN,
   KGE_AGGREGATE_MAX,
+  KGE_AGGREGATE_COUNT, /* The sum, with every score taken as 1. */
 } KgeAggregate;
 
 typedef struct

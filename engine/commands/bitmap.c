@@ -160,13 +160,16 @@ cmd_bitpos (KgeCall *call)
 static gboolean
 parse_operation (KgeCall *call, KgeBitOperation *operation)
 {
-  static const char *const names[] = { "and", "or", "xor", "not" };
+  static const char *const names[] = { "and", "or", "xor", "not", "one", "diff", "diff1", "andor" };
 
-  for (*operation = 0; *operation < G_N_ELEMENTS (names); ++*operation)
-    if (kge_argument_is (call, 1, names[*operation]))
-      return *operation != KGE_BITS_NOT || call->argc == 4
-             || kge_reply_error (call, "ERR BITOP NOT must be called with a single source key.");
-  return kge_reply_syntax_error (call);
+  for (*operation = 0; !kge_argument_is (call, 1, names[*operation]);)
+    if (++*operation == G_N_ELEMENTS (names))
+      return kge_reply_syntax_error (call);
+  if (*operation == KGE_BITS_NOT && call->argc > 4)
+    return kge_reply_error (call, "ERR BITOP NOT must be called with a single source key.");
+  return *operation <= KGE_BITS_ONE || call->argc > 4
+         || kge_reply_error (call, "ERR BITOP %.*s must be called with at least two source keys.",
+                             KGE_PRINT (call->argv[1]));
 }
 
 /* A string of the right length is written over, unless it is a source. */
@@ -235,7 +238,7 @@ const KgeCommand kge_bitmap_commands[] = {
     KGE_CMD_GROW,
     KGE_ACL_BITMAP,
     { KGE_KEY (2, KGE_OVERWRITES), KGE_KEYS (3, -1, 1, KGE_READS) },
-    .syntax = "<AND|OR|XOR|NOT> destination key [key ...]",
+    .syntax = "<AND|OR|XOR|NOT|ONE|DIFF|DIFF1|ANDOR> destination key [key ...]",
     .summary = "Combines strings bit by bit, and stores the result." },
   { "bitpos",
     cmd_bitpos,

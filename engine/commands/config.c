@@ -14,16 +14,24 @@ typedef struct
   gboolean was_written;
 } Change;
 
-/* The first letter rules out most names. */
 static gboolean
 is_asked_for (const KgeCall *call, const char *name)
 {
   for (int i = 2; i < call->argc; i++)
-    if (call->argv[i].length > 0
-        && (!g_ascii_isalpha (call->argv[i].data[0]) || (call->argv[i].data[0] | 0x20) == name[0])
-        && kge_glob_match_any_case (call->argv[i], kge_slice_of (name)))
+    if (kge_glob_match_any_case (call->argv[i], kge_slice_of (name)))
       return TRUE;
   return FALSE;
+}
+
+/* The letter that every name asked for starts with, which rules most out quickly; or else 0. */
+static char
+shared_initial (const KgeCall *call)
+{
+  KgeSlice pattern = call->argv[2];
+
+  return call->argc == 3 && pattern.length > 0 && g_ascii_isalpha (pattern.data[0])
+             ? g_ascii_tolower (pattern.data[0])
+             : 0;
 }
 
 static void
@@ -31,6 +39,7 @@ cmd_get (KgeCall *call)
 {
   KgeServer *server = call->server;
   char port[KGE_NUMBER_SIZE] = "";
+  char initial = shared_initial (call);
   gsize mark = kge_reply_mark (call), count = 0;
 
   kge_format_integer (port, server->port);
@@ -42,7 +51,8 @@ cmd_get (KgeCall *call)
           directive->parse == kge_setting_port && server->config->port == KGE_PORT_AUTO;
 
       for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
-        if (names[i] != NULL && is_asked_for (call, names[i]))
+        if (names[i] != NULL && (initial == 0 || initial == names[i][0])
+            && is_asked_for (call, names[i]))
           {
             kge_reply_text_field (call, names[i],
                                   is_chosen_port ? port

@@ -338,6 +338,7 @@ const KgeCommand kge_sort_commands[] = {
     KGE_CMD_READONLY,
     CATEGORIES,
     { KGE_KEY (1, KGE_READS) },
+    .find_keys = find_sort_keys,
     .syntax = SYNTAX,
     .summary = "As SORT, without STORE, so that replicas allow it." },
   { 0 },

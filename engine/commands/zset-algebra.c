@@ -21,11 +21,12 @@ parse_weights (KgeCall *call, int index, KgeAlgebra *algebra)
 static gboolean
 parse_aggregate (KgeCall *call, int index, KgeAggregate *aggregate)
 {
-  *aggregate = kge_argument_is (call, index, "min")   ? KGE_AGGREGATE_MIN
-               : kge_argument_is (call, index, "max") ? KGE_AGGREGATE_MAX
-                                                      : KGE_AGGREGATE_SUM;
-  return *aggregate != KGE_AGGREGATE_SUM || kge_argument_is (call, index, "sum")
-         || kge_reply_syntax_error (call);
+  static const char *const names[] = { "sum", "min", "max", "count" };
+
+  for (*aggregate = 0; *aggregate < G_N_ELEMENTS (names); ++*aggregate)
+    if (kge_argument_is (call, index, names[*aggregate]))
+      return TRUE;
+  return kge_reply_syntax_error (call);
 }
 
 static gboolean
@@ -140,7 +141,7 @@ cmd_zintercard (KgeCall *call)
   combine (call, KGE_INTERSECTION, COUNT);
 }
 
-#define WEIGHING " [WEIGHTS weight [weight ...]] [AGGREGATE <SUM|MIN|MAX>]"
+#define WEIGHING " [WEIGHTS weight [weight ...]] [AGGREGATE <SUM|MIN|MAX|COUNT>]"
 
 const KgeCommand kge_zset_algebra_commands[] = {
   { "zdiff",

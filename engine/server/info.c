@@ -16,8 +16,14 @@
 static void
 write_field (GString *text, const char *name, KgeSlice value)
 {
-  g_string_append_c (g_string_append (text, name), ':');
-  g_string_append (g_string_append_len (text, value.data, value.length), "\r\n");
+  gsize start = text->len;
+  gsize length = strlen (name);
+  char *to = g_string_set_size (text, start + length + value.length + 3)->str + start;
+
+  kge_copy (to, name, length);
+  to[length] = ':';
+  kge_copy (to + length + 1, value.data, value.length);
+  memcpy (to + length + 1 + value.length, "\r\n", 2);
 }
 
 void
@@ -116,11 +122,13 @@ write_memory (KgeServer *server, GString *text)
   gsize used = kge_heap_used (server->heap), held = kge_heap_held (server->heap);
   gsize peak = MAX (server->stats.peak_memory, used);
   g_autofree char *policy = kge_config_get (server->config, "maxmemory-policy");
-  size_t resident = 0;
 
-  uv_resident_set_memory (&resident);
+  /* Asking the system costs as much as all the rest of INFO. */
+  if (server->now != server->resident_at)
+    uv_resident_set_memory (&server->resident_memory);
+  server->resident_at = server->now;
   write_size (text, "used_memory", used);
-  write_size (text, "used_memory_rss", resident);
+  write_size (text, "used_memory_rss", server->resident_memory);
   write_size (text, "used_memory_peak", peak);
   write_fixed (text, "used_memory_peak_perc", 100.0 * used / peak, 2, "%");
   write_size (text, "total_system_memory", server->system_memory);
@@ -313,7 +321,7 @@ static const struct
 GString *
 kge_info_build (KgeServer *server, int count, const KgeSlice *names)
 {
-  GString *text = g_string_new (NULL);
+  GString *text = g_string_sized_new (4000);
 
   for (gsize i = 0; i < G_N_ELEMENTS (sections); i++)
     {

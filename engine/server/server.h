@@ -116,6 +116,8 @@ struct KgeServer
   gboolean stopping;
   gint64 started_at;
   guint64 system_memory;
+  size_t resident_memory; /* As INFO last read it, at the next. */
+  gint64 resident_at;
   guint16 port;
   char run_id[KGE_ID_LENGTH + 1];
   KgeObserver observer;

@@ -156,6 +156,42 @@ combine_block (char *block,
     }
 }
 
+static void
+single_out_block (char *block, gsize start, gsize size, const KgeSlice *sources, int count)
+{
+  char seen[BLOCK_SIZE] = { 0 };
+  char next[BLOCK_SIZE];
+
+  memset (block, 0, size);
+  for (int i = 0; i < count; i++)
+    {
+      combine_block (next, start, size, KGE_BITS_OR, &sources[i], 1);
+      for (gsize j = 0; j < size; j++)
+        {
+          block[j] = (block[j] & ~next[j]) | (next[j] & ~seen[j]);
+          seen[j] |= next[j];
+        }
+    }
+}
+
+static void
+contrast_block (char *block,
+                gsize start,
+                gsize size,
+                KgeBitOperation operation,
+                const KgeSlice *sources,
+                int count)
+{
+  char first[BLOCK_SIZE];
+  char *negated = operation == KGE_BITS_DIFF ? block : first;
+
+  combine_block (first, start, size, KGE_BITS_OR, sources, 1);
+  combine_block (block, start, size, KGE_BITS_OR, sources + 1, count - 1);
+  if (operation != KGE_BITS_ANDOR)
+    apply (negated, negated, negated, size, KGE_BITS_NOT);
+  apply (block, block, first, size, KGE_BITS_AND);
+}
+
 void
 kge_bits_combine (char *result,
                   gsize length,
@@ -164,6 +200,14 @@ kge_bits_combine (char *result,
                   int count)
 {
   for (gsize start = 0; start < length; start += BLOCK_SIZE)
-    combine_block (result + start, start, MIN (length - start, BLOCK_SIZE), operation, sources,
-                   count);
+    {
+      gsize size = MIN (length - start, BLOCK_SIZE);
+
+      if (operation < KGE_BITS_ONE)
+        combine_block (result + start, start, size, operation, sources, count);
+      else if (operation == KGE_BITS_ONE)
+        single_out_block (result + start, start, size, sources, count);
+      else
+        contrast_block (result + start, start, size, operation, sources, count);
+    }
 }

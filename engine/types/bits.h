@@ -10,6 +10,10 @@ typedef enum
   KGE_BITS_OR,
   KGE_BITS_XOR,
   KGE_BITS_NOT,
+  KGE_BITS_ONE,   /* In exactly one source. */
+  KGE_BITS_DIFF,  /* In the first, and in none of the others. */
+  KGE_BITS_DIFF1, /* In any of the others, and not in the first. */
+  KGE_BITS_ANDOR, /* In the first, and in any of the others. */
 } KgeBitOperation;
 
 /* @width is from 1 to 64. Bits past the end read as zeroes; those to be written must exist. */

@@ -110,7 +110,8 @@ merge_loop (guint8 *restrict values, const char *restrict packed)
 {
   for (gsize i = 0; i < KGE_HLL_REGISTERS / 32; i++)
     {
-      Bytes bytes, old, higher;
+      guint8 unpacked[32];
+      Bytes bytes;
       Words words;
 
       memcpy (&bytes, packed + 24 * i - 8, sizeof bytes);
@@ -119,10 +120,10 @@ merge_loop (guint8 *restrict values, const char *restrict packed)
                                                SPREAD (29));
       bytes = (Bytes) ((words & 0x3F) | (words << 2 & 0x3F00) | (words << 4 & 0x3F0000)
                        | (words << 6 & 0x3F000000));
-      memcpy (&old, values + 32 * i, sizeof old);
-      higher = (Bytes) (bytes > old);
-      bytes = (bytes & higher) | (old & ~higher);
-      memcpy (values + 32 * i, &bytes, sizeof bytes);
+      memcpy (unpacked, &bytes, sizeof unpacked);
+#pragma GCC unroll 1
+      for (gsize lane = 0; lane < sizeof unpacked; lane++)
+        values[32 * i + lane] = MAX (values[32 * i + lane], unpacked[lane]);
     }
 }
 

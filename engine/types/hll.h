@@ -16,7 +16,7 @@
 
 typedef struct
 {
-  guint8 values[KGE_HLL_REGISTERS];
+  _Alignas(64) guint8 values[KGE_HLL_REGISTERS];
 } KgeHllRegisters;
 
 /* A HyperLogLog with room to grow into any form. */

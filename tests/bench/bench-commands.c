@@ -15,7 +15,7 @@
 #include <time.h>
 
 #define MOST_SERVERS 8
-#define MOST_REQUEST_BYTES (4 << 20)
+#define MOST_REQUEST_BYTES (16 << 20)
 
 /* Each client's pipeline is cut so that its commands and replies take about this many bytes. */
 #define PIPELINE_BYTES (256 << 10)
@@ -226,7 +226,9 @@ make_requests (TestGrammar *grammar, const char *pattern, guint most)
 static void
 time_row (Server *servers, int count, TestGrammar *grammar, const char *pattern)
 {
-  g_auto (Requests) requests = make_requests (grammar, pattern, 1 << 15);
+  /* Rows over a million keys need enough variety to miss the caches. */
+  g_auto (Requests) requests =
+      make_requests (grammar, pattern, strstr (pattern, "<m>") != NULL ? 1 << 19 : 1 << 15);
   double costs[MOST_SERVERS];
   double best_peer = G_MAXDOUBLE;
   double slowest = 0;
