@@ -173,6 +173,11 @@ read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     take_reading (self, replies);
   else
     self->read_at = 0;
+  if (self->infos == NULL)
+    {
+      adw_status_page_set_description (self->lack, _ ("They appear once every primary answers."));
+      gtk_stack_set_visible_child_name (self->states, "lack");
+    }
   self->timer = g_timeout_add_once (READING_INTERVAL_MS, start_reading, self);
 }
 

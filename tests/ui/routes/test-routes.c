@@ -8,9 +8,8 @@
 
 static TestFolder *folder;
 
-/* Gives the server 30 keys, and leaves a new window open on them. */
-static KgDatabase *
-open_window (KgProfile *profile)
+static void
+show_window (KgProfile *profile)
 {
   g_autofree char *name = g_uuid_string_random ();
   g_autofree char *home = g_build_filename (folder, name, NULL);
@@ -18,11 +17,19 @@ open_window (KgProfile *profile)
   g_autoptr (KgProfileStore) profiles = kg_profile_store_new (path);
   g_autoptr (KgInstanceStore) instances = kg_instance_store_new (home);
   KgWindow *window = kg_window_new (NULL, profiles, instances);
+
+  gtk_window_present (GTK_WINDOW (window));
+  kg_window_show_profile (window, profile);
+}
+
+/* Gives the server 30 keys, and leaves a new window open on them. */
+static KgDatabase *
+open_window (KgProfile *profile)
+{
   KgDatabase *database = test_database_open_profile (profile);
 
   test_fill (database, "item", 30);
-  gtk_window_present (GTK_WINDOW (window));
-  kg_window_show_profile (window, profile);
+  show_window (profile);
   test_ui_wait_for (NULL, "30 keys");
   return database;
 }
@@ -124,6 +131,7 @@ test_cluster_through_ssh (void)
   g_autoptr (TestCluster) cluster = test_cluster_start (NULL);
   g_autoptr (TestGateway) sshd = test_sshd_start ("");
   g_autoptr (KgProfile) profile = test_profile_new (cluster->nodes[0]->port);
+  g_autoptr (KgProfile) degraded = NULL;
   g_autoptr (KgDatabase) database = NULL;
 
   test_profile_use_sshd (profile, sshd);
@@ -142,6 +150,17 @@ test_cluster_through_ssh (void)
   test_ui_wait_for (NULL, "6 servers · 1 is down · All slots are served");
   test_ui_screenshot ("topology-failover");
   edit (database, "item1");
+  test_ui_close_all ();
+
+  /* A Cluster that has lost a shard still opens, on the 23 keys of the others. */
+  test_redis_kill (cluster->nodes[1]);
+  test_wait_until (
+      test_node_says (cluster->nodes[0]->port, NULL, "CLUSTER NODES", "disconnected 5461-"));
+  degraded = test_profile_new (cluster->nodes[0]->port);
+  show_window (degraded);
+  test_ui_wait_for (NULL, "23 keys so far");
+  test_ui_wait_for (NULL, "Connection lost*");
+  test_ui_wait_for (NULL, "No Statistics");
   test_ui_close_all ();
 }
 
