@@ -82,7 +82,7 @@ kg_duration_parse (const char *text, gint64 *milliseconds, GError **error)
 {
   g_autofree char *tidied = kg_typed_text_tidy (text);
   const char *problem = NULL;
-  double duration;
+  double duration = 0;
   gint64 time;
 
   if (kg_time_parse (tidied, &time))
