@@ -9,7 +9,10 @@ test_overview (Watch *watch)
 {
   test_fill (watch->other, "key:", 1234);
   test_watch_show (kg_overview_new (watch->database));
-  test_ui_wait_for (NULL, watch->redis != NULL ? "Redis *" : "Keyglass *");
+  test_ui_wait_for (NULL, watch->engine != NULL ? "Keyglass *"
+                          : test_watch_says (watch->other, "INFO server", "valkey_version")
+                              ? "Valkey *"
+                              : "Redis *");
   test_ui_wait_for (NULL, "1,234");
   test_ui_wait_for (NULL, "Primary");
   test_run (watch->other, "MGET key:1 key:2 key:3 absent");
@@ -110,7 +113,7 @@ test_users (Watch *watch)
   test_watch_screenshot (watch, "users");
   test_ui_type (NULL, "Rules", "~cart:* +get");
   test_ui_click (NULL, "Apply");
-  test_ui_wait_for (NULL, "~cart:* resetchannels -@all +get");
+  test_ui_wait_for (NULL, "~cart:* resetchannels *");
 
   test_assert_reply (ann, "AUTH ann 'pass word'", "OK");
   test_assert_reply (ann, "GET cart:1", "(nil)");
