@@ -1,5 +1,6 @@
 #include "persist/loader.h"
 
+#include "persist/arrivals.h"
 #include "persist/packed.h"
 #include "persist/rdb-read.h"
 #include "persist/rdb-skip.h"
@@ -22,7 +23,7 @@ struct KgeLoader
   KgeLibraries *libraries;
 
   KgeDb *db;
-  KgeBuffer name;
+  KgeArrivals arrivals;
   gint64 deadline; /* Of the next key. */
 };
 
@@ -82,6 +83,7 @@ select_db (KgeLoader *loader, guint64 number)
                     number, (int) server->config->databases);
       return;
     }
+  kge_arrivals_store (&loader->arrivals, &loader->reader, loader->db);
   loader->db = &loader->dbs[number];
   if (loader->db->store == NULL)
     *loader->db = (KgeDb){ .store = kge_store_new (server), .number = number };
@@ -113,7 +115,7 @@ kge_loader_free (KgeLoader *loader)
       kge_store_unref (server, loader->dbs[i].store);
   g_clear_pointer (&loader->libraries, kge_libraries_free);
   kge_rdb_reader_clear (&loader->reader);
-  kge_buffer_clear (&loader->name);
+  kge_buffer_clear (&loader->arrivals.bytes);
   g_free (loader->dbs);
   g_free (loader);
 }
@@ -158,19 +160,16 @@ read_field_deadlines (KgeRdbReader *reader)
 }
 
 static void
-store_key (KgeLoader *loader, KgeSlice name, guint64 hash, gint64 deadline)
+store_key (KgeLoader *loader)
 {
-  KgeKey key = { .server = loader->reader.server, .db = loader->db, .name = name, .hash = hash };
-
-  if (loader->drop_expired && deadline < key.server->now)
-    loader->report.expired_keys++;
-  else if (kge_table_find (&key.db->store->table, hash, name, kge_entry_key) != NULL)
-    kge_rdb_damaged (&loader->reader.input, "a database has the same key twice");
-  else
+  if (loader->drop_expired && loader->deadline < loader->reader.server->now)
     {
-      kge_rdb_store_value (&loader->reader, &key, deadline);
-      loader->report.keys++;
+      kge_rdb_drop_value (&loader->reader);
+      loader->report.expired_keys++;
+      return;
     }
+  kge_arrivals_add (&loader->arrivals, &loader->reader, loader->db, loader->deadline);
+  loader->report.keys++;
 }
 
 static void
@@ -178,10 +177,8 @@ read_key (KgeLoader *loader, guint type)
 {
   KgeRdbReader *reader = &loader->reader;
   const char *unsupported = kge_rdb_describe_unsupported (&reader->input, type);
-  KgeSlice name = kge_rdb_keep_string (&reader->input, &loader->name);
-  guint64 hash = kge_table_hash (&loader->db->store->table, name);
+  KgeSlice name = kge_arrivals_read_name (&loader->arrivals, &reader->input);
 
-  kge_table_prefetch (&loader->db->store->table, hash);
   if (name.length > KGE_MAX_KEY_LENGTH)
     kge_rdb_damaged (&reader->input, "a key is longer than 512 MiB");
   if (unsupported != NULL)
@@ -194,8 +191,7 @@ read_key (KgeLoader *loader, guint type)
     {
       if (type == KGE_RDB_HASH)
         read_field_deadlines (reader);
-      store_key (loader, name, hash, loader->deadline);
-      kge_rdb_drop_value (reader);
+      store_key (loader);
     }
   loader->deadline = KGE_NEVER;
 }
@@ -330,6 +326,7 @@ kge_loader_continue (KgeLoader *loader)
   server->loading = TRUE;
   while (input->error == NULL && !loader->has_ended && kge_rdb_input_offset (input) < until)
     read_record (loader);
+  kge_arrivals_store (&loader->arrivals, &loader->reader, loader->db);
   server->loading = was_loading;
   return input->error != NULL || loader->has_ended;
 }

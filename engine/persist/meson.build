@@ -2,6 +2,7 @@ engine_deps += dependency('liblzf', include_type: 'system')
 
 engine_sources += files(
   'aof.c',
+  'arrivals.c',
   'checkpoint.c',
   'crc64.c',
   'disk.c',
