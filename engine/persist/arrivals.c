@@ -63,7 +63,7 @@ kge_arrivals_add (KgeArrivals *arrivals, KgeRdbReader *reader, KgeDb *db, gint64
       return;
     }
   kge_table_prefetch (&db->store->table, arrival->hash);
-  __builtin_prefetch (kge_place_segment (kge_table_place (&db->store->table, arrival->hash)));
+  kge_prefetch (kge_place_segment (kge_table_place (&db->store->table, arrival->hash)));
   kge_buffer_append (bytes, string);
   arrivals->length = bytes->length;
   if (++arrivals->count == KGE_MOST_ARRIVALS)

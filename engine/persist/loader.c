@@ -8,6 +8,7 @@
 #include "types/hash.h"
 
 #define SLICE_BYTES (32 * 1024)
+#define MOST_ROOM_WHILE_SERVING 200000
 #define FIRST_CHECKSUMMED_VERSION 5
 #define MAX_LOGGED_OMISSIONS 100
 
@@ -18,6 +19,7 @@ struct KgeLoader
   gboolean has_ended;
   KgeLoadReport report;
   guint64 omissions;
+  guint64 room_left; /* For how many more keys tables may be sized ahead. */
 
   KgeDb *dbs; /* Nobody watches these. A store is made when its database is selected. */
   KgeLibraries *libraries;
@@ -98,6 +100,7 @@ kge_loader_new (KgeServer *server, KgeFile *file, gboolean drop_expired)
   loader->drop_expired = drop_expired;
   loader->dbs = g_new0 (KgeDb, server->config->databases);
   loader->libraries = kge_libraries_new (server);
+  loader->room_left = server->loading ? file->size / 4 : MOST_ROOM_WHILE_SERVING;
   loader->deadline = KGE_NEVER;
   kge_rdb_input_init_file (&loader->reader.input, file);
   read_signature (&loader->reader.input);
@@ -209,6 +212,24 @@ read_aux (KgeLoader *loader)
     loader->report.stream_db = number;
 }
 
+/* A table that starts at its full size never has to read its keys again to split. */
+static void
+read_db_sizes (KgeLoader *loader)
+{
+  KgeRdbReader *reader = &loader->reader;
+  KgeTable *table = &loader->db->store->table;
+  guint64 count = kge_rdb_read_length (&reader->input);
+  guint64 timed = kge_rdb_read_length (&reader->input);
+
+  count = kge_rdb_trust_count (reader, count - (loader->drop_expired ? MIN (timed, count) : 0));
+  count = MIN (count, loader->room_left);
+  loader->room_left -= count;
+  if (table->count > 0 || loader->arrivals.count > 0)
+    return;
+  kge_table_destroy (table, reader->server->heap, G_MAXSIZE, NULL, NULL);
+  kge_table_init_for (table, reader->server->heap, kge_entry_key, count);
+}
+
 static void
 read_library (KgeLoader *loader)
 {
@@ -295,7 +316,7 @@ read_record (KgeLoader *loader)
       read_aux (loader);
       break;
     case KGE_RDB_DB_SIZES:
-      skip_lengths (input, 2);
+      read_db_sizes (loader);
       break;
     case KGE_RDB_DEADLINE:
       loader->deadline = kge_rdb_read_fixed (input, 8);

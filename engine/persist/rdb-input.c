@@ -59,8 +59,8 @@ kge_rdb_fail (KgeRdbInput *input, KgeError code, const char *format, ...)
   input->at = input->end;
 }
 
-static guint64
-bytes_left (const KgeRdbInput *input)
+guint64
+kge_rdb_input_left (const KgeRdbInput *input)
 {
   return (input->file != NULL ? input->file->size : input->end_offset)
          - kge_rdb_input_offset (input);
@@ -73,7 +73,7 @@ refill (KgeRdbInput *input, guint64 size)
   KgeBuffer *window = &input->window;
   gsize wanted;
 
-  if (input->error == NULL && size > bytes_left (input))
+  if (input->error == NULL && size > kge_rdb_input_left (input))
     kge_rdb_damaged (input, "the data ends before the next %" G_GUINT64_FORMAT " bytes", size);
   if (input->error != NULL)
     return FALSE;
@@ -107,7 +107,7 @@ gboolean
 kge_rdb_read_if (KgeRdbInput *input, KgeSlice bytes)
 {
   if (bytes.length > (gsize) (input->end - input->at)
-      && (bytes.length > bytes_left (input) || !refill (input, bytes.length)))
+      && (bytes.length > kge_rdb_input_left (input) || !refill (input, bytes.length)))
     return FALSE;
   if (*input->at != *bytes.data || memcmp (input->at, bytes.data, bytes.length) != 0)
     return FALSE;

@@ -37,6 +37,8 @@ kge_rdb_input_offset (const KgeRdbInput *input)
   return input->end_offset - (input->end - input->at);
 }
 
+guint64 kge_rdb_input_left (const KgeRdbInput *input);
+
 /* The checksum of all that has been read from the file. */
 guint64 kge_rdb_input_crc (const KgeRdbInput *input);
 

@@ -10,6 +10,10 @@
 
 #include <math.h>
 
+/* In a file, and in a table. */
+#define LEAST_ITEM_SIZE 3
+#define ITEM_OVERHEAD 16
+
 #define PLAIN_LIST_NODE 1
 #define PACKED_LIST_NODE 2
 
@@ -56,6 +60,15 @@ kge_rdb_check_room (KgeRdbReader *reader, gsize size)
   if (G_UNLIKELY (!kge_heap_has_room (reader->server->heap, size)))
     kge_rdb_fail (&reader->input, KGE_ERROR_IO, "there is not enough memory");
   return reader->input.error == NULL;
+}
+
+gsize
+kge_rdb_trust_count (KgeRdbReader *reader, guint64 count)
+{
+  gboolean is_credible = count <= kge_rdb_input_left (&reader->input) / LEAST_ITEM_SIZE
+                         && kge_heap_has_room (reader->server->heap, count * ITEM_OVERHEAD);
+
+  return is_credible ? count : 0;
 }
 
 static void
@@ -148,12 +161,30 @@ read_plain_field (KgeRdbReader *reader, const Encoding *encoding, guint64 earlie
 }
 
 static void
+create_collection (KgeRdbReader *reader, gsize expected)
+{
+  KgeHeap *heap = reader->server->heap;
+  const KgeConfig *config = reader->server->config;
+
+  if (reader->type == KGE_TYPE_LIST)
+    reader->collection = kge_list_new (heap);
+  else if (reader->type == KGE_TYPE_SET)
+    reader->collection = kge_set_new_for (heap, kge_set_limits (config), expected);
+  else if (reader->type == KGE_TYPE_ZSET)
+    reader->collection = kge_zset_new_for (heap, kge_zset_limits (config), expected);
+  else
+    reader->collection = kge_hash_new_for (heap, kge_hash_limits (config), expected);
+}
+
+static void
 read_plain (KgeRdbReader *reader, const Encoding *encoding)
 {
   KgeRdbInput *input = &reader->input;
   guint64 earliest = encoding->has_earliest ? kge_rdb_read_fixed (input, 8) : 1;
+  guint64 left = kge_rdb_read_length (input);
 
-  for (guint64 left = kge_rdb_read_length (input); kge_rdb_has_more (input, &left);)
+  create_collection (reader, kge_rdb_trust_count (reader, left));
+  while (kge_rdb_has_more (input, &left))
     if (encoding->type == KGE_TYPE_HASH)
       read_plain_field (reader, encoding, earliest);
     else if (encoding->type == KGE_TYPE_ZSET)
@@ -256,16 +287,6 @@ static const Encoding encodings[] = {
   [KGE_RDB_STREAM_WITH_RETURNS] = { KGE_TYPE_STREAM },
 };
 
-static void *
-new_collection (KgeHeap *heap, KgeType type)
-{
-  if (type == KGE_TYPE_LIST)
-    return kge_list_new (heap);
-  if (type == KGE_TYPE_SET)
-    return kge_set_new (heap);
-  return type == KGE_TYPE_ZSET ? (void *) kge_zset_new (heap) : kge_hash_new (heap);
-}
-
 gboolean
 kge_rdb_read_value (KgeRdbReader *reader, guint type)
 {
@@ -286,7 +307,8 @@ kge_rdb_read_value (KgeRdbReader *reader, guint type)
     kge_rdb_read_stream (reader, type);
   else
     {
-      reader->collection = new_collection (reader->server->heap, reader->type);
+      if (encodings[type].read != read_plain)
+        create_collection (reader, 0);
       encodings[type].read (reader, &encodings[type]);
     }
 

@@ -30,6 +30,9 @@ void kge_rdb_drop_value (KgeRdbReader *reader);
 /* Sets the input's error unless @size more bytes can be stored. */
 gboolean kge_rdb_check_room (KgeRdbReader *reader, gsize size);
 
+/* How many items to make room for, given the input's word that @count follow. */
+gsize kge_rdb_trust_count (KgeRdbReader *reader, guint64 count);
+
 /* For persist/rdb-read.c. Fills `collection`. */
 void kge_rdb_read_stream (KgeRdbReader *reader, KgeRdbType type);
 

@@ -219,6 +219,12 @@ kge_hash_new (KgeHeap *heap)
   return (KgeHash *) kge_pack_new (heap);
 }
 
+KgeHash *
+kge_hash_new_for (KgeHeap *heap, KgePackLimits limits, gsize expected)
+{
+  return expected > limits.rows ? kge_large_new (heap, sizeof (LargeHash), item_name, expected) : kge_hash_new (heap);
+}
+
 gsize
 kge_hash_length (const KgeHash *hash)
 {

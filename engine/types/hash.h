@@ -30,6 +30,10 @@ typedef void (*KgeFieldFunc) (const KgeField *field, void *user_data);
 extern const KgeTypeInfo kge_hash_info;
 
 KgeHash *kge_hash_new (KgeHeap *heap);
+
+/* For one that is about to be given @expected fields. */
+KgeHash *kge_hash_new_for (KgeHeap *heap, KgePackLimits limits, gsize expected);
+
 gsize kge_hash_length (const KgeHash *hash);
 gboolean kge_hash_get (const KgeHash *hash, KgeSlice name, KgeField *field);
 

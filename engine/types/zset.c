@@ -153,6 +153,12 @@ kge_zset_new (KgeHeap *heap)
   return (KgeZset *) kge_pack_new (heap);
 }
 
+KgeZset *
+kge_zset_new_for (KgeHeap *heap, KgePackLimits limits, gsize expected)
+{
+  return expected > limits.rows ? kge_large_new (heap, sizeof (LargeZset), kge_ranked_member, expected) : kge_zset_new (heap);
+}
+
 gsize
 kge_zset_length (const KgeZset *zset)
 {

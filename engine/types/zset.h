@@ -33,6 +33,10 @@ typedef struct
 extern const KgeTypeInfo kge_zset_info;
 
 KgeZset *kge_zset_new (KgeHeap *heap);
+
+/* For one that is about to be given @expected members. */
+KgeZset *kge_zset_new_for (KgeHeap *heap, KgePackLimits limits, gsize expected);
+
 gsize kge_zset_length (const KgeZset *zset);
 
 gboolean kge_zset_find (const KgeZset *zset, KgeSlice member, KgeZsetPlace *place);

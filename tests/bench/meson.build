@@ -18,5 +18,5 @@ if get_option('manager')
   executable('bench-editors', 'bench-editors.c', 'stopwatch.c', dependencies: ui_support_dep)
 endif
 
-executable('bench-snapshot', 'bench-snapshot.c', dependencies: persist_support_dep)
+executable('bench-pauses', 'bench-pauses.c', dependencies: persist_support_dep)
 executable('bench-eviction', 'bench-eviction.c', dependencies: persist_support_dep)

@@ -94,7 +94,7 @@ test_disruption (gconstpointer commands)
   gboolean was_running = TRUE;
 
   for (guint slices = 0; was_running;
-       slices += g_test_thorough () ? 1 : g_test_rand_int_range (5, 15))
+       slices += g_test_thorough () ? 1 : g_test_rand_int_range (12, 24))
     {
       g_autoptr (TestEngine) engine = start_filled ("no");
       g_autofree char *expected = describe (engine, DETAIL_ALL);

@@ -1,0 +1,329 @@
+/* What a server's large jobs cost a client that keeps writing: memory, and the wait for a reply.
+ *
+ *   bench-pauses [--keys N] [--only REGEX] SERVER...
+ *
+ * The row `nothing` shows the machine's own noise. Snapshots are of N keys, and growth is to 2N. */
+
+#include "protocol/resp.h"
+#include "server-process.h"
+
+#include <stdio.h>
+
+#define FILL_BATCH 500
+#define WRITE_BATCH 16
+#define FEW_KEYS 1000
+#define VALUE "0123456789abcdef0123456789abcdef"
+
+/* Each command is `before`, a number, and `after`; its reply is `reply_size` bytes long. */
+typedef struct
+{
+  const char *before;
+  const char *after;
+  gsize reply_size;
+} Pattern;
+
+typedef struct
+{
+  Server *server;
+  const char *name;
+  int written_keys; /* The writer picks among this many. */
+  Server connection;
+  GThread *thread;
+  int is_done;
+  GArray *waits; /* Microseconds, for each of its batches. */
+  gint64 started_at;
+  double memory_before;
+  double memory_peak;
+} Run;
+
+static const Pattern set_key = { "SET key:", " " VALUE, 5 };
+static int key_count = 5000000;
+static char *only;
+
+/* With @range above 0, the numbers are drawn from below it. */
+static void
+send_batch (Server *server, const Pattern *pattern, int first, int count, int range)
+{
+  g_autoptr (GString) request = g_string_new (NULL);
+  char replies[FILL_BATCH * 5];
+  gssize moved;
+
+  for (int i = 0; i < count; i++)
+    {
+      KgeSlice number = KGE_INTEGER_TEXT (range > 0 ? g_random_int_range (0, range) : first + i);
+
+      g_string_append (request, pattern->before);
+      g_string_append_len (request, number.data, number.length);
+      g_string_append (g_string_append (request, pattern->after), "\r\n");
+    }
+  for (gsize done = 0; done < request->len; done += moved)
+    if ((moved = g_socket_send (server->socket, request->str + done, request->len - done, NULL, NULL)) <= 0)
+      g_error ("The server has gone");
+  for (gsize left = count * pattern->reply_size; left > 0; left -= moved)
+    if ((moved = g_socket_receive (server->socket, replies, left, NULL, NULL)) <= 0
+        || memchr (replies, '-', moved) != NULL)
+      g_error ("The server has refused a write");
+}
+
+static void
+fill (Server *server, const Pattern *pattern, int first, int end)
+{
+  for (; first < end; first += FILL_BATCH)
+    send_batch (server, pattern, first, MIN (FILL_BATCH, end - first), 0);
+}
+
+static void *
+keep_writing (void *data)
+{
+  Run *run = data;
+
+  while (!g_atomic_int_get (&run->is_done))
+    {
+      gint64 start = g_get_monotonic_time ();
+      gint64 wait;
+
+      send_batch (&run->connection, &set_key, 0, WRITE_BATCH, run->written_keys);
+      wait = g_get_monotonic_time () - start;
+      g_array_append_val (run->waits, wait);
+    }
+  return NULL;
+}
+
+static double
+read_mebibytes (const char *pid, const char *file, const char *label)
+{
+  g_autofree char *path = g_build_filename ("/proc", pid, file, NULL);
+  g_autofree char *text = NULL;
+  const char *line = g_file_get_contents (path, &text, NULL, NULL) ? strstr (text, label) : NULL;
+
+  return line != NULL ? g_ascii_strtod (line + strlen (label), NULL) / 1024 : 0;
+}
+
+/* With what a forked child no longer shares. */
+static double
+measure_memory (Server *server)
+{
+  const char *pid = g_subprocess_get_identifier (server->process->process);
+  g_autofree char *path = g_build_filename ("/proc", pid, "task", pid, "children", NULL);
+  g_autofree char *child = NULL;
+  double own = read_mebibytes (pid, "status", "VmRSS:");
+
+  if (!g_file_get_contents (path, &child, NULL, NULL) || *g_strchomp (child) == '\0')
+    return own;
+  return own + read_mebibytes (child, "smaps_rollup", "Private_Dirty:");
+}
+
+static void
+begin (Run *run, int written_keys)
+{
+  run->written_keys = written_keys;
+  run->connection = (Server){ run->server->process, .input = g_string_new (NULL) };
+  run->is_done = FALSE;
+  run->waits = g_array_new (FALSE, FALSE, sizeof (gint64));
+  run->memory_before = run->memory_peak = measure_memory (run->server);
+  run->started_at = g_get_monotonic_time ();
+  server_reconnect (&run->connection);
+  run->thread = g_thread_new ("writer", keep_writing, run);
+}
+
+static void
+watch_for (Run *run, int milliseconds)
+{
+  for (; milliseconds > 0; milliseconds -= 20)
+    {
+      double memory;
+
+      g_usleep (20 * G_TIME_SPAN_MILLISECOND);
+      memory = measure_memory (run->server);
+      run->memory_peak = MAX (run->memory_peak, memory);
+    }
+}
+
+static void
+watch_until_at_most (Run *run, const char *field, gint64 most)
+{
+  do
+    watch_for (run, 20);
+  while (server_stat (run->server, field) > most);
+}
+
+static int
+compare_waits (const void *a, const void *b)
+{
+  return (*(const gint64 *) a > *(const gint64 *) b) - (*(const gint64 *) a < *(const gint64 *) b);
+}
+
+static double
+milliseconds_since (gint64 start)
+{
+  return (double) (g_get_monotonic_time () - start) / 1000;
+}
+
+static void
+end (Run *run, const char *work)
+{
+  double seconds = milliseconds_since (run->started_at) / 1000;
+  double memory = measure_memory (run->server);
+  const gint64 *waits;
+  gsize count;
+
+  g_atomic_int_set (&run->is_done, TRUE);
+  g_thread_join (run->thread);
+  g_array_sort (run->waits, compare_waits);
+  waits = (gint64 *) run->waits->data;
+  count = run->waits->len;
+  printf ("%-16s %-9s %7.2f %9.0f %7.0f %7.0f %7.1f %9.2f %10.2f\n", run->name, work, seconds,
+          (double) count * WRITE_BATCH / seconds, run->memory_before, memory,
+          (MAX (run->memory_peak, memory) / run->memory_before - 1) * 100,
+          (double) waits[count * 999 / 1000] / 1000, (double) waits[count - 1] / 1000);
+  fflush (stdout);
+  g_array_unref (run->waits);
+  g_object_unref (run->connection.socket);
+  g_string_free (run->connection.input, TRUE);
+}
+
+static void
+measure_snapshots (Run *run)
+{
+  fill (run->server, &set_key, 0, key_count);
+  begin (run, key_count);
+  watch_for (run, 2000);
+  end (run, "nothing");
+
+  begin (run, key_count);
+  assert_answers (run->server, "BGSAVE", "+*");
+  watch_until_at_most (run, "rdb_bgsave_in_progress", 0);
+  end (run, "snapshot");
+
+  begin (run, key_count);
+  assert_answers (run->server, "CONFIG SET auto-aof-rewrite-percentage 0 appendonly yes", "+OK\r\n");
+  watch_until_at_most (run, "aof_rewrite_in_progress", 0);
+  assert_answers (run->server, "BGREWRITEAOF", "+*");
+  watch_until_at_most (run, "aof_rewrite_in_progress", 0);
+  end (run, "rewrites");
+}
+
+static void
+measure_growth (Run *run)
+{
+  gint64 limit;
+
+  begin (run, FEW_KEYS);
+  fill (run->server, &set_key, 0, 2 * key_count);
+  end (run, "growth");
+
+  limit = server_stat (run->server, "used_memory") * 9 / 10;
+  begin (run, FEW_KEYS);
+  g_free (server_ask (run->server, "CONFIG SET maxmemory-policy allkeys-lru maxmemory %" G_GINT64_FORMAT, limit));
+  watch_until_at_most (run, "used_memory", limit + limit / 100);
+  end (run, "eviction");
+
+  begin (run, FEW_KEYS);
+  assert_answers (run->server, "FLUSHALL ASYNC", "+OK\r\n");
+  watch_until_at_most (run, "used_memory", limit / 20);
+  watch_for (run, 2000);
+  end (run, "flush");
+}
+
+static void
+measure_expiry (Run *run)
+{
+  gint64 start = g_get_real_time ();
+  g_autofree char *option = NULL;
+  gint64 deadline;
+
+  /* The second round, which gives all keys one deadline, takes about as long as the first. */
+  fill (run->server, &set_key, 0, key_count / 2);
+  deadline = g_get_real_time () + (g_get_real_time () - start) * 2;
+  option = g_strdup_printf (" " VALUE " PXAT %" G_GINT64_FORMAT, deadline / 1000);
+  fill (run->server, &(Pattern){ "SET key:", option, 5 }, 0, key_count / 2);
+  g_usleep (MAX (deadline - g_get_real_time () - 20000, 0));
+
+  begin (run, FEW_KEYS);
+  do
+    watch_for (run, 20);
+  while (server_stat (run->server, "expired_keys") < (gint64) key_count / 2 * 99 / 100
+         && milliseconds_since (run->started_at) < 60000);
+  watch_for (run, 2000);
+  end (run, "expiry");
+}
+
+static void
+measure_huge_key (Run *run)
+{
+  fill (run->server, &(Pattern){ "SADD huge member:", "", 4 }, 0, key_count);
+  begin (run, FEW_KEYS);
+  assert_answers (run->server, "DEL huge", ":1\r\n");
+  watch_for (run, 3000);
+  end (run, "huge-del");
+}
+
+static void
+measure_restart (Run *run)
+{
+  double empty_memory = measure_memory (run->server);
+  gint64 start = g_get_monotonic_time ();
+  double times[3];
+  double bytes;
+
+  server_restart (run->server);
+  times[0] = milliseconds_since (start);
+  fill (run->server, &set_key, 0, key_count);
+  bytes = (measure_memory (run->server) - empty_memory) * 1024 * 1024 / key_count;
+
+  start = g_get_monotonic_time ();
+  assert_answers (run->server, "SAVE", "+OK\r\n");
+  times[1] = milliseconds_since (start);
+  test_redis_kill (run->server->process);
+  start = g_get_monotonic_time ();
+  server_restart (run->server);
+  times[2] = milliseconds_since (start);
+  printf ("%-16s restart: empty in %.1f ms; %.0f bytes a key, saved in %.0f ms, loaded in %.0f ms\n",
+          run->name, times[0], bytes, times[1], times[2]);
+}
+
+static void
+measure_server (const char *program)
+{
+  static const struct
+  {
+    const char *name;
+    void (*measure) (Run *run);
+  } groups[] = {
+    { "snapshots", measure_snapshots }, { "growth", measure_growth },   { "expiry", measure_expiry },
+    { "huge-key", measure_huge_key },   { "restart", measure_restart },
+  };
+  g_autofree char *name = g_path_get_basename (program);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (groups); i++)
+    if (only == NULL || g_regex_match_simple (only, groups[i].name, 0, 0))
+      {
+        g_autoptr (Server) server = server_start (program, "--maxclients 10");
+
+        groups[i].measure (&(Run){ server, name });
+      }
+}
+
+int
+main (int argc, char **argv)
+{
+  const GOptionEntry entries[] = {
+    { "keys", 0, 0, G_OPTION_ARG_INT, &key_count, "How many keys", "N" },
+    { "only", 0, 0, G_OPTION_ARG_STRING, &only, "Some of snapshots, growth, expiry, huge-key, restart", "REGEX" },
+    { 0 },
+  };
+  g_autoptr (GOptionContext) context = g_option_context_new ("SERVER...");
+
+  g_option_context_add_main_entries (context, entries, NULL);
+  if (!g_option_context_parse (context, &argc, &argv, NULL) || argc < 2 || key_count < 500000
+      || key_count > G_MAXINT / 2)
+    {
+      g_printerr ("usage: bench-pauses [--keys N] [--only REGEX] SERVER...; N is at least 500000\n");
+      return 2;
+    }
+  printf ("%-16s %-9s %7s %9s %7s %7s %7s %9s %10s\n", "server", "work", "seconds", "writes/s",
+          "MiB", "after", "peak +%", "p99.9 ms", "longest ms");
+  for (int i = 1; i < argc; i++)
+    measure_server (argv[i]);
+  return 0;
+}
