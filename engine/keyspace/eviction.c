@@ -11,6 +11,9 @@
 #define POOL_SIZE 16
 #define SLICE_STEPS 256
 
+/* A pipeline of commands waits for all of their steps. */
+#define COMMAND_STEPS 4
+
 typedef struct
 {
   guint64 score; /* The highest goes first. */
@@ -172,8 +175,8 @@ is_over (const KgeServer *server)
          && !server->loading && !(server->is_replica && config->replica_ignore_maxmemory);
 }
 
-void
-kge_eviction_run (KgeServer *server)
+static void
+evict (KgeServer *server, guint most_steps)
 {
   KgeEvictor *evictor = server->evictor;
   guint steps = 0;
@@ -184,7 +187,7 @@ kge_eviction_run (KgeServer *server)
   while (is_over (server) && !server->over_memory)
     {
       /* Whatever clients have added since the last run goes before this one may rest. */
-      if (steps++ >= SLICE_STEPS && kge_heap_used (server->heap) <= evictor->used_after_run)
+      if (steps++ >= most_steps && kge_heap_used (server->heap) <= evictor->used_after_run)
         {
           kge_server_wake_at (server, server->now);
           break;
@@ -196,10 +199,16 @@ kge_eviction_run (KgeServer *server)
     kge_dispatch_end_unit (server);
 }
 
+void
+kge_eviction_run (KgeServer *server)
+{
+  evict (server, COMMAND_STEPS);
+}
+
 gint64
 kge_eviction_tick (KgeServer *server)
 {
-  kge_eviction_run (server);
+  evict (server, SLICE_STEPS);
   return KGE_NEVER;
 }
 
