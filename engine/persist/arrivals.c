@@ -55,8 +55,10 @@ kge_arrivals_add (KgeArrivals *arrivals, KgeRdbReader *reader, KgeDb *db, gint64
   KgeSlice string = reader->type == KGE_TYPE_STRING ? reader->string : KGE_LITERAL ("");
   KgeArrival *arrival = &arrivals->keys[arrivals->count];
 
-  *arrival = (KgeArrival){ kge_table_hash (&db->store->table, name), deadline, name.length,
-                           reader->type, g_steal_pointer (&reader->collection), string.length };
+  *arrival = (KgeArrival){
+    kge_table_hash (&db->store->table, name), deadline,     name.length, reader->type,
+    g_steal_pointer (&reader->collection),    string.length
+  };
   if (G_UNLIKELY (string.length > LONGEST_WAITING_STRING))
     {
       store (arrival, name, string, reader, db);

@@ -222,7 +222,8 @@ kge_hash_new (KgeHeap *heap)
 KgeHash *
 kge_hash_new_for (KgeHeap *heap, KgePackLimits limits, gsize expected)
 {
-  return expected > limits.rows ? kge_large_new (heap, sizeof (LargeHash), item_name, expected) : kge_hash_new (heap);
+  return expected > limits.rows ? kge_large_new (heap, sizeof (LargeHash), item_name, expected)
+                                : kge_hash_new (heap);
 }
 
 gsize

@@ -156,7 +156,9 @@ kge_zset_new (KgeHeap *heap)
 KgeZset *
 kge_zset_new_for (KgeHeap *heap, KgePackLimits limits, gsize expected)
 {
-  return expected > limits.rows ? kge_large_new (heap, sizeof (LargeZset), kge_ranked_member, expected) : kge_zset_new (heap);
+  return expected > limits.rows
+             ? kge_large_new (heap, sizeof (LargeZset), kge_ranked_member, expected)
+             : kge_zset_new (heap);
 }
 
 gsize

@@ -57,7 +57,9 @@ send_batch (Server *server, const Pattern *pattern, int first, int count, int ra
       g_string_append (g_string_append (request, pattern->after), "\r\n");
     }
   for (gsize done = 0; done < request->len; done += moved)
-    if ((moved = g_socket_send (server->socket, request->str + done, request->len - done, NULL, NULL)) <= 0)
+    if ((moved =
+             g_socket_send (server->socket, request->str + done, request->len - done, NULL, NULL))
+        <= 0)
       g_error ("The server has gone");
   for (gsize left = count * pattern->reply_size; left > 0; left -= moved)
     if ((moved = g_socket_receive (server->socket, replies, left, NULL, NULL)) <= 0
@@ -175,7 +177,8 @@ end (Run *run, const char *work)
   printf ("%-16s %-9s %7.2f %9.0f %7.0f %7.0f %7.1f %9.2f %10.2f\n", run->name, work, seconds,
           (double) count * WRITE_BATCH / seconds, run->memory_before, memory,
           (MAX (run->memory_peak, memory) / run->memory_before - 1) * 100,
-          (double) waits[count * 999 / 1000] / 1000, (double) waits[count - 1] / 1000);
+          (double) waits[(gsize) ((double) count * 0.999)] / 1000,
+          (double) waits[count - 1] / 1000);
   fflush (stdout);
   g_array_unref (run->waits);
   g_object_unref (run->connection.socket);
@@ -196,7 +199,8 @@ measure_snapshots (Run *run)
   end (run, "snapshot");
 
   begin (run, key_count);
-  assert_answers (run->server, "CONFIG SET auto-aof-rewrite-percentage 0 appendonly yes", "+OK\r\n");
+  assert_answers (run->server, "CONFIG SET auto-aof-rewrite-percentage 0 appendonly yes",
+                  "+OK\r\n");
   watch_until_at_most (run, "aof_rewrite_in_progress", 0);
   assert_answers (run->server, "BGREWRITEAOF", "+*");
   watch_until_at_most (run, "aof_rewrite_in_progress", 0);
@@ -214,7 +218,8 @@ measure_growth (Run *run)
 
   limit = server_stat (run->server, "used_memory") * 9 / 10;
   begin (run, FEW_KEYS);
-  g_free (server_ask (run->server, "CONFIG SET maxmemory-policy allkeys-lru maxmemory %" G_GINT64_FORMAT, limit));
+  g_free (server_ask (
+      run->server, "CONFIG SET maxmemory-policy allkeys-lru maxmemory %" G_GINT64_FORMAT, limit));
   watch_until_at_most (run, "used_memory", limit + limit / 100);
   end (run, "eviction");
 
@@ -278,8 +283,9 @@ measure_restart (Run *run)
   start = g_get_monotonic_time ();
   server_restart (run->server);
   times[2] = milliseconds_since (start);
-  printf ("%-16s restart: empty in %.1f ms; %.0f bytes a key, saved in %.0f ms, loaded in %.0f ms\n",
-          run->name, times[0], bytes, times[1], times[2]);
+  printf (
+      "%-16s restart: empty in %.1f ms; %.0f bytes a key, saved in %.0f ms, loaded in %.0f ms\n",
+      run->name, times[0], bytes, times[1], times[2]);
 }
 
 static void
@@ -290,8 +296,9 @@ measure_server (const char *program)
     const char *name;
     void (*measure) (Run *run);
   } groups[] = {
-    { "snapshots", measure_snapshots }, { "growth", measure_growth },   { "expiry", measure_expiry },
-    { "huge-key", measure_huge_key },   { "restart", measure_restart },
+    { "snapshots", measure_snapshots }, { "growth", measure_growth },
+    { "expiry", measure_expiry },       { "huge-key", measure_huge_key },
+    { "restart", measure_restart },
   };
   g_autofree char *name = g_path_get_basename (program);
 
@@ -309,7 +316,8 @@ main (int argc, char **argv)
 {
   const GOptionEntry entries[] = {
     { "keys", 0, 0, G_OPTION_ARG_INT, &key_count, "How many keys", "N" },
-    { "only", 0, 0, G_OPTION_ARG_STRING, &only, "Some of snapshots, growth, expiry, huge-key, restart", "REGEX" },
+    { "only", 0, 0, G_OPTION_ARG_STRING, &only,
+      "Some of snapshots, growth, expiry, huge-key, restart", "REGEX" },
     { 0 },
   };
   g_autoptr (GOptionContext) context = g_option_context_new ("SERVER...");
@@ -318,7 +326,8 @@ main (int argc, char **argv)
   if (!g_option_context_parse (context, &argc, &argv, NULL) || argc < 2 || key_count < 500000
       || key_count > G_MAXINT / 2)
     {
-      g_printerr ("usage: bench-pauses [--keys N] [--only REGEX] SERVER...; N is at least 500000\n");
+      g_printerr (
+          "usage: bench-pauses [--keys N] [--only REGEX] SERVER...; N is at least 500000\n");
       return 2;
     }
   printf ("%-16s %-9s %7s %9s %7s %7s %7s %9s %10s\n", "server", "work", "seconds", "writes/s",
