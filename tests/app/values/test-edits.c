@@ -196,6 +196,33 @@ test_edit_after_lost_connection (void)
   test_assert_reply (test_other, "GET k", "3");
 }
 
+static gboolean
+holds_a_client (void)
+{
+  g_autofree char *info = test_query_text (test_other, "INFO clients");
+
+  return strstr (info, "blocked_clients:1") != NULL;
+}
+
+/* The pause holds the write at the server until its connection is gone. */
+static void
+test_unanswered_write_is_not_sent_again (void)
+{
+  g_autoptr (KgEdit) edit = new_string_edit ("old", "new");
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) error = NULL;
+
+  test_run (test_other, "SET k old");
+  test_run (test_other, "CLIENT PAUSE 60000 WRITE");
+  kg_edit_run_async (edit, test_database, test_store_result, &result);
+  test_wait_until (holds_a_client ());
+  test_run (test_other, "CLIENT KILL TYPE normal");
+  test_run (test_other, "CLIENT UNPAUSE");
+  kg_edit_run_finish (test_await (&result), &error);
+  g_assert_error (error, KG_ERROR, KG_ERROR_UNKNOWN_OUTCOME);
+  test_assert_reply (test_database, "GET k", "old");
+}
+
 static void
 test_history_is_bounded (void)
 {
@@ -292,5 +319,6 @@ test_add_edit_tests (void)
   test_values_add ("/edit/forbidden-write", test_forbidden_write_changes_nothing);
   test_values_add ("/edit/read-only", test_read_only);
   test_values_add ("/edit/lost-connection", test_edit_after_lost_connection);
+  test_values_add ("/edit/unanswered", test_unanswered_write_is_not_sent_again);
   test_values_add ("/edit/history", test_history_is_bounded);
 }

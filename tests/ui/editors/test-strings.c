@@ -2,6 +2,8 @@
 
 #include "test-page.h"
 
+#include <glib/gstdio.h>
+
 static KgKeyPage *
 open_and_type (const char *stored, const char *typed)
 {
@@ -146,6 +148,9 @@ test_files (void)
 static void
 test_huge_string_is_shown_in_parts (void)
 {
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autofree char *path = g_build_filename (folder, "value", NULL);
+  GStatBuf file;
   KgKeyPage *page;
   GtkWidget *view;
 
@@ -168,6 +173,12 @@ test_huge_string_is_shown_in_parts (void)
   gtk_widget_activate_action (view, "editor.load-file", NULL);
   test_assert_reply (test_other, "STRLEN big", "40000000");
   g_assert_null (test_ui_find_type (NULL, GTK_TYPE_FILE_CHOOSER_DIALOG));
+
+  gtk_widget_activate_action (view, "editor.save-file", NULL);
+  test_ui_choose_file (path);
+  test_ui_wait_for (NULL, "Saved to*");
+  g_assert_cmpint (g_stat (path, &file), ==, 0);
+  g_assert_cmpint (file.st_size, ==, 40000000);
 }
 
 static void
