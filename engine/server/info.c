@@ -160,6 +160,7 @@ write_stats (KgeServer *server, GString *text)
   write_fixed (text, "instantaneous_input_kbps", rates.input_bytes / 1024.0, 2, "");
   write_fixed (text, "instantaneous_output_kbps", rates.output_bytes / 1024.0, 2, "");
   kge_info_integer (text, "rejected_connections", stats->rejected_connections);
+  kge_info_integer (text, "migrate_cached_sockets", 0);
   kge_info_integer (text, "sync_full", stats->full_syncs);
   kge_info_integer (text, "sync_partial_ok", stats->partial_syncs);
   kge_info_integer (text, "sync_partial_err", stats->refused_partial_syncs);

@@ -276,6 +276,86 @@ test_fault (gconstpointer data)
     }
 }
 
+typedef struct
+{
+  SimulatedDisk *disk;
+  GRand *random;
+  const char *outcomes[3]; /* What `log` may hold after a crash. */
+} Rollback;
+
+static void
+crash_rollback (void *user_data)
+{
+  Rollback *rollback = user_data;
+  g_autoptr (SimulatedDisk) image =
+      simulated_disk_after_power_cut (rollback->disk, rollback->random);
+  g_autofree char *log = NULL;
+  Instance instance;
+
+  g_assert_true (start (&instance, image, "yes", "always", NULL));
+  log = read_string (&instance, 0);
+  kge_server_destroy (instance.server);
+  g_assert_true (g_strv_contains (rollback->outcomes, log));
+}
+
+static gboolean
+succeeds (Instance *instance, const char *command)
+{
+  char *reply = ask (instance, command);
+  gboolean is_ok;
+
+  for (; g_strcmp0 (reply, "") == 0; reply = ask (instance, ""))
+    g_free (reply);
+  is_ok = g_strcmp0 (reply, "+OK\r\n") == 0;
+  g_free (reply);
+  return is_ok;
+}
+
+/* Returns whether the operation numbered @fault_at was reached. */
+static gboolean
+roll_back (guint fault_at)
+{
+  g_autoptr (SimulatedDisk) disk = simulated_disk_new (folder);
+  g_autoptr (GRand) random = g_rand_new_with_seed (g_test_rand_int ());
+  Rollback rollback = { disk, random, { "late", "early" } };
+  g_autofree char *log = NULL;
+  Instance instance;
+  gboolean is_reached;
+
+  g_assert_true (start (&instance, disk, "yes", "always", NULL));
+  g_assert_true (succeeds (&instance, "SET log early\r\n"));
+  g_assert_true (succeeds (&instance, "KEYGLASS CHECKPOINT SAVE a\r\n"));
+  g_assert_true (succeeds (&instance, "SET log late\r\n"));
+  disk->fault = FAULT_ERROR;
+  disk->fault_at = disk->operations + fault_at;
+  disk->before_operation = crash_rollback;
+  disk->user_data = &rollback;
+
+  rollback.outcomes[0] =
+      succeeds (&instance, "KEYGLASS CHECKPOINT RESTORE a\r\n") ? "early" : "late";
+  rollback.outcomes[1] = instance.server->disk_error != NULL ? "late" : NULL;
+  is_reached = disk->operations >= disk->fault_at;
+  disk->fault = FAULT_NONE;
+  log = read_string (&instance, 0);
+  g_assert_cmpstr (log, ==, rollback.outcomes[0]);
+
+  for (guint i = 0; i < 30; i++)
+    kge_server_settle (instance.server);
+  rollback.outcomes[1] = "last";
+  g_assert_true (succeeds (&instance, "SET log last\r\n"));
+  rollback.outcomes[0] = "last";
+  crash_rollback (&rollback);
+  kge_server_destroy (instance.server);
+  return is_reached;
+}
+
+static void
+test_rollback (void)
+{
+  for (guint at = 1; roll_back (at); at++)
+    continue;
+}
+
 int
 main (int argc, char **argv)
 {
@@ -293,6 +373,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/faults/short-write", GUINT_TO_POINTER (FAULT_SHORT_WRITE), test_fault);
   g_test_add_data_func ("/faults/full", GUINT_TO_POINTER (FAULT_FULL), test_fault);
   g_test_add_data_func ("/faults/full-at-once", GUINT_TO_POINTER (FAULT_FULL_AT_ONCE), test_fault);
+  g_test_add_func ("/faults/rollback", test_rollback);
   status = g_test_run ();
   test_folder_free (folder);
   return status;
