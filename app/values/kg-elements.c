@@ -9,6 +9,7 @@
 #define BLIND_ROWS 10    /* While nothing is known of the elements' size. */
 #define TAIL_ROWS 5000   /* A live tail drops older rows than these. */
 #define SORTED_BYTES 200
+#define REPORT_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
 
 /* A walk owns the rows that it has found. They are the model's, except while it reloads. */
 typedef struct
@@ -33,6 +34,7 @@ struct _KgElements
   guint wanted;
   gboolean busy;
   gboolean paused;
+  gint64 reported_at;
   GCancellable *cancellable;
   GError *error;
   const KgRole *role;
@@ -48,6 +50,8 @@ typedef struct
 
 static void list_model_init (GListModelInterface *iface);
 static void proceed (KgElements *self);
+static void ask_page (KgElements *self, Walk *walk);
+static gboolean has_enough (KgElements *self, Walk *walk);
 
 G_DEFINE_FINAL_TYPE_WITH_CODE (KgElements,
                                kg_elements,
@@ -259,7 +263,12 @@ rows_cb (GObject *source, GAsyncResult *result, gpointer data)
       g_list_model_items_changed (G_LIST_MODEL (self), first, 0, walk->rows->len - first);
     }
   self->busy = FALSE;
-  proceed (self);
+  /* Drawing the progress after every page would slow a long search. */
+  if (walk->rows->len == first && !self->paused && !has_enough (self, walk)
+      && g_get_monotonic_time () - self->reported_at < REPORT_INTERVAL)
+    ask_page (self, walk);
+  else
+    proceed (self);
 }
 
 /* The start of a name, which is enough to sort by, as the key browser sorts. */
@@ -375,6 +384,7 @@ proceed (KgElements *self)
 
   if (self->error == NULL && !self->paused && !has_enough (self, current_walk (self)))
     ask_page (self, current_walk (self));
+  self->reported_at = g_get_monotonic_time ();
   g_signal_emit (self, changed_signal, 0);
 }
 
