@@ -15,6 +15,10 @@ typedef struct
   KgeConfig *config;
   int depth;
   gboolean has_save; /* The first `save` replaces the rules, and later ones add to them. */
+
+  /* Those of the file being read, or NULL. Another file or a flag may define one again, as the main
+   * file does after CONFIG REWRITE. */
+  GHashTable *user_names;
 } Reader;
 
 static gboolean read_file (Reader *reader, const char *path, GError **error);
@@ -91,19 +95,20 @@ include (Reader *reader, const char *path, GError **error)
 }
 
 static gboolean
-add_user (KgeConfig *config, char **words, GError **error)
+add_user (Reader *reader, char **words, GError **error)
 {
   g_autoptr (KgeUser) user = NULL;
 
   if (words[0] == NULL)
     return refuse (error, "it needs a name");
-  for (guint i = 0; i < config->users->len; i++)
-    if (g_str_equal (*(char **) config->users->pdata[i], words[0]))
-      return refuse (error, "this user is defined twice");
+  if (words[0][0] == '\0' || strpbrk (words[0], " \t\r\n") != NULL)
+    return refuse (error, "a name cannot be empty or hold spaces");
+  if (reader->user_names != NULL && !g_hash_table_add (reader->user_names, g_strdup (words[0])))
+    return refuse (error, "this user is defined twice");
   user = kge_user_new (words[0], FALSE);
   if (!kge_user_apply_words (user, NULL, (const char *const *) words + 1, error))
     return FALSE;
-  g_ptr_array_add (config->users, g_strdupv (words));
+  g_ptr_array_add (reader->config->users, g_strdupv (words));
   return TRUE;
 }
 
@@ -138,7 +143,7 @@ apply_unlisted (Reader *reader, KgeSlice name, char **words, GError **error)
   if (kge_slice_is (name, "include"))
     return count == 1 ? include (reader, words[0], error) : refuse (error, "it takes one path");
   if (kge_slice_is (name, "user"))
-    return add_user (config, words, error);
+    return add_user (reader, words, error);
   if (kge_slice_is (name, "loadmodule"))
     return refuse (error, "this server cannot load modules");
   if (kge_slice_is (name, "rename-command"))
@@ -194,17 +199,20 @@ read_file (Reader *reader, const char *path, GError **error)
 {
   g_autoptr (GError) cause = NULL;
   g_auto (GStrv) lines = kge_read_lines (path, &cause);
+  g_autoptr (GHashTable) user_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   if (lines == NULL)
     return refuse (error, cause->message);
   for (guint i = 0; lines[i] != NULL; i++)
-    if (!read_line (reader, lines[i], error))
-      {
-        if (reader->depth < 2 || reader->depth == MOST_INCLUDE_DEPTH || error == NULL
-            || strstr ((*error)->message, ", line ") == NULL)
-          g_prefix_error (error, "%s, line %u: ", path, i + 1);
-        return FALSE;
-      }
+    {
+      reader->user_names = user_names;
+      if (read_line (reader, lines[i], error))
+        continue;
+      if (reader->depth < 2 || reader->depth == MOST_INCLUDE_DEPTH || error == NULL
+          || strstr ((*error)->message, ", line ") == NULL)
+        g_prefix_error (error, "%s, line %u: ", path, i + 1);
+      return FALSE;
+    }
   return TRUE;
 }
 
@@ -216,33 +224,64 @@ kge_config_load_file (KgeConfig *config, const char *path, GError **error)
   return read_file (&(Reader){ config }, path, error);
 }
 
+static gboolean
+is_flag (const char *argument)
+{
+  return g_str_has_prefix (argument, "--");
+}
+
+static gboolean
+is_known_flag (const char *argument)
+{
+  return is_flag (argument)
+         && kge_directive_find (KGE_SLICE (argument + 2, strcspn (argument + 2, " "))) != NULL;
+}
+
+/* Applies the flag at *@cursor, and moves past its values. */
+static gboolean
+read_flag (Reader *reader, const char *const **cursor, GError **error)
+{
+  g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (2, NULL, TRUE);
+  const char *const *args = *cursor;
+  gsize count;
+
+  /* Compose files often give a flag and its value as one argument. */
+  g_autofree KgeSlice *own = kge_split_words (kge_slice_of (*args++ + 2), &count);
+
+  if (own == NULL || count == 0)
+    {
+      g_set_error (error, KGE_ERROR, KGE_ERROR_CONFIG, "%s: a quote is not closed, or the name is missing", **cursor + 2);
+      return FALSE;
+    }
+  for (gsize i = 0; i < count; i++)
+    g_ptr_array_add (words, (char *) own[i].data);
+
+  /* A password may start with dashes, so the first value is taken even if it has them. */
+  if (count == 1 && *args != NULL && !is_known_flag (*args))
+    g_ptr_array_add (words, (char *) *args++);
+  while (*args != NULL && !is_flag (*args))
+    g_ptr_array_add (words, (char *) *args++);
+  *cursor = args;
+  return apply (reader, (char **) words->pdata, error);
+}
+
 gboolean
 kge_config_load_arguments (KgeConfig *config, const char *const *args, GError **error)
 {
   Reader reader = { config };
 
-  if (*args != NULL && !g_str_has_prefix (*args, "--")
-      && !kge_config_load_file (config, *args++, error))
+  if (*args != NULL && !is_flag (*args) && !kge_config_load_file (config, *args++, error))
     return FALSE;
+  if (*args != NULL && !is_flag (*args))
+    {
+      g_set_error (error, KGE_ERROR, KGE_ERROR_CONFIG,
+                   "%s: after the file, each setting is written --directive value", *args);
+      return FALSE;
+    }
   while (*args != NULL)
     {
-      g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (2, NULL, TRUE);
-
-      if (!g_str_has_prefix (*args, "--"))
-        {
-          g_set_error (error, KGE_ERROR, KGE_ERROR_CONFIG,
-                       "%s: after the file, each setting is written --directive value", *args);
-          return FALSE;
-        }
-
-      /* A password may start with dashes, so the first value is taken whatever it looks like. */
-      g_ptr_array_add (words, (char *) *args++ + 2);
-      if (*args != NULL
-          && !(g_str_has_prefix (*args, "--") && kge_directive_find (kge_slice_of (*args + 2))))
-        g_ptr_array_add (words, (char *) *args++);
-      while (*args != NULL && !g_str_has_prefix (*args, "--"))
-        g_ptr_array_add (words, (char *) *args++);
-      if (!apply (&reader, (char **) words->pdata, error))
+      reader.user_names = NULL;
+      if (!read_flag (&reader, &args, error))
         {
           g_prefix_error (error, "--");
           return FALSE;

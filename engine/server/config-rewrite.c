@@ -51,6 +51,18 @@ append_directive (GString *text, const KgeConfig *config, const KgeDirective *di
   g_string_append_c (text, '\n');
 }
 
+/* A pattern may hold quotes, which ACL LIST leaves bare. */
+static void
+append_user (GString *text, const char *line)
+{
+  g_auto (GStrv) words = g_strsplit (line, " ", 0);
+
+  g_string_append (text, words[0]);
+  for (guint i = 1; words[i] != NULL; i++)
+    append_value (text, words[i]);
+  g_string_append_c (text, '\n');
+}
+
 static gboolean
 replace_file (const char *path, const GString *text, GError **error)
 {
@@ -92,6 +104,6 @@ kge_config_rewrite (KgeConfig *config, const char *const *users, GError **error)
             || kge_directives[i].parse == kge_setting_folder))
       append_directive (text, config, &kge_directives[i]);
   for (; users != NULL && *users != NULL; users++)
-    g_string_append_printf (text, "%s\n", *users);
+    append_user (text, *users);
   return replace_file (config->file, text, error);
 }

@@ -89,6 +89,8 @@ test_faults_are_placed (Fixture *fixture, gconstpointer data)
     { "tls-port 6380", "*line 1: tls-port: this server has no TLS*" },
     { "loadmodule json.so", "*line 1: loadmodule: *cannot load modules" },
     { "user ann on wrong", "*line 1: user: *'wrong': Syntax error" },
+    { "user ann on\nuser ann off", "*line 2: user: this user is defined twice" },
+    { "user 'ann on'", "*line 1: user: a name cannot *" },
     { "\xFF\xFEp", "*UTF-16*" },
   };
 
@@ -170,6 +172,36 @@ test_set_is_all_or_nothing (void)
   assert_reply (engine, "CONFIG GET timeout", "*2\r\n$7\r\ntimeout\r\n$1\r\n0\r\n");
 }
 
+static void
+test_flag_and_value_in_one_argument (Fixture *fixture, gconstpointer data)
+{
+  const char *arguments[] = { "--appendonly no", "--save", "--requirepass 'a b'", "--timeout 5", NULL };
+
+  g_assert_true (load (fixture, ""));
+  g_assert_true (kge_config_load_arguments (fixture->config, arguments, NULL));
+  assert_setting (fixture, "appendonly", "no");
+  assert_setting (fixture, "save", "");
+  assert_setting (fixture, "requirepass", "a b");
+  assert_setting (fixture, "timeout", "5");
+  g_assert_false (kge_config_load_arguments (fixture->config, (const char *[]){ "--", NULL }, &fixture->error));
+}
+
+static void
+test_rewritten_users_load (Fixture *fixture, gconstpointer data)
+{
+  g_autofree char *part = g_build_filename (fixture->folder, "users.conf", NULL);
+  g_autofree char *text = g_strdup_printf ("include '%s'\n", part);
+  const char *users[] = { "user ann on ~it's:* (~\"a +get)", NULL };
+  g_autofree char *last = NULL;
+
+  g_assert_true (g_file_set_contents (part, "user ann off\n", -1, NULL));
+  g_assert_true (load (fixture, text));
+  g_assert_true (kge_config_rewrite (fixture->config, users, NULL));
+  g_assert_true (load (fixture, NULL));
+  last = g_strjoinv (" ", fixture->config->users->pdata[fixture->config->users->len - 1]);
+  g_assert_cmpstr (last, ==, users[0] + strlen ("user "));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -183,5 +215,7 @@ main (int argc, char **argv)
   g_test_add ("/config/rewrite", Fixture, NULL, set_up, test_rewrite, tear_down);
   g_test_add_func ("/config/clients-cannot-move-files", test_clients_cannot_move_files);
   g_test_add_func ("/config/set-is-all-or-nothing", test_set_is_all_or_nothing);
+  g_test_add ("/config/flag-and-value-in-one-argument", Fixture, NULL, set_up, test_flag_and_value_in_one_argument, tear_down);
+  g_test_add ("/config/rewritten-users-load", Fixture, NULL, set_up, test_rewritten_users_load, tear_down);
   return g_test_run ();
 }
