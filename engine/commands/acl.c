@@ -162,7 +162,7 @@ cmd_cat (KgeCall *call)
   KgeCommandSlot *slots = kge_registry_slots (call->server->registry, &count);
 
   for (guint i = 0; i < count && index >= 0; i++)
-    if (kge_command_categories (slots[i].command) & 1u << index)
+    if (kge_slot_categories (&slots[i]) & 1u << index)
       g_ptr_array_add (members, slots[i].full_name);
   if (call->argc > 3)
     kge_reply_subcommand_error (call);

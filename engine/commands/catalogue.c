@@ -132,7 +132,7 @@ reply_info (KgeCall *call, KgeCommandSlot *slot)
   kge_reply_integer (call, keys.first);
   kge_reply_integer (call, keys.last);
   kge_reply_integer (call, keys.step);
-  reply_bit_set (call, kge_command_categories (command), KGE_ACL_CATEGORY_NAMES, "@");
+  reply_bit_set (call, kge_slot_categories (slot), KGE_ACL_CATEGORY_NAMES, "@");
   kge_reply_set (call, 0);
   kge_reply_set (call, ranges);
   for (gsize i = 0; i < ranges; i++)
@@ -229,15 +229,11 @@ cmd_count (KgeCall *call)
 static gboolean
 is_listed (const KgeCall *call, const KgeCommandSlot *slot)
 {
-  int category;
-
   if (!is_offered (slot) || call->argc == 2)
     return is_offered (slot);
   if (kge_argument_is (call, 3, "pattern"))
     return kge_glob_match_any_case (call->argv[4], kge_slice_of (slot->full_name));
-  category = kge_choice_index (KGE_ACL_CATEGORY_NAMES, call->argv[4]);
-  return kge_argument_is (call, 3, "aclcat") && category >= 0
-         && kge_command_categories (slot->command) & 1u << category;
+  return kge_argument_is (call, 3, "aclcat") && kge_slot_is_in_category (slot, call->argv[4]);
 }
 
 static void

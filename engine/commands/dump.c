@@ -169,5 +169,13 @@ const KgeCommand kge_dump_commands[] = {
     { KGE_KEY (1, KGE_OVERWRITES) },
     .syntax = "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]",
     .summary = "Creates a key from what DUMP returned." },
+  { "restore-asking",
+    cmd_restore,
+    -4,
+    KGE_CMD_GROW,
+    KGE_ACL_KEYSPACE | KGE_ACL_DANGEROUS,
+    { KGE_KEY (1, KGE_OVERWRITES) },
+    .syntax = "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]",
+    .summary = "RESTORE, as MIGRATE on a cluster's node sends it." },
   { 0 },
 };

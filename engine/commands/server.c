@@ -76,6 +76,13 @@ cmd_module_refuse (KgeCall *call)
   kge_reply_error (call, "ERR this server is Keyglass, which cannot load modules");
 }
 
+/* They have rows so that the ACL rules and `rename-command` lines that name them still load. */
+static void
+cmd_internal (KgeCall *call)
+{
+  kge_reply_error (call, "ERR this server is Keyglass, which lacks Redis's tests of its own code");
+}
+
 static void
 cmd_debug (KgeCall *call)
 {
@@ -125,6 +132,11 @@ const KgeCommand kge_server_commands[] = {
   { "debug", cmd_debug, -2, KGE_CMD_OPERATOR,
     .syntax = "<SLEEP seconds|SET-ACTIVE-EXPIRE <0|1>>",
     .summary = "Stalls the server, or its expiry of untouched keys, to try out a client." },
+  { "pfdebug", cmd_internal, 3, KGE_CMD_GROW | KGE_CMD_ADMIN, KGE_ACL_HYPERLOGLOG,
+    { KGE_KEY (2, KGE_USE_RW | KGE_USE_ACCESS) },
+    .syntax = "subcommand key", .summary = "Is refused." },
+  { "pfselftest", cmd_internal, 1, KGE_CMD_ADMIN, KGE_ACL_HYPERLOGLOG,
+    .syntax = "", .summary = "Is refused." },
   { 0 }
 };
 /* clang-format on */

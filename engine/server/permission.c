@@ -15,10 +15,12 @@ allows_first_argument (const KgeSelector *selector, const KgeCommandSlot *slot, 
 {
   gsize length = strlen (slot->full_name);
 
-  for (guint i = 0; i < selector->command_rules->len; i++)
+  for (guint i = selector->command_rules->len; i-- > 0;)
     {
       const char *rule = selector->command_rules->pdata[i];
 
+      if (g_str_has_prefix (rule, "-@") && kge_slot_is_in_category (slot, kge_slice_of (rule + 2)))
+        return FALSE;
       if (rule[0] == '+' && strncmp (rule + 1, slot->full_name, length) == 0
           && rule[length + 1] == '|' && kge_slice_is (argument, rule + length + 2))
         return TRUE;

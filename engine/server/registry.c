@@ -1,6 +1,8 @@
 #include "server/registry.h"
 
 #include "commands/families.h"
+#include "server/directives.h"
+#include "server/user.h"
 
 #define BUCKET_BITS 10
 #define BUCKETS (1 << BUCKET_BITS)
@@ -134,6 +136,22 @@ kge_registry_free (KgeRegistry *registry)
       g_free (registry->slots[i].latencies);
     }
   g_free (registry);
+}
+
+guint
+kge_slot_categories (const KgeCommandSlot *slot)
+{
+  /* One row serves every container's HELP, which belongs to its siblings' family. */
+  return kge_command_categories (slot->command)
+         | (slot->command == &kge_help_subcommand ? slot->container->subcommands->command->acl : 0);
+}
+
+gboolean
+kge_slot_is_in_category (const KgeCommandSlot *slot, KgeSlice name)
+{
+  int index = kge_choice_index (KGE_ACL_CATEGORY_NAMES, name);
+
+  return index >= 0 && kge_slot_categories (slot) & 1u << index;
 }
 
 KgeCommandSlot *

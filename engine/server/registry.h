@@ -54,3 +54,7 @@ kge_command_takes (const KgeCommand *command, int argc)
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgeRegistry, kge_registry_free)
+
+/* Bits of KgeAclCategory. */
+guint kge_slot_categories (const KgeCommandSlot *slot);
+gboolean kge_slot_is_in_category (const KgeCommandSlot *slot, KgeSlice name);

@@ -148,7 +148,7 @@ allow_category (KgeSelector *selector, KgeRegistry *registry, const char *rule)
   if (index < 0)
     return UNKNOWN_NAME;
   for (guint i = 0; i < count; i++)
-    if (kge_command_categories (slots[i].command) & 1u << index && slots[i].subcommands == NULL)
+    if (kge_slot_categories (&slots[i]) & 1u << index && slots[i].subcommands == NULL)
       allow_slot (selector, &slots[i], rule[0] == '+');
   return NULL;
 }
