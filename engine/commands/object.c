@@ -16,7 +16,7 @@ peek (KgeCall *call)
 {
   KgeKey key;
 
-  kge_key_open_as (&key, call, call->argv[2], KGE_OPEN_NO_TOUCH);
+  kge_key_open_as (&key, call, call->argv[2], KGE_OPEN_NO_TOUCH | KGE_OPEN_NO_COUNT);
   if (key.entry == NULL)
     kge_reply_null (call);
   return key.entry;

@@ -125,10 +125,9 @@ kge_key_delete (KgeKey *key)
 static void
 announce_own (KgeKey *key, KgeEventClass class, const char *event)
 {
-  KgeClient *current = g_steal_pointer (&key->server->current);
-
+  key->server->announces_own = TRUE;
   announce (key, class, event);
-  key->server->current = current;
+  key->server->announces_own = FALSE;
 }
 
 void

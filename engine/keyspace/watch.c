@@ -1,6 +1,7 @@
 #include "keyspace/watch.h"
 
 #include "keyspace/key.h"
+#include "server/server.h"
 
 typedef struct
 {
@@ -17,10 +18,20 @@ typedef struct
 } Watch;
 
 static gboolean
+store_holds (const KgeStore *store, KgeSlice name)
+{
+  return kge_table_find (&store->table, kge_table_hash (&store->table, name), name, kge_entry_key)
+         != NULL;
+}
+
+static gboolean
 key_exists (KgeServer *server, KgeDb *db, KgeSlice name)
 {
   KgeKey key;
 
+  /* Opening could expire the key under a script that overruns. */
+  if (server->busy_error != NULL)
+    return store_holds (db->store, name);
   kge_key_open (&key, server, db, name, KGE_OPEN_NO_TOUCH | KGE_OPEN_NO_COUNT);
   return key.entry != NULL;
 }
@@ -98,13 +109,6 @@ kge_watch_key_changed (KgeDb *db, KgeSlice name)
   if (db->watchers != NULL && g_hash_table_size (db->watchers) > 0
       && (watched = g_hash_table_lookup (db->watchers, &name)) != NULL)
     break_watches (watched);
-}
-
-static gboolean
-store_holds (const KgeStore *store, KgeSlice name)
-{
-  return kge_table_find (&store->table, kge_table_hash (&store->table, name), name, kge_entry_key)
-         != NULL;
 }
 
 void

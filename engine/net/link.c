@@ -148,6 +148,11 @@ send_output (KgeClient *client)
   client->server->stats.output_bytes += count;
   client->output_sent += count;
 
+  /* One who is still taking in a long reply is not idle. */
+  if (client->link->events & UV_WRITABLE
+      && !(client->flags & (KGE_CLIENT_PRIMARY | KGE_CLIENT_REPLICA)))
+    client->active_at = client->server->now;
+
   /* A reader that never quite catches up must not keep all that it has read. */
   if (client->output_sent < output->length && client->output_sent > output->length / 2)
     {

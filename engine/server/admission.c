@@ -5,6 +5,7 @@
 #include "keyspace/eviction.h"
 #include "protocol/reply.h"
 #include "server/acl.h"
+#include "server/blocking.h"
 #include "server/cluster.h"
 #include "server/dispatch.h"
 #include "server/fault.h"
@@ -206,6 +207,10 @@ kge_admission_pause (KgeServer *server, gint64 deadline, gboolean all)
   kge_server_wake_at (server, server->paused_until);
   for (GList *node = server->clients.head; node != NULL && deadline == 0; node = node->next)
     kge_client_unpause (node->data);
+
+  /* A waiter that was woken during the pause was held too. */
+  for (int i = 0; i < server->config->databases && deadline == 0; i++)
+    kge_blocking_db_changed (server, &server->dbs[i]);
 }
 
 gint64
@@ -213,5 +218,6 @@ kge_admission_tick (KgeServer *server)
 {
   if (server->paused_until > 0 && server->now >= server->paused_until)
     kge_admission_pause (server, 0, FALSE);
+  kge_dispatch_end_unit (server);
   return server->paused_until > 0 ? server->paused_until : KGE_NEVER;
 }

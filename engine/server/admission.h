@@ -22,7 +22,9 @@ kge_admission_is_open (const KgeClient *client)
 {
   const KgeServer *server = client->server;
 
-  return !((client->flags & (KGE_CLIENT_NEEDS_AUTH | KGE_CLIENT_SUBSCRIBED | KGE_CLIENT_REPLICA))
+  return !((client->flags
+            & (KGE_CLIENT_NEEDS_AUTH | KGE_CLIENT_SUBSCRIBED | KGE_CLIENT_REPLICA
+               | KGE_CLIENT_MONITOR))
            | (guintptr) client->transaction | (guintptr) server->fault | server->loading
            | server->is_replica | (guintptr) server->disk_error | (guintptr) server->write_error
            | (guintptr) server->busy_error | server->paused_until | server->config->maxmemory

@@ -185,6 +185,7 @@ kge_client_release (KgeClient *client, const char *error)
     block->reply (&call, block->user_data);
   else
     kge_reply_null_array (&call);
+  client->flags &= ~KGE_CLIENT_SKIP_REPLY;
   block->slot->calls++;
   block->slot->failed_calls += call.failed;
   client->server->stats.commands++;

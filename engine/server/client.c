@@ -174,11 +174,15 @@ run_commands (KgeClient *client, KgeSlice input)
   if (input.length < client->progress.needed)
     return 0;
   client->progress.needed = 0;
+  if (G_UNLIKELY (client->flags & KGE_CLIENT_NEEDS_AUTH)
+      && kge_acl_needs_no_password (client->server))
+    kge_acl_greet (client);
   kge_buffer_borrow (&client->output, &client->server->outputs);
   client->flags |= KGE_CLIENT_RUNNING;
   client->running_input = input.length;
   used = kge_dispatch_input (client, input);
   client->running_input = 0;
+  client->active_at = client->server->now;
   client->flags = (client->flags & ~KGE_CLIENT_RUNNING) | KGE_CLIENT_HAS_SPOKEN;
   if (!(client->flags & KGE_CLIENT_PAUSED))
     client->delayed_until = 0;
@@ -272,10 +276,11 @@ kge_client_output_sent (KgeClient *client)
     client->drained (client);
 }
 
+/* One of them may shut the server down, and a write after that would not be stored. */
 static void
 resume_pending (KgeServer *server)
 {
-  for (guint i = 0; i < server->pending_clients->len; i++)
+  for (guint i = 0; i < server->pending_clients->len && !server->stopping; i++)
     {
       KgeClient *client = server->pending_clients->pdata[i];
 
@@ -290,7 +295,7 @@ kge_clients_attend (KgeServer *server)
   GPtrArray *pending = server->pending_clients;
 
   /* While a script overruns, input that waited goes on waiting. */
-  if (server->current == NULL && !server->stopping)
+  if (server->current == NULL)
     resume_pending (server);
   kge_server_commit (server);
 

@@ -250,7 +250,8 @@ read_flag (Reader *reader, const char *const **cursor, GError **error)
 
   if (own == NULL || count == 0)
     {
-      g_set_error (error, KGE_ERROR, KGE_ERROR_CONFIG, "%s: a quote is not closed, or the name is missing", **cursor + 2);
+      g_set_error (error, KGE_ERROR, KGE_ERROR_CONFIG,
+                   "%s: a quote is not closed, or the name is missing", **cursor + 2);
       return FALSE;
     }
   for (gsize i = 0; i < count; i++)

@@ -15,6 +15,7 @@
 #define QUICK_COMMAND_LENGTH 4096
 #define QUICK_MICROSECONDS 1000
 
+#define CLOCK_LAG_NANOSECONDS 1000000
 #define UNHEARD_CAPACITY 4096
 
 gboolean
@@ -67,6 +68,20 @@ shows_first (const KgeCommand *command)
   return command->acl & KGE_ACL_SCRIPTING && command->flags & KGE_CMD_NO_MANDATORY_KEYS;
 }
 
+/* The commands behind a slow one in a pipeline must not count their TTLs from before it. */
+G_GNUC_NO_INLINE static void
+end_timing (KgeCall *call, KgeCommandSlot *slot, guint64 started)
+{
+  KgeServer *server = call->server;
+  guint64 ended = uv_hrtime ();
+
+  kge_diagnostics_record (call, slot, ended - started);
+  if (server->running != NULL || ended - server->caught_up_at < CLOCK_LAG_NANOSECONDS)
+    return;
+  server->caught_up_at = ended;
+  kge_server_read_clock (server);
+}
+
 __attribute__ ((always_inline)) static inline void
 execute (KgeCall *call, KgeCommandSlot *slot)
 {
@@ -95,7 +110,7 @@ execute (KgeCall *call, KgeCommandSlot *slot)
   if (G_UNLIKELY (call->client->flags & KGE_CLIENT_BLOCKED))
     return;
   if (started != 0)
-    kge_diagnostics_record (call, slot, uv_hrtime () - started);
+    end_timing (call, slot, started);
   slot->calls++;
   slot->failed_calls += call->failed;
   server->stats.commands++;
@@ -126,7 +141,8 @@ finish_unusual_command (KgeCall *call)
   KgeClient *client = call->client;
 
   kge_buffer_reset (&client->unheard, UNHEARD_CAPACITY);
-  client->flags &= ~KGE_CLIENT_SKIP_REPLY;
+  if (!(client->flags & KGE_CLIENT_BLOCKED))
+    client->flags &= ~KGE_CLIENT_SKIP_REPLY;
   if (client->flags & KGE_CLIENT_SKIP_NEXT_REPLY)
     client->flags ^= KGE_CLIENT_SKIP_NEXT_REPLY | KGE_CLIENT_SKIP_REPLY;
   kge_buffer_append (&client->output, kge_buffer_slice (&client->pushes));

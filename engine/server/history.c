@@ -77,7 +77,7 @@ void
 kge_changes_record (KgeServer *server, const KgeDb *db, const KgeSlice *name, const char *event)
 {
   KgeChangeRing *ring = server->history;
-  const KgeCall *call = server->current != NULL ? server->running : NULL;
+  const KgeCall *call = server->current != NULL && !server->announces_own ? server->running : NULL;
   KgeChange *change = &ring->changes[ring->count % ring->capacity];
 
   if (server->loading)

@@ -49,7 +49,7 @@ typedef struct
 struct KgeServer
 {
   /* Read by every command. */
-  gint64 now; /* Unix milliseconds, fixed while a batch, transaction or script runs. */
+  gint64 now; /* Unix milliseconds, fixed while a command, transaction or script runs. */
   KgeHeap *heap;
   KgeConfig *config;
   KgeRegistry *registry;
@@ -60,6 +60,7 @@ struct KgeServer
   guint64 changes;               /* Since the start; a command that adds to it propagates. */
   guint epoch;                   /* See KgeEntry. */
   gboolean unit_has_sequel;      /* kge_dispatch_end_unit() has more to do than close the feeds. */
+  gboolean announces_own;        /* The change being told of is the server's, not `current`'s. */
   gboolean loading;
   gboolean is_replica;
   gboolean sweep_is_off;   /* By DEBUG: keys expire only when they are opened. */
@@ -113,6 +114,7 @@ struct KgeServer
   gsize started_modules;
   struct uv_loop_s *loop;
   gint64 wake_at;
+  guint64 caught_up_at; /* When, by uv_hrtime(), `now` was last read between two commands. */
   gboolean stopping;
   gint64 started_at;
   guint64 system_memory;

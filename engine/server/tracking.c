@@ -180,7 +180,8 @@ kge_tracking_end_command (KgeCall *call)
 static gboolean
 wants_to_hear (const KgeClient *client)
 {
-  return client != client->server->current || !(client->tracker->flags & KGE_TRACK_NO_LOOP);
+  return client != client->server->current || client->server->announces_own
+         || !(client->tracker->flags & KGE_TRACK_NO_LOOP);
 }
 
 static void

@@ -96,6 +96,31 @@ test_file (void)
   assert_reply (engine, "ACL LIST", before);
 }
 
+static void
+test_removed_password_frees_waiting_clients (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new_with ("requirepass", "root", NULL);
+  KgeClient *other = test_engine_connect (engine);
+
+  assert_reply (engine, "AUTH root", "+OK\r\n");
+  assert_client_matches (other, "PING", "-NOAUTH *");
+  assert_reply (engine, "CONFIG SET requirepass ''", "+OK\r\n");
+  assert_client_reply (other, "PING", "+PONG\r\n");
+}
+
+static void
+test_categories (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  KgeClient *ann =
+      log_in (engine, "+select|0 -@connection +@stream -pfdebug -pfselftest -restore-asking");
+
+  assert_client_matches (ann, "SELECT 0", "-NOPERM *");
+  assert_client_matches (ann, "XINFO HELP", "*Lists the subcommands*");
+  assert_reply (engine, "ACL SETUSER ann +select|0", "+OK\r\n");
+  assert_client_reply (ann, "SELECT 0", "+OK\r\n");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -105,5 +130,8 @@ main (int argc, char **argv)
   g_test_add_func ("/acl/bad-rule-changes-nothing", test_bad_rule_changes_nothing);
   g_test_add_func ("/acl/losing-rights-disconnects", test_losing_rights_disconnects);
   g_test_add_func ("/acl/file", test_file);
+  g_test_add_func ("/acl/removed-password-frees-waiting-clients",
+                   test_removed_password_frees_waiting_clients);
+  g_test_add_func ("/acl/categories", test_categories);
   return g_test_run ();
 }

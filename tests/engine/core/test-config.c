@@ -175,7 +175,8 @@ test_set_is_all_or_nothing (void)
 static void
 test_flag_and_value_in_one_argument (Fixture *fixture, gconstpointer data)
 {
-  const char *arguments[] = { "--appendonly no", "--save", "--requirepass 'a b'", "--timeout 5", NULL };
+  const char *arguments[] = { "--appendonly no", "--save", "--requirepass 'a b'", "--timeout 5",
+                              NULL };
 
   g_assert_true (load (fixture, ""));
   g_assert_true (kge_config_load_arguments (fixture->config, arguments, NULL));
@@ -183,7 +184,8 @@ test_flag_and_value_in_one_argument (Fixture *fixture, gconstpointer data)
   assert_setting (fixture, "save", "");
   assert_setting (fixture, "requirepass", "a b");
   assert_setting (fixture, "timeout", "5");
-  g_assert_false (kge_config_load_arguments (fixture->config, (const char *[]){ "--", NULL }, &fixture->error));
+  g_assert_false (
+      kge_config_load_arguments (fixture->config, (const char *[]){ "--", NULL }, &fixture->error));
 }
 
 static void
@@ -215,7 +217,9 @@ main (int argc, char **argv)
   g_test_add ("/config/rewrite", Fixture, NULL, set_up, test_rewrite, tear_down);
   g_test_add_func ("/config/clients-cannot-move-files", test_clients_cannot_move_files);
   g_test_add_func ("/config/set-is-all-or-nothing", test_set_is_all_or_nothing);
-  g_test_add ("/config/flag-and-value-in-one-argument", Fixture, NULL, set_up, test_flag_and_value_in_one_argument, tear_down);
-  g_test_add ("/config/rewritten-users-load", Fixture, NULL, set_up, test_rewritten_users_load, tear_down);
+  g_test_add ("/config/flag-and-value-in-one-argument", Fixture, NULL, set_up,
+              test_flag_and_value_in_one_argument, tear_down);
+  g_test_add ("/config/rewritten-users-load", Fixture, NULL, set_up, test_rewritten_users_load,
+              tear_down);
   return g_test_run ();
 }

@@ -109,6 +109,40 @@ test_logs_hide_passwords (void)
   g_assert_null (strstr (logged, "hunter2"));
 }
 
+static void
+test_expiry_is_told_after_the_reply (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new_with ("notify-keyspace-events", "Ex", NULL);
+
+  g_free (test_client_ask (engine->client, "HELLO 3"));
+  assert_matches (engine, "SUBSCRIBE __keyevent@0__:expired", "*:1\r\n");
+  assert_reply (engine, "CLIENT TRACKING ON NOLOOP", "+OK\r\n");
+  assert_reply (engine, "SET k 1 PX 10", "+OK\r\n");
+  assert_reply (engine, "GET k", "$1\r\n1\r\n");
+  engine->microseconds += 11000;
+  assert_matches (engine, "MGET a k b",
+                  "*3\r\n_\r\n_\r\n_\r\n>2\r\n$10\r\ninvalidate\r\n*expired\r\n$1\r\nk\r\n");
+}
+
+static void
+test_monitor_only_watches (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, "MONITOR", "+OK\r\n");
+  assert_reply (engine, "SET k 1", "-ERR Replica can't interact with the keyspace\r\n");
+}
+
+static void
+test_inspecting_is_no_miss (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, "MEMORY USAGE k", "$-1\r\n");
+  assert_reply (engine, "OBJECT ENCODING k", "$-1\r\n");
+  g_assert_cmpuint (test_engine_stat (engine, "keyspace_misses"), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -119,5 +153,8 @@ main (int argc, char **argv)
   g_test_add_func ("/messages/keyspace-events", test_keyspace_events);
   g_test_add_func ("/messages/invalidations", test_invalidations);
   g_test_add_func ("/messages/logs-hide-passwords", test_logs_hide_passwords);
+  g_test_add_func ("/messages/expiry-is-told-after-the-reply", test_expiry_is_told_after_the_reply);
+  g_test_add_func ("/messages/monitor-only-watches", test_monitor_only_watches);
+  g_test_add_func ("/messages/inspecting-is-no-miss", test_inspecting_is_no_miss);
   return g_test_run ();
 }

@@ -227,6 +227,18 @@ test_shutdown_command (void)
   g_assert_true (kge_server_stop (server, NULL));
 }
 
+static void
+test_time_passes_in_a_slow_command (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (KgeServer) server = start (folder, NULL, NULL, "--enable-debug-command", "yes", NULL);
+  g_autoptr (GSocket) client = connect_to (server);
+
+  assert_answer (client, "SET k v PX 1\r\nDEBUG SLEEP 0.01\r\nEXISTS k\r\n",
+                 "+OK\r\n+OK\r\n:0\r\n");
+  assert_answer (client, "CONFIG SET timeout 1\r\nDEBUG SLEEP 1.1\r\n", "+OK\r\n+OK\r\n");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -239,5 +251,6 @@ main (int argc, char **argv)
   g_test_add_func ("/sockets/large-value-and-half-close", test_large_value_and_half_close);
   g_test_add_func ("/sockets/limits-and-renames", test_limits_and_renames);
   g_test_add_func ("/sockets/shutdown-command", test_shutdown_command);
+  g_test_add_func ("/sockets/time-passes-in-a-slow-command", test_time_passes_in_a_slow_command);
   return g_test_run ();
 }

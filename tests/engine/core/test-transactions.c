@@ -98,6 +98,53 @@ test_conditional_writes (void)
   assert_reply (engine, "TTL fresh", ":9\r\n");
 }
 
+static void
+test_waiter_is_served_after_a_pause (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  KgeClient *waiter = test_engine_connect (engine);
+
+  assert_client_reply (waiter, "BLPOP jobs 0", "");
+  g_string_free (
+      test_client_exchange (engine->client,
+                            KGE_LITERAL ("MULTI\nRPUSH jobs a\nCLIENT PAUSE 10 WRITE\nEXEC\n")),
+      TRUE);
+  assert_client_reply (waiter, "", "");
+  test_engine_advance_ms (engine, 10);
+  assert_client_reply (waiter, "", "*2\r\n$4\r\njobs\r\n$1\r\na\r\n");
+}
+
+static void
+test_skipped_reply_stays_skipped (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  KgeClient *waiter = test_engine_connect (engine);
+
+  for (int is_served = 0; is_served < 2; is_served++)
+    {
+      assert_client_reply (waiter, "CLIENT REPLY SKIP", "");
+      assert_client_reply (waiter, "BLPOP jobs 1", "");
+      if (is_served)
+        assert_reply (engine, "RPUSH jobs a", ":1\r\n");
+      test_engine_advance_ms (engine, 1001);
+      assert_client_reply (waiter, "PING", "+PONG\r\n");
+    }
+}
+
+static void
+test_nothing_runs_after_shutdown (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  KgeClient *writer = test_engine_connect (engine);
+
+  assert_reply (engine, "CLIENT PAUSE 10", "+OK\r\n");
+  assert_reply (engine, "SHUTDOWN", "");
+  assert_client_reply (writer, "SET k 1", "");
+  test_engine_advance_ms (engine, 10);
+  g_assert_true (engine->server->stopping);
+  assert_client_reply (writer, "", "");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -107,5 +154,8 @@ main (int argc, char **argv)
   g_test_add_func ("/transactions/conditional-writes", test_conditional_writes);
   g_test_add_func ("/blocking/waiters-are-served-in-turn", test_waiters_are_served_in_turn);
   g_test_add_func ("/blocking/killed-waiter-takes-nothing", test_killed_waiter_takes_nothing);
+  g_test_add_func ("/blocking/waiter-is-served-after-a-pause", test_waiter_is_served_after_a_pause);
+  g_test_add_func ("/blocking/skipped-reply-stays-skipped", test_skipped_reply_stays_skipped);
+  g_test_add_func ("/blocking/nothing-runs-after-shutdown", test_nothing_runs_after_shutdown);
   return g_test_run ();
 }

@@ -190,6 +190,17 @@ test_shutdown_acknowledges_nothing (Fixture *fixture, const void *data)
       0);
 }
 
+static void
+test_watch_expires_nothing (Fixture *fixture, const void *data)
+{
+  overrun (
+      fixture,
+      "MULTI\r\nSET k v PX 1\r\nEVAL \"while redis.call('exists', 'k') == 1 do end\" 0\r\nEXEC");
+  g_assert_true (answers (fixture->other, "WATCH k", "+OK"));
+  for (int i = 0; i < 3; i++)
+    g_assert_true (answers (fixture->other, "PING", "-BUSY *"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -206,5 +217,7 @@ main (int argc, char **argv)
               test_owner_needs_no_threshold, tear_down);
   g_test_add ("/busy/shutdown-acknowledges-nothing", Fixture, NULL, set_up,
               test_shutdown_acknowledges_nothing, tear_down);
+  g_test_add ("/busy/watch-expires-nothing", Fixture, NULL, set_up, test_watch_expires_nothing,
+              tear_down);
   return g_test_run ();
 }
