@@ -174,7 +174,11 @@ kge_key_expire_fields (KgeKey *key, gsize most)
     }
   while (count == FIELDS_PER_HDEL && most > 0);
   announce_own (key, KGE_EVENT_HASH, "hexpired");
+
+  /* A hash that has lost its last field was not deleted by whoever happened to read it. */
+  server->announces_own = TRUE;
   tidy_collection (key);
+  server->announces_own = FALSE;
 }
 
 G_GNUC_NO_INLINE static void

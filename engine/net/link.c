@@ -98,7 +98,12 @@ client_ready (KgeLink *link, int events)
       kge_server_read_clock (server);
       outcome = read_and_run (client);
     }
-  if (outcome < 0 && outcome != UV_EAGAIN)
+
+  /* A slow network or a stalled server would still run what was sent before the peer left. The
+   * socket is watched again once that has run. */
+  if (outcome == UV_EOF && client->flags & KGE_CLIENT_PAUSED && server->fault != NULL)
+    kge_link_watch (link, link->events & ~UV_READABLE);
+  else if (outcome < 0 && outcome != UV_EAGAIN)
     {
       /* A peer that has only finished sending still gets what it is owed, unless it waits. */
       gboolean is_owed =

@@ -143,6 +143,17 @@ test_refused_writes (void)
   assert_client_reply (shop, "DEL seen", ":1\r\n");
 }
 
+static void
+test_reader_is_not_blamed_for_expiry (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new_with ("key-history", "9", NULL);
+
+  assert_reply (engine, "HSETEX h PX 1 FIELDS 1 f v", ":1\r\n");
+  engine->microseconds += 2000;
+  assert_reply (engine, "HGET h f", "$-1\r\n");
+  assert_matches (engine, "KEYGLASS HISTORY h COUNT 1", "*\r\ndel\r\n$7\r\ncommand\r\n$0\r\n*");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -153,5 +164,7 @@ main (int argc, char **argv)
   g_test_add_func ("/fault/latency", test_latency);
   g_test_add_func ("/fault/freeze-and-drop", test_freeze_and_drop);
   g_test_add_func ("/fault/refused-writes", test_refused_writes);
+  g_test_add_func ("/history/reader-is-not-blamed-for-expiry",
+                   test_reader_is_not_blamed_for_expiry);
   return g_test_run ();
 }

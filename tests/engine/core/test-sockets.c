@@ -239,6 +239,21 @@ test_time_passes_in_a_slow_command (void)
   assert_answer (client, "CONFIG SET timeout 1\r\nDEBUG SLEEP 1.1\r\n", "+OK\r\n+OK\r\n");
 }
 
+static void
+test_fault_delays_a_last_write (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (KgeServer) server = start (folder, NULL, NULL, NULL);
+  g_autoptr (GSocket) owner = connect_to (server);
+  g_autoptr (GSocket) client = connect_to (server);
+
+  assert_answer (owner, "KEYGLASS FAULT LATENCY 600000 50\r\n", "+OK\r\n");
+  send_text (client, "INCR n\r\n");
+  g_socket_shutdown (client, FALSE, TRUE, NULL);
+  assert_answer (client, "", ":1\r\n");
+  assert_closed (client);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -252,5 +267,6 @@ main (int argc, char **argv)
   g_test_add_func ("/sockets/limits-and-renames", test_limits_and_renames);
   g_test_add_func ("/sockets/shutdown-command", test_shutdown_command);
   g_test_add_func ("/sockets/time-passes-in-a-slow-command", test_time_passes_in_a_slow_command);
+  g_test_add_func ("/sockets/fault-delays-a-last-write", test_fault_delays_a_last_write);
   return g_test_run ();
 }
