@@ -1,5 +1,6 @@
 #include "commands/bitmap.h"
 
+#include "commands/dump.h"
 #include "commands/families.h"
 #include "server/server.h"
 
@@ -219,8 +220,11 @@ cmd_bitop (KgeCall *call)
   kge_key_open_write (&key, call, call->argv[2], KGE_TYPE_ANY);
   if (length == 0)
     kge_key_delete (&key);
-  if (length == 0 || store_combination (call, &key, operation, sources, length))
-    kge_reply_integer (call, length);
+  if (length > 0 && !store_combination (call, &key, operation, sources, length))
+    return;
+  kge_reply_integer (call, length);
+  if (operation > KGE_BITS_NOT)
+    kge_call_propagate_key (call, call->argv[2]);
 }
 
 const KgeCommand kge_bitmap_commands[] = {

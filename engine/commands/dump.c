@@ -1,8 +1,11 @@
+#include "commands/dump.h"
+
 #include "commands/arguments.h"
 #include "commands/families.h"
 #include "keyspace/access.h"
 #include "persist/payload.h"
 #include "persist/rdb-skip.h"
+#include "server/client.h"
 
 typedef struct
 {
@@ -104,20 +107,33 @@ restore_access (KgeServer *server, KgeEntry *entry, const RestoreOptions *option
     entry->access = kge_access_second (server) - MIN (options->idle_seconds, KGE_ACCESS_MASK / 2);
 }
 
-/* A payload of a newer server is encoded afresh, so that every replica and reader can take it. */
 static void
-propagate (KgeCall *call, const KgeKey *key, guint version)
+propagate_payload (KgeCall *call, const KgeKey *key, KgeSlice payload)
 {
-  g_auto (KgeBuffer) portable = { 0 };
   gint64 deadline = kge_key_deadline (key);
 
-  if (version > KGE_RDB_PORTABLE_VERSION && kge_call_is_propagating (call))
-    kge_payload_of_entry (call->server, key->entry, &portable);
   KGE_PROPAGATE (call, KGE_LITERAL ("RESTORE"), key->name,
-                 KGE_INTEGER_TEXT (deadline == KGE_NEVER ? 0 : deadline),
-                 portable.length > 0 && !portable.failed ? kge_buffer_slice (&portable)
-                                                         : call->argv[3],
+                 KGE_INTEGER_TEXT (deadline == KGE_NEVER ? 0 : deadline), payload,
                  KGE_LITERAL ("REPLACE"), KGE_LITERAL ("ABSTTL"));
+}
+
+void
+kge_call_propagate_key (KgeCall *call, KgeSlice name)
+{
+  g_auto (KgeBuffer) payload = { 0 };
+  KgeKey key;
+
+  if (!kge_call_is_propagating (call))
+    return;
+  kge_key_open (&key, call->server, call->client->db, name, KGE_OPEN_NO_TOUCH | KGE_OPEN_NO_COUNT);
+  if (key.entry == NULL)
+    {
+      KGE_PROPAGATE (call, KGE_LITERAL ("DEL"), name);
+      return;
+    }
+  kge_payload_of_entry (call->server, key.entry, &payload);
+  if (!payload.failed)
+    propagate_payload (call, &key, kge_buffer_slice (&payload));
 }
 
 static void
@@ -149,7 +165,10 @@ cmd_restore (KgeCall *call)
   kge_rdb_store_value (&reader, &key, deadline);
   restore_access (call->server, key.entry, &options);
   kge_key_changed (&key, KGE_EVENT_GENERIC, "restore");
-  propagate (call, &key, reader.input.version);
+  if (reader.input.version > KGE_RDB_PORTABLE_VERSION)
+    kge_call_propagate_key (call, key.name);
+  if (!call->propagated)
+    propagate_payload (call, &key, call->argv[3]);
 }
 
 const KgeCommand kge_dump_commands[] = {

@@ -1,4 +1,5 @@
 #include "commands/algebra.h"
+#include "commands/dump.h"
 #include "commands/families.h"
 #include "commands/zset.h"
 
@@ -92,6 +93,8 @@ combine (KgeCall *call, KgeOperation operation, Purpose purpose)
   if (purpose == STORE)
     {
       kge_store_draft (call, call->argv[1], &result, call->command->name);
+      if (algebra.aggregate == KGE_AGGREGATE_COUNT)
+        kge_call_propagate_key (call, call->argv[1]);
       return;
     }
   style = kge_score_style (call, with_scores);

@@ -60,7 +60,7 @@ end
 function describe.stream(key)
   local info = by_name(redis.call('XINFO', 'STREAM', key, 'FULL', 'COUNT', 0))
   local parts = { digest(info.entries), info['last-generated-id'], info['entries-added'],
-                  info['max-deleted-entry-id'] }
+                  with_deliveries and info['max-deleted-entry-id'] or '' }
   for _, pairs in ipairs(info.groups) do
     local group = by_name(pairs)
     parts[#parts + 1] = digest { group.name } .. '@' .. group['last-delivered-id']

@@ -55,7 +55,7 @@ typedef enum
 {
   DETAIL_BASIC = 0,
   DETAIL_FIELD_DEADLINES = 1 << 0,
-  DETAIL_DELIVERIES = 1 << 1, /* Redis does not log every change to consumers and pending times. */
+  DETAIL_DELIVERIES = 1 << 1, /* Streams' bookkeeping, which Redis's commands do not all carry. */
   DETAIL_ALL = DETAIL_FIELD_DEADLINES | DETAIL_DELIVERIES,
 } Detail;
 
