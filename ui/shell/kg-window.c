@@ -255,7 +255,7 @@ kg_window_new (GtkApplication *application, KgProfileStore *profiles, KgInstance
   if (application != NULL)
     {
       kg_window_restore_state (self);
-      g_signal_connect (self, "hide", G_CALLBACK (kg_window_save_state), NULL);
+      g_signal_connect (self, "unmap", G_CALLBACK (kg_window_save_state), NULL);
     }
   return self;
 }

@@ -67,6 +67,8 @@ wait_for_reply (KgDatabase *database, const char *line, const char *expected)
 int
 main (int argc, char **argv)
 {
+  /* For the real program, which lacks the allowances that this one makes for the system's leaks. */
+  g_setenv ("LSAN_OPTIONS", "detect_leaks=0", TRUE);
   test_ui_init (&argc, &argv);
   add_browsing_tests ();
   add_safety_tests ();

@@ -70,6 +70,7 @@ test_url_and_key (void)
   g_autofree char *url = g_strdup_printf ("redis://127.0.0.1:%u", redis->port);
   g_autofree char *saved =
       g_build_filename (g_get_user_config_dir (), "keyglass", "connections.json", NULL);
+  g_autofree char *state = g_build_filename (g_get_user_state_dir (), "keyglass", "window.ini", NULL);
   GSubprocess *process;
 
   test_node_tell (redis->port, NULL, "HSET wanted a 1");
@@ -77,6 +78,7 @@ test_url_and_key (void)
   test_ui_wait_until (test_node_says (redis->port, NULL, "INFO commandstats", "cmdstat_hscan"));
   end_cleanly (process);
   g_assert_false (g_file_test (saved, G_FILE_TEST_EXISTS));
+  g_assert_true (g_file_test (state, G_FILE_TEST_EXISTS));
 }
 
 void
