@@ -50,7 +50,7 @@ kg_instance_send_async (KgInstance *self,
   g_task_set_task_data (task, request, (GDestroyNotify) kg_request_unref);
   if (kg_instance_get_profile (self) == NULL)
     {
-      g_task_return_new_error (task, KG_ERROR, KG_ERROR_LOST, _("The server is not running"));
+      g_task_return_new_error (task, KG_ERROR, KG_ERROR_LOST, _ ("The server is not running"));
       return;
     }
 
@@ -141,6 +141,13 @@ kg_instance_export_finish (KgInstance *self, GAsyncResult *result, GError **erro
   return g_task_propagate_boolean (G_TASK (result), error);
 }
 
+/* The manager's connections have their name only once they have signed in. */
+static gboolean
+is_signing_in (const char *line)
+{
+  return g_regex_match_simple (" name= age=[01] .* cmd=(NULL|auth|ping) ", line, 0, 0);
+}
+
 guint
 kg_count_applications (const KgReply *client_list)
 {
@@ -148,7 +155,7 @@ kg_count_applications (const KgReply *client_list)
   guint count = 0;
 
   for (char **line = lines; *line != NULL; line++)
-    count += **line != '\0' && strstr (*line, " name=keyglass ") == NULL;
+    count += **line != '\0' && strstr (*line, " name=keyglass ") == NULL && !is_signing_in (*line);
   return count;
 }
 

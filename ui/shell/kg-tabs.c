@@ -18,7 +18,6 @@ struct _KgTabs
 
 G_DEFINE_FINAL_TYPE (KgTabs, kg_tabs, GTK_TYPE_BOX)
 
-static guint key_changed_signal;
 static guint wrote_signal;
 
 static int
@@ -100,32 +99,12 @@ page_notified_cb (KgTabs *self, GParamSpec *property, KgKeyPage *page)
 }
 
 static void
-page_changed_key_cb (KgTabs *self, GBytes *key, KgKeyPage *page)
-{
-  g_signal_emit (self, key_changed_signal, 0, kg_key_page_get_database (page), key);
-}
-
-static void
-page_renamed_cb (KgTabs *self, GBytes *old_key, KgKeyPage *page)
-{
-  page_changed_key_cb (self, old_key, page);
-  page_changed_key_cb (self, kg_key_page_get_key (page), page);
-}
-
-static void
 close_settled (KgTabs *self, KgKeyPage *page)
 {
   if (!gtk_widget_is_ancestor (GTK_WIDGET (page), GTK_WIDGET (self)))
     return;
   g_object_set_data (G_OBJECT (page), SETTLED, page);
   adw_tab_view_close_page (self->view, tab_of (self, page));
-}
-
-static void
-page_deleted_cb (KgTabs *self, KgKeyPage *page)
-{
-  page_changed_key_cb (self, kg_key_page_get_key (page), page);
-  close_settled (self, page);
 }
 
 static void
@@ -140,13 +119,10 @@ add_key_page (KgTabs *self, KgDatabase *database, GBytes *key, int position)
   GtkWidget *page = kg_key_page_new (database, key);
   AdwTabPage *tab = adw_tab_view_insert (self->view, page, position);
 
-  /* A closed page may live on in an Undo, which still reports through "key-changed". */
-  g_signal_connect_object (page, "key-changed", G_CALLBACK (page_changed_key_cb), self,
-                           G_CONNECT_SWAPPED);
   g_object_connect (page, "swapped-signal::notify::title", page_notified_cb, self,
                     "swapped-signal::notify::modified", page_notified_cb, self,
-                    "swapped-object-signal::renamed", page_renamed_cb, self,
-                    "swapped-object-signal::deleted", page_deleted_cb, self,
+
+                    "swapped-object-signal::deleted", close_settled, self,
                     "swapped-object-signal::open-key", page_opened_key_cb, self, NULL);
   update_title (self, KG_KEY_PAGE (page));
   return tab;
@@ -405,8 +381,6 @@ static void
 kg_tabs_class_init (KgTabsClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = kg_tabs_finalize;
-  key_changed_signal = g_signal_new ("key-changed", KG_TYPE_TABS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                     NULL, G_TYPE_NONE, 2, KG_TYPE_DATABASE, G_TYPE_BYTES);
   wrote_signal =
       g_signal_new ("wrote", KG_TYPE_TABS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }

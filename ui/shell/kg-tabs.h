@@ -4,7 +4,6 @@
  * edited or opened with @keep. No tab with unsaved changes is closed without a question.
  *
  * Signals:
- *   key-changed (KgDatabase *database, GBytes *key)   a page wrote, made or removed it
  *   wrote ()   a tool that has a signal of this name may have changed any key */
 
 #pragma once

@@ -1,5 +1,6 @@
 #include "shell/kg-workspace.h"
 
+#include "kg-history.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
@@ -48,6 +49,17 @@ static void
 key_chosen_cb (KgWorkspace *self, GBytes *key, gboolean keep)
 {
   kg_tabs_open_key (self->tabs, self->database, key, keep);
+}
+
+/* Every edit and Undo comes here, also once the page that made it has been closed. */
+static void
+written_cb (KgWorkspace *self, int number, KgEdit *edit)
+{
+  if (self->database == NULL || number != kg_database_get_number (self->database))
+    return;
+  kg_browser_update_key (self->browser, self->database, kg_edit_get_key (edit));
+  if (kg_edit_get_new_key (edit) != NULL)
+    kg_browser_update_key (self->browser, self->database, kg_edit_get_new_key (edit));
 }
 
 KgSession *
@@ -192,8 +204,8 @@ kg_workspace_new (KgSession *session, gboolean is_saved, GtkWidget *home)
   g_object_connect (self->browser, "swapped-object-signal::key-chosen", key_chosen_cb, self,
                     "swapped-object-signal::key-event", kg_tabs_follow_event, self->tabs,
                     "swapped-object-signal::keys-changed", kg_tabs_follow_change, self->tabs, NULL);
-  g_signal_connect_object (self->tabs, "key-changed", G_CALLBACK (kg_browser_update_key),
-                           self->browser, G_CONNECT_SWAPPED);
+  g_signal_connect_object (kg_history_get (session), "written", G_CALLBACK (written_cb), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (self->tabs, "wrote", G_CALLBACK (kg_browser_catch_up), self->browser,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (session, "notify::state", G_CALLBACK (update_banner), self,

@@ -41,6 +41,14 @@ browse_edit_and_delete (TestWindow *window, KgDatabase *database)
   test_ui_wait_for (browser, "1,202 keys");
   test_assert_reply (database, "GET order:10", "shipped");
 
+  page = open_key (window, "order:10");
+  wait_for_value (page, "shipped");
+  gtk_widget_activate_action (page, "key.delete", NULL);
+  test_ui_wait_for (browser, "1,201 keys");
+  test_ui_wait_for (window->window, "Deleted*");
+  test_ui_click (NULL, "Undo");
+  test_ui_wait_for (browser, "1,202 keys");
+
   test_ui_click (browser, "New Key");
   test_ui_type (NULL, "Name", "greeting:en");
   test_ui_click (NULL, "Create");

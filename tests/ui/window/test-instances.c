@@ -186,6 +186,41 @@ test_export_and_open_snapshot (void)
 }
 
 static void
+test_snapshot_with_a_module (void)
+{
+  /* The key "m" of a module's type, with no contents; then the string "a"; no checksum. */
+  static const char data[] = "REDIS0009\xFE\x00\x07\x01m\x81\x45\xE2\x52\x38\xDF\x91\x2C\x03\x00"
+                             "\x00\x01\x61\x01\x31\xFF\x00\x00\x00\x00\x00\x00\x00\x00";
+  g_autoptr (TestWindow) window = test_window_new ();
+  g_autoptr (GFile) file = g_file_new_build_filename (window->folder, "stack.rdb", NULL);
+
+  g_assert_true (g_file_set_contents (g_file_peek_path (file), data, sizeof data - 1, NULL));
+  kg_window_open_snapshot (window->window, file);
+  test_ui_click (window->window, "Load the Other Keys");
+  test_ui_wait_for (window->window, "1 key");
+}
+
+static void
+test_quit_when_saving_fails (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  KgInstance *instance = test_window_start_instance (window, "Local");
+
+  restart_with (window, instance, KG_PERSISTENCE_SNAPSHOTS);
+  test_node_tell (kg_instance_get_port (instance), NULL, "SET unsaved 1");
+  test_folder_free (g_build_filename (kg_instance_get_folder (instance), "data", NULL));
+  test_write_file (kg_instance_get_folder (instance), "data", "in the way");
+  gtk_window_close (GTK_WINDOW (window->window));
+  test_ui_wait_for (NULL, "“Local” Could Not Save Its Data");
+  test_ui_click (NULL, "Cancel");
+  g_assert_true (test_node_says (kg_instance_get_port (instance), NULL, "GET unsaved", "1"));
+
+  gtk_window_close (GTK_WINDOW (window->window));
+  test_ui_click (NULL, "Quit Without Saving");
+  test_ui_wait_until (window->window == NULL);
+}
+
+static void
 test_quit_asks_about_applications (void)
 {
   g_autoptr (TestWindow) window = test_window_new ();
@@ -235,6 +270,8 @@ add_instance_tests (void)
   g_test_add_func ("/instances/stored/settings-and-data-last", test_settings_and_data_last);
   g_test_add_func ("/instances/stored/changing-persistence",
                    test_changing_persistence_loses_nothing);
+  g_test_add_func ("/instances/stored/snapshot-with-a-module", test_snapshot_with_a_module);
+  g_test_add_func ("/instances/stored/quit-when-saving-fails", test_quit_when_saving_fails);
   g_test_add_func ("/instances/stored/checkpoints", test_checkpoints);
   g_test_add_func ("/instances/stored/export-and-open-snapshot", test_export_and_open_snapshot);
   g_test_add_func ("/instances/stored/shutdown-keeps-unsaved", test_shutdown_keeps_unsaved_changes);

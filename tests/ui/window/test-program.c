@@ -70,7 +70,8 @@ test_url_and_key (void)
   g_autofree char *url = g_strdup_printf ("redis://127.0.0.1:%u", redis->port);
   g_autofree char *saved =
       g_build_filename (g_get_user_config_dir (), "keyglass", "connections.json", NULL);
-  g_autofree char *state = g_build_filename (g_get_user_state_dir (), "keyglass", "window.ini", NULL);
+  g_autofree char *state =
+      g_build_filename (g_get_user_state_dir (), "keyglass", "window.ini", NULL);
   GSubprocess *process;
 
   test_node_tell (redis->port, NULL, "HSET wanted a 1");
