@@ -24,6 +24,13 @@ draw_commands (gboolean with_field_deadlines)
   return test_grammar_expand (grammar, random, pattern->text);
 }
 
+/* A BITFIELD whose writes all fail still grows the key, and Redis tells no AOF or replica. */
+static gboolean
+escapes_log_of_redis (const char *command)
+{
+  return g_str_has_prefix (command, "BITFIELD ") && strstr (command, " FAIL") != NULL;
+}
+
 void
 send_traffic (Server *server, guint count, gboolean with_field_deadlines)
 {
@@ -34,7 +41,8 @@ send_traffic (Server *server, guint count, gboolean with_field_deadlines)
       /* A pop whose key has another type than its pattern expects might wait for good. */
       assert_answers (server, "MULTI", "+OK\r\n");
       for (char **command = commands; *command != NULL; command++)
-        g_free (server_ask (server, "%s", *command));
+        if (server->is_engine || !escapes_log_of_redis (*command))
+          g_free (server_ask (server, "%s", *command));
       g_free (server_ask (server, "EXEC"));
     }
 }
