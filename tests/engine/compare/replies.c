@@ -46,7 +46,7 @@ gsize
 reply_length (KgeSlice bytes)
 {
   const char *at = bytes.data;
-  Element element;
+  Element element = { 0 };
 
   for (gint64 left = 1; left > 0; left += element.children - 1)
     if (bytes.length == 0 || !read_element (&at, bytes.data + bytes.length, &element))
@@ -101,7 +101,7 @@ describe (const char **at, const char *end, Comparison comparison, gboolean loos
   g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func (g_free);
   gboolean pairs = comparison == COMPARE_PAIRS_IN_ANY_ORDER;
   GString *text = g_string_new (NULL);
-  Element element;
+  Element element = { 0 };
 
   g_assert_true (read_element (at, end, &element));
   g_string_append_c (text, element.kind);
