@@ -97,14 +97,16 @@ show_profile (KgApplication *self, KgProfile *profile, gboolean save)
       profile->production |= saved->production;
       profile->read_only |= saved->read_only;
     }
-  if (save && saved != NULL)
+  if (!save)
+    profile = kg_window_find_open_twin (self->window, profile);
+  else if (saved != NULL)
     profile = saved;
-  else if (save && kg_profile_store_save (self->profiles, profile, &error))
+  else if (kg_profile_store_save (self->profiles, profile, &error))
     kg_keyring_save_async (profile, NULL, NULL, NULL);
 
   kg_window_show_profile (self->window, profile);
   if (error != NULL)
-    kg_tell (GTK_WIDGET (self->window), _("Could Not Save the Connection"), error->message);
+    kg_tell (GTK_WIDGET (self->window), _ ("Could Not Save the Connection"), error->message);
 }
 
 static int
@@ -173,7 +175,7 @@ kg_application_init (KgApplication *self)
   g_application_add_main_option_entries (application, kg_invocation_entries);
   g_application_add_main_option_entries (application, kg_profile_option_entries);
   g_application_set_option_context_summary (
-      application, _("A manager for Redis and Valkey, with a server built in"));
+      application, _ ("A manager for Redis and Valkey, with a server built in"));
 }
 
 KgApplication *

@@ -109,6 +109,25 @@ kg_window_show_instance (KgWindow *self, KgInstance *instance)
   kg_place_connect (self->place);
 }
 
+static gboolean
+is_open_twin (gpointer id, gpointer place, gpointer data)
+{
+  KgProfile *wanted = data;
+  KgProfile *profile = kg_place_get_profile (place);
+
+  return kg_place_get_instance (place) == NULL && kg_place_get_workspace (place) != NULL
+         && kg_profile_has_same_target (profile, wanted) && profile->tls == wanted->tls
+         && profile->read_only == wanted->read_only && profile->production == wanted->production;
+}
+
+KgProfile *
+kg_window_find_open_twin (KgWindow *self, KgProfile *profile)
+{
+  KgPlace *place = g_hash_table_find (self->places, is_open_twin, profile);
+
+  return place != NULL ? kg_place_get_profile (place) : profile;
+}
+
 void
 kg_window_open_named_key (KgWindow *self, const char *name)
 {

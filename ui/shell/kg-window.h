@@ -21,6 +21,10 @@ kg_window_new (GtkApplication *application, KgProfileStore *profiles, KgInstance
 void kg_window_show_profile (KgWindow *self, KgProfile *profile);
 void kg_window_show_instance (KgWindow *self, KgInstance *instance);
 
+/* The profile of an open connection to the same place with the same protection, or else @profile.
+ */
+KgProfile *kg_window_find_open_twin (KgWindow *self, KgProfile *profile);
+
 /* Starts and shows the default instance; on @port for this time, unless that is 0. */
 void kg_window_start_local (KgWindow *self, int port);
 

@@ -205,6 +205,7 @@ test_named_key_is_revealed (void)
   g_autoptr (KgDatabase) database = test_database_open (redis->port);
   g_autoptr (KgProfile) profile = test_profile_new (redis->port);
   g_autoptr (TestWindow) window = test_window_new ();
+  g_autoptr (KgProfile) twin = NULL;
   GtkWidget *browser;
 
   test_fill (database, "user:", 900);
@@ -216,6 +217,11 @@ test_named_key_is_revealed (void)
   kg_window_open_named_key (window->window, "user:700");
   test_ui_wait_for (browser, "700");
   test_ui_wait_for (browser, "695");
+
+  twin = test_profile_new (redis->port);
+  g_assert_true (kg_window_find_open_twin (window->window, twin) == profile);
+  twin->read_only = TRUE;
+  g_assert_true (kg_window_find_open_twin (window->window, twin) == twin);
 }
 
 static void
