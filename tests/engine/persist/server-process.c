@@ -13,7 +13,8 @@ GStrv
 list_peers (void)
 {
   const char *others = g_getenv ("KEYGLASS_PEERS");
-  g_autofree char *all = g_strjoin (":", "redis-server", others, NULL);
+  g_autofree char *all =
+      g_strjoin (":", "redis-server", g_strcmp0 (others, "") != 0 ? others : NULL, NULL);
 
   if (peers == NULL)
     peers = g_strsplit (all, ":", -1);
