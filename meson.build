@@ -58,6 +58,7 @@ if get_option('manager')
   keyglass = executable('keyglass', 'ui/main.c',
     c_args: '-DKEYGLASS_LOCALE_DIR="@0@"'.format(get_option('prefix') / get_option('localedir')),
     dependencies: ui_dep,
+    link_depends: catalogues,
     win_subsystem: 'windows',
     install: true,
   )

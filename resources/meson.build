@@ -1,5 +1,7 @@
 gnome = import('gnome')
 
+subdir('po')
+
 # One bundle for each folder of ui/: its templates and its part of the style sheet.
 resource_sources = []
 foreach folder : [

@@ -4,6 +4,7 @@ test_env = {
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_TEST_BUILDDIR': meson.current_build_dir(),
   'GSETTINGS_BACKEND': 'memory',
+  'LANGUAGE': 'en',
   'LC_ALL': 'C.UTF-8',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
@@ -14,6 +15,11 @@ subdir('engine')
 if get_option('manager')
   subdir('app')
   subdir('ui')
+
+  # A wrong format directive in a translation would crash the window. A missing one is allowed.
+  test('translation', find_program('msgfmt'),
+    args: ['--check', '--output-file=zh_CN.mo', files('../resources/po/zh_CN.po')],
+  )
 endif
 
 subdir('bench')

@@ -1,7 +1,5 @@
 #include "shell/kg-application.h"
-
-#include <glib/gi18n.h>
-#include <locale.h>
+#include "shell/kg-preferences.h"
 
 #ifdef G_OS_UNIX
 #include <glib-unix.h>
@@ -20,10 +18,7 @@ main (int argc, char **argv)
 {
   g_autoptr (KgApplication) application = NULL;
 
-  setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, KEYGLASS_LOCALE_DIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
-  textdomain (GETTEXT_PACKAGE);
+  kg_preferences_start_language (argv[0], KEYGLASS_LOCALE_DIR);
   g_set_application_name ("Keyglass");
 
   application = kg_application_new ();

@@ -4,6 +4,7 @@
 #include "connections/kg-profile-transfer.h"
 #include "shell/kg-commands.h"
 #include "shell/kg-palette.h"
+#include "shell/kg-preferences-window.h"
 #include "widgets/kg-dialogs.h"
 
 #include <glib/gi18n.h>
@@ -47,18 +48,6 @@ sidebar_cb (GSimpleAction *action, GVariant *state, gpointer self)
 {
   g_simple_action_set_state (action, state);
   gtk_widget_set_visible (KG_WINDOW (self)->sidebar, g_variant_get_boolean (state));
-}
-
-static void
-style_cb (GSimpleAction *action, GVariant *state, gpointer self)
-{
-  const char *style = g_variant_get_string (state, NULL);
-
-  g_simple_action_set_state (action, state);
-  adw_style_manager_set_color_scheme (adw_style_manager_get_default (),
-                                      g_str_equal (style, "dark")    ? ADW_COLOR_SCHEME_FORCE_DARK
-                                      : g_str_equal (style, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
-                                                                     : ADW_COLOR_SCHEME_DEFAULT);
 }
 
 static void
@@ -127,12 +116,17 @@ lock_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   KgSession *session = kg_workspace_get_session (kg_window_get_workspace (self));
   g_autofree char *title = kg_profile_dup_title (kg_session_get_profile (session));
-  g_autofree char *body = g_strdup_printf (_("“%s” is a production connection. Writes stay allowed until you lock or close it."), title);
+  g_autofree char *body = g_strdup_printf (
+      _ ("“%s” is a production connection. Writes stay allowed until you lock or close it."),
+      title);
 
   if (kg_session_get_read_only (session) && kg_session_get_profile (session)->production)
-    kg_ask (self, &(KgQuestion){ .heading = _("Allow Writes to Production?"), .body = body,
-                                               .accept = _("_Unlock"), .destructive = TRUE },
-                                 unlock_answered_cb, g_object_ref (session));
+    kg_ask (self,
+            &(KgQuestion){ .heading = _ ("Allow Writes to Production?"),
+                           .body = body,
+                           .accept = _ ("_Unlock"),
+                           .destructive = TRUE },
+            unlock_answered_cb, g_object_ref (session));
   else
     kg_session_set_read_only (session, !kg_session_get_read_only (session));
 }
@@ -196,7 +190,6 @@ static const GActionEntry window_entries[] = {
   { "export-connections", export_cb },
   { "show-connection", show_connection_cb, "s" },
   { "sidebar", NULL, NULL, "true", sidebar_cb },
-  { "style", NULL, "s", "'system'", style_cb },
   { "palette", palette_cb },
   { "shortcuts", shortcuts_cb },
   { "about", about_cb },
@@ -243,6 +236,7 @@ kg_window_update_actions (KgWindow *self)
 void
 kg_window_add_actions (KgWindow *self)
 {
+  kg_preferences_attach (GTK_APPLICATION_WINDOW (self));
   g_action_map_add_action_entries (G_ACTION_MAP (self), window_entries,
                                    G_N_ELEMENTS (window_entries), self);
   g_action_map_add_action_entries (G_ACTION_MAP (self), workspace_entries,

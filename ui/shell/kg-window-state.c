@@ -31,11 +31,9 @@ void
 kg_window_restore_state (KgWindow *self)
 {
   g_autoptr (GKeyFile) file = load ();
-  g_autofree char *style = file != NULL ? g_key_file_get_string (file, GROUP, "style", NULL) : NULL;
 
-  if (style == NULL)
+  if (file == NULL || !g_key_file_has_group (file, GROUP))
     return;
-  g_action_group_change_action_state (G_ACTION_GROUP (self), "style", g_variant_new_string (style));
   gtk_window_set_default_size (
       GTK_WINDOW (self), CLAMP (g_key_file_get_integer (file, GROUP, "width", NULL), 640, 8192),
       CLAMP (g_key_file_get_integer (file, GROUP, "height", NULL), 400, 8192));
@@ -46,7 +44,6 @@ kg_window_restore_state (KgWindow *self)
 void
 kg_window_save_state (KgWindow *self)
 {
-  g_autoptr (GVariant) style = g_action_group_get_action_state (G_ACTION_GROUP (self), "style");
   g_autoptr (GKeyFile) file = load ();
   g_autofree char *path = dup_path ();
   g_autofree char *text = NULL;
@@ -59,7 +56,6 @@ kg_window_save_state (KgWindow *self)
   g_key_file_set_integer (file, GROUP, "width", width);
   g_key_file_set_integer (file, GROUP, "height", height);
   g_key_file_set_boolean (file, GROUP, "maximized", gtk_window_is_maximized (GTK_WINDOW (self)));
-  g_key_file_set_string (file, GROUP, "style", g_variant_get_string (style, NULL));
   text = g_key_file_to_data (file, NULL, NULL);
   kg_private_file_write (path, text, NULL);
 }

@@ -3,6 +3,7 @@ ui_tests += {'window': files(
   'test-bulk.c',
   'test-instances.c',
   'test-main.c',
+  'test-preferences.c',
   'test-program.c',
   'test-safety.c',
 )}
