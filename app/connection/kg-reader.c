@@ -13,17 +13,24 @@
 /* A string this long bypasses hiredis, which would hold it twice and regrow it each megabyte. */
 #define DIRECT_SIZE (256 * 1024)
 
-#if HIREDIS_MAJOR >= 1
-typedef size_t ArrayLength;
-#else
-typedef int ArrayLength;
-#endif
+/* Those who read replies recurse. Redis's own go about a dozen deep. */
+#define MAX_DEPTH 256
+
+/* The places of an array that are still to be filled. */
+typedef struct
+{
+  KgReply *next;
+  KgReply *end;
+} Level;
 
 struct KgReader
 {
   redisReader *parser;
   KgReply *root;
-  char *direct; /* The long string being received, with room for its CRLF. */
+  Level levels[MAX_DEPTH];
+  guint depth;
+  gboolean awaits_length; /* The integer being read is an array's length. */
+  char *direct;           /* The long string being received, with room for its CRLF. */
   gsize direct_size;
   gsize direct_filled;
   char chunk[CHUNK_SIZE];
@@ -34,8 +41,8 @@ find_place (const redisReadTask *task)
 {
   KgReader *self = task->privdata;
 
-  if (task->parent != NULL)
-    return &((KgReply *) task->parent->obj)->elements[task->idx];
+  if (self->depth > 0)
+    return self->levels[self->depth - 1].next++;
   self->root = kg_reply_new ();
   return self->root;
 }
@@ -58,15 +65,6 @@ create_string (const redisReadTask *task, char *data, size_t size)
 }
 
 static void *
-create_array (const redisReadTask *task, ArrayLength length)
-{
-  KgReader *self = task->privdata;
-  KgReply *place = find_place (task);
-
-  return kg_reply_set_array (place, self->root, length) ? place : NULL;
-}
-
-static void *
 create_integer (const redisReadTask *task, long long integer)
 {
   KgReader *self = task->privdata;
@@ -82,10 +80,9 @@ create_nil (const redisReadTask *task)
   return find_place (task);
 }
 
-/* There is no function to free: the reader owns the root. */
+/* There is no function to free, as the reader owns the root; for arrays, see read_item(). */
 static redisReplyObjectFunctions builders = {
   .createString = create_string,
-  .createArray = create_array,
   .createInteger = create_integer,
   .createNil = create_nil,
 };
@@ -165,7 +162,7 @@ divert_long_string (KgReader *self, GError **error)
   self->direct = size < G_MAXSSIZE ? g_try_malloc (size + 2) : NULL;
   if (self->direct == NULL)
     return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
-                    _("The reply is too large for this computer’s memory."));
+                    _ ("The reply is too large for this computer’s memory."));
   self->direct_size = size;
   self->direct_filled = parser->buf + parser->len - (header_end + 1);
   memcpy (self->direct, header_end + 1, self->direct_filled);
@@ -173,23 +170,76 @@ divert_long_string (KgReader *self, GError **error)
   return TRUE;
 }
 
+/* Turns @item, which holds its length, into an array that the next items fill. */
+static gboolean
+open_array (KgReader *self, KgReply *item, GError **error)
+{
+  gint64 length = item->integer;
+
+  if (length == -1)
+    {
+      *item = (KgReply){ self->root->arena };
+      return TRUE;
+    }
+  if (self->depth == MAX_DEPTH)
+    return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
+                    _ ("The reply is nested too deeply to be read."));
+  if (length < 0 || length > G_MAXINT || !kg_reply_set_array (item, self->root, length))
+    return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
+                    _ ("The reply is too large for this computer’s memory."));
+  self->levels[self->depth++] = (Level){ item->elements, item->elements + length };
+  return TRUE;
+}
+
+/* Sets @item to the next value or array header, or NULL. hiredis 0.14 gives up on arrays nested
+ * more than eight deep, so it is shown each header as an integer, and the nesting is kept here. */
+static gboolean
+read_item (KgReader *self, void **item, GError **error)
+{
+  redisReader *parser = self->parser;
+
+  *item = NULL;
+  if (parser->pos == parser->len)
+    return TRUE;
+  if (parser->ridx < 0)
+    {
+      char *mark = &parser->buf[parser->pos];
+
+      /* hiredis 1 knows RESP3's types, for which there are no builders here. */
+      if (*mark != '\0' && strchr (",#_%~>=(|", *mark) != NULL)
+        return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
+                        _ ("The answer is not in the Redis protocol (%s)."), "RESP2");
+      self->awaits_length = *mark == '*';
+      if (self->awaits_length)
+        *mark = ':';
+    }
+
+  if (redisReaderGetReply (parser, item) != REDIS_OK)
+    return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
+                    _ ("The answer is not in the Redis protocol (%s)."), parser->errstr);
+  if (*item == NULL)
+    return divert_long_string (self, error);
+  return !self->awaits_length || open_array (self, *item, error);
+}
+
 gboolean
 kg_reader_next (KgReader *self, KgReply **reply, GError **error)
 {
-  void *whole = NULL;
+  void *item;
 
   *reply = NULL;
-  if (redisReaderGetReply (self->parser, &whole) != REDIS_OK)
+  do
     {
-      if (strstr (self->parser->errstr, "nested") != NULL)
-        return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
-                        _("The reply is nested too deeply to be read."));
-      return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
-                      _("The answer is not in the Redis protocol (%s)."), self->parser->errstr);
+      if (!read_item (self, &item, error))
+        return FALSE;
+      if (item == NULL)
+        return TRUE;
+      while (self->depth > 0
+             && self->levels[self->depth - 1].next == self->levels[self->depth - 1].end)
+        self->depth--;
     }
-  if (whole == NULL)
-    return divert_long_string (self, error);
+  while (self->depth > 0);
 
-  *reply = self->root != NULL ? g_steal_pointer (&self->root) : kg_reply_new ();
+  *reply = g_steal_pointer (&self->root);
   return TRUE;
 }

@@ -159,10 +159,32 @@ test_reader (void)
 }
 
 static void
+test_nesting (void)
+{
+  g_autoptr (GString) input = g_string_new (":7\r\n");
+  g_autoptr (GString) expected = g_string_new ("7\n");
+  g_autoptr (GError) error = NULL;
+  g_autofree char *lines = NULL;
+
+  for (int depth = 0; depth < 256; depth++)
+    {
+      g_string_append (g_string_prepend (input, "*3\r\n$1\r\n*\r\n"), "*-1\r\n");
+      g_string_prepend (expected, "[*, ");
+      g_string_insert (expected, (gssize) expected->len - 1, ", (nil)]");
+    }
+  lines = read_in_pieces (input->str, 40, &error);
+  g_assert_no_error (error);
+  g_assert_cmpstr (lines, ==, expected->str);
+
+  g_free (read_in_pieces (g_string_prepend (input, "*1\r\n")->str, 40, &error));
+  g_assert_error (error, KG_ERROR, KG_ERROR_PROTOCOL);
+}
+
+static void
 test_unreadable (void)
 {
   static const char *const inputs[] = { "HTTP/1.1 400 Bad Request\r\n", "*2\r\n+a\r\n?\r\n",
-                                        "$9223372036854775807\r\nab", "*-5\r\n" };
+                                        "$9223372036854775807\r\nab", "*-5\r\n", "%1\r\n" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++)
     {
@@ -182,6 +204,7 @@ main (int argc, char **argv)
   g_test_add_func ("/request/secrets", test_secrets);
   g_test_add_func ("/request/allow-list", test_allow_list);
   g_test_add_func ("/reader/pieces", test_reader);
+  g_test_add_func ("/reader/nesting", test_nesting);
   g_test_add_func ("/reader/unreadable", test_unreadable);
   return g_test_run ();
 }
