@@ -1,6 +1,7 @@
 #include "kg-network.h"
 
 #include "kg-error-private.h"
+#include "kg-race.h"
 
 #include <gio/gnetworking.h>
 #include <glib/gi18n.h>
@@ -29,16 +30,6 @@ kg_read_credential (const char *inline_text,
   return kg_fail (error, stage, KG_ERROR_INVALID, "%s", cause->message);
 }
 
-static GSocketClient *
-new_client (KgProfile *profile)
-{
-  GSocketClient *client = g_socket_client_new ();
-
-  g_socket_client_set_enable_proxy (client, FALSE);
-  g_socket_client_set_timeout (client, profile->timeout);
-  return client;
-}
-
 static GSocketConnection *
 connect_directly (KgProfile *profile,
                   const char *host,
@@ -48,11 +39,12 @@ connect_directly (KgProfile *profile,
                   GError **error)
 {
   g_autoptr (GResolver) resolver = g_resolver_get_default ();
-  g_autoptr (GSocketClient) client = new_client (profile);
   g_autoptr (GError) cause = NULL;
   g_autofree char *address = kg_address_format (host, port);
   g_autolist (GInetAddress) found = g_resolver_lookup_by_name (resolver, host, cancellable, &cause);
   g_autofree char *first = NULL;
+  GSocketConnection *connection;
+  GSocket *socket;
 
   if (found == NULL)
     {
@@ -64,23 +56,16 @@ connect_directly (KgProfile *profile,
   first = g_inet_address_to_string (found->data);
   kg_journal_record_stage (journal, KG_STAGE_NAME, "%s", first);
 
-  for (GList *item = found; item != NULL; item = item->next)
+  connection = kg_race_connect (found, port, profile->timeout, cancellable, &cause);
+  if (connection == NULL)
     {
-      g_autoptr (GSocketAddress) candidate = g_inet_socket_address_new (item->data, port);
-      GSocketConnection *connection = g_socket_client_connect (
-          client, G_SOCKET_CONNECTABLE (candidate), cancellable, cause == NULL ? &cause : NULL);
-
-      if (connection != NULL)
-        {
-          GSocket *socket = g_socket_connection_get_socket (connection);
-
-          g_socket_set_option (socket, IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
-          g_socket_set_keepalive (socket, TRUE);
-          return connection;
-        }
+      kg_fail_to_reach (error, KG_STAGE_TCP, address, cause);
+      return NULL;
     }
-  kg_fail_to_reach (error, KG_STAGE_TCP, address, cause);
-  return NULL;
+  socket = g_socket_connection_get_socket (connection);
+  g_socket_set_option (socket, IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
+  g_socket_set_keepalive (socket, TRUE);
+  return connection;
 }
 
 /* Sets @uri to the proxy for @address, or leaves it NULL for a direct connection. */
@@ -202,7 +187,8 @@ kg_network_connect_unix (KgProfile *profile,
 {
   g_autofree char *path = kg_expand_home (profile->socket_path);
   g_autoptr (GSocketAddress) address = g_unix_socket_address_new (path);
-  g_autoptr (GSocketClient) client = new_client (profile);
+  g_autoptr (GSocketClient) client = g_object_new (G_TYPE_SOCKET_CLIENT, "enable-proxy", FALSE,
+                                                   "timeout", (guint) profile->timeout, NULL);
   g_autoptr (GError) cause = NULL;
   GSocketConnection *connection =
       g_socket_client_connect (client, G_SOCKET_CONNECTABLE (address), cancellable, &cause);

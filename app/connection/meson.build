@@ -11,6 +11,7 @@ connection_dep = declare_dependency(
     'kg-mailbox.c',
     'kg-network.c',
     'kg-pump.c',
+    'kg-race.c',
     'kg-reader.c',
     'kg-reply.c',
     'kg-request-text.c',

@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-/* Knows no name, so that no test asks a real name server. */
+/* Knows one name, so that no test asks a real name server. */
 typedef GResolver TestResolver;
 typedef GResolverClass TestResolverClass;
 GType test_resolver_get_type (void);
@@ -12,6 +12,9 @@ G_DEFINE_TYPE (TestResolver, test_resolver, G_TYPE_RESOLVER)
 static GList *
 look_up (GResolver *resolver, const char *name, GCancellable *cancellable, GError **error)
 {
+  if (g_str_equal (name, "twice.test"))
+    return g_list_append (g_list_append (NULL, g_inet_address_new_from_string ("127.0.0.2")),
+                          g_inet_address_new_from_string ("127.0.0.1"));
   g_set_error_literal (error, G_RESOLVER_ERROR, G_RESOLVER_ERROR_NOT_FOUND, name);
   return NULL;
 }
@@ -59,6 +62,30 @@ test_ipv6 (void)
   profile = test_profile_new (redis->port);
   kg_profile_set_text (&profile->host, "::1");
   test_check_browse_and_edit (profile);
+}
+
+/* A listener whose queue is full drops new connections in silence, as a firewall does. */
+static void
+test_dead_address (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgProfile) profile = test_profile_new (redis->port);
+  g_autoptr (GSocketAddress) dead =
+      g_inet_socket_address_new_from_string ("127.0.0.2", redis->port);
+  g_autoptr (GSocket) listener = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+  g_autoptr (GSocket) filler = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+
+  g_socket_set_listen_backlog (listener, 0);
+  g_assert_true (g_socket_bind (listener, dead, TRUE, NULL) && g_socket_listen (listener, NULL));
+  g_assert_true (g_socket_connect (filler, dead, NULL, NULL));
+
+  kg_profile_set_text (&profile->host, "twice.test");
+  profile->timeout = 600;
+  test_check_stages (profile, "Host name, Network, Authentication, Topology");
+
+  kg_profile_set_text (&profile->host, "127.0.0.2");
+  profile->timeout = 1;
+  test_assert_fails (profile, KG_STAGE_TCP, KG_ERROR_TIMED_OUT, "does not answer");
 }
 
 static void
@@ -250,6 +277,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/transports/tcp", test_tcp);
   g_test_add_func ("/transports/ipv6", test_ipv6);
+  g_test_add_func ("/transports/dead-address", test_dead_address);
   g_test_add_func ("/transports/unix-socket", test_unix_socket);
   g_test_add_data_func ("/transports/socks5", GINT_TO_POINTER (KG_PROXY_SOCKS5), test_proxy);
   g_test_add_data_func ("/transports/http-proxy", GINT_TO_POINTER (KG_PROXY_HTTP), test_proxy);
