@@ -33,6 +33,18 @@ static const char *const probes[] = {
   "MEMORY USAGE keyglass:probe",
 };
 
+/* Reads that only some servers have, each with the command that is missing if it is. */
+static const struct
+{
+  const char *probe;
+  const char *companion;
+} extras[] = {
+  { "HPTTL keyglass:probe FIELDS 1 probe", "HPTTL" },
+  { "HPEXPIRETIME keyglass:probe FIELDS 1 probe", "HPEXPIRE" },
+  { "JSON.TYPE keyglass:probe", "JSON.SET" },
+  { "KEYGLASS FAULT", "KEYGLASS" },
+};
+
 void
 kg_capabilities_learn (KgCapabilities *self, const KgRequest *request, const KgReply *reply)
 {
@@ -65,6 +77,26 @@ learn_names (KgCapabilities *self, const KgReply *list, KgProfile *profile)
   g_hash_table_iter_init (&renamed, profile->renamed_commands);
   while (kg_reply_get_length (list) > 0 && g_hash_table_iter_next (&renamed, &usual_name, NULL))
     g_hash_table_add (self->known, g_strdup (usual_name));
+}
+
+/* For servers that do not list their commands, which would otherwise seem to have them all. */
+static gboolean
+probe_extras (KgCapabilities *self, KgLink *link, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) requests = kg_pipeline_new ();
+  g_autoptr (KgReply) replies = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (extras); i++)
+    g_ptr_array_add (requests, kg_request_new (extras[i].probe, NULL));
+  if ((replies = kg_link_call_all (link, g_ptr_array_ref (requests), cancellable, error)) == NULL)
+    return FALSE;
+  for (guint i = 0; i < requests->len; i++)
+    {
+      kg_capabilities_learn (self, requests->pdata[i], kg_reply_get_element (replies, i));
+      if (kg_reply_is_error (kg_reply_get_element (replies, i), "ERR unknown command"))
+        g_hash_table_add (self->denied, g_strdup (extras[i].companion));
+    }
+  return TRUE;
 }
 
 /* For servers that hide their configuration. Database 1 is known to exist. Returns 0 on failure. */
@@ -124,6 +156,8 @@ kg_capabilities_probe (KgLink *link,
         g_hash_table_add (self->denied, g_strdup ("COMMAND"));
     }
   learn_names (self, commands, profile);
+  if (g_hash_table_size (self->known) == 0 && !probe_extras (self, link, cancellable, error))
+    return NULL;
 
   configured = kg_reply_get_integer (
       kg_reply_lookup (kg_reply_get_element (replies, PROBE_DATABASES), "databases"));

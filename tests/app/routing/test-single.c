@@ -100,6 +100,7 @@ test_restricted_user (void)
   g_assert_false (kg_session_can (session, "CONFIG GET"));
   g_assert_false (kg_session_can (session, "CLIENT LIST"));
   g_assert_true (kg_session_can (session, "HSET"));
+  g_assert_false (kg_session_can (session, "KEYGLASS HISTORY"));
   databases = list_databases (session);
   g_assert_cmpuint (databases->len, ==, 1);
   g_assert_cmpint (g_array_index (databases, KgDatabaseInfo, 0).n_keys, ==, -1);
@@ -121,6 +122,10 @@ test_renamed_commands (void)
   g_assert_cmpuint (databases->len, ==, 40);
   g_assert_cmpint (g_array_index (databases, KgDatabaseInfo, 39).n_keys, ==, 1);
   g_assert_false (kg_session_can (session, "CONFIG SET"));
+  g_assert_cmpint (kg_session_can (session, "HPEXPIRE"), ==,
+                   test_node_says (redis->port, NULL, "HPEXPIRE", "wrong number"));
+  g_assert_cmpint (kg_session_can (session, "JSON.SET"), ==,
+                   test_node_says (redis->port, NULL, "JSON.SET", "wrong number"));
 
   g_clear_object (&database);
   g_hash_table_insert (profile->renamed_commands, g_strdup ("CONFIG"), g_strdup ("tune"));
