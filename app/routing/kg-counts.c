@@ -74,14 +74,14 @@ keyspace_cb (GObject *database, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GTask) task = user_data;
   g_autoptr (GError) error = NULL;
-  g_autoptr (KgReply) infos = kg_database_send_finish (KG_DATABASE (database), result, &error);
+  g_autoptr (KgReply) infos = kg_database_canvass_finish (KG_DATABASE (database), result, &error);
   KgSession *session = g_task_get_source_object (task);
-  gboolean is_refused = g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE)
-                        || g_error_matches (error, KG_ERROR, KG_ERROR_SERVER);
+  gboolean lacks_counts = g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE)
+                          || g_error_matches (error, KG_ERROR, KG_ERROR_SERVER);
   GArray *databases;
   int count;
 
-  if (is_refused)
+  if (lacks_counts)
     g_clear_error (&error);
   if (error != NULL || !kg_session_check_open (session, &error))
     {
@@ -94,9 +94,12 @@ keyspace_cb (GObject *database, GAsyncResult *result, gpointer user_data)
   for (int number = 0; number < MIN (count, MAX_EMPTY_DATABASES); number++)
     add_keys (databases, number, 0);
   add_keys (databases, kg_session_get_profile (session)->database, 0);
-  for (gsize i = 0; !is_refused && i < kg_reply_get_length (infos); i++)
-    read_keyspace (databases, kg_reply_get_element (infos, i), count);
-  for (guint i = 0; is_refused && i < databases->len; i++)
+  for (gsize i = 0; !lacks_counts && i < kg_reply_get_length (infos); i++)
+    {
+      read_keyspace (databases, kg_reply_get_element (infos, i), count);
+      lacks_counts = kg_reply_get_kind (kg_reply_get_element (infos, i)) == KG_REPLY_NIL;
+    }
+  for (guint i = 0; lacks_counts && i < databases->len; i++)
     g_array_index (databases, KgDatabaseInfo, i).n_keys = -1;
   g_task_return_pointer (task, databases, (GDestroyNotify) g_array_unref);
 }
@@ -109,8 +112,8 @@ kg_session_list_databases_async (KgSession *self,
 {
   g_autoptr (KgDatabase) database = kg_database_new (self, kg_session_get_profile (self)->database);
 
-  kg_database_broadcast_async (database, kg_request_new ("INFO keyspace", NULL), cancellable,
-                               keyspace_cb, g_task_new (self, cancellable, callback, user_data));
+  kg_database_canvass_async (database, kg_request_new ("INFO keyspace", NULL), cancellable,
+                             keyspace_cb, g_task_new (self, cancellable, callback, user_data));
 }
 
 GArray *

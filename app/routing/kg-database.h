@@ -56,6 +56,15 @@ void kg_database_broadcast_async (KgDatabase *self,
 /* Finishes any of the three calls above. */
 KgReply *kg_database_send_finish (KgDatabase *self, GAsyncResult *result, GError **error);
 
+/* Takes @request, a read, to every primary. The result is an array of their replies, in the order
+ * of kg_session_dup_primaries(), with nil for one that fails or lags. It fails if all do. */
+void kg_database_canvass_async (KgDatabase *self,
+                                KgRequest *request,
+                                GCancellable *cancellable,
+                                GAsyncReadyCallback callback,
+                                gpointer user_data);
+KgReply *kg_database_canvass_finish (KgDatabase *self, GAsyncResult *result, GError **error);
+
 /* Takes @requests, from kg_pipeline_new(), at the cost of one round trip. The result is an array
  * with one reply for each, in their order, error replies included. */
 void kg_database_pipeline_async (KgDatabase *self,

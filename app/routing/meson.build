@@ -1,5 +1,6 @@
 routing_dep = declare_dependency(
   link_with: static_library('keyglass-routing',
+    'kg-canvass.c',
     'kg-capabilities.c',
     'kg-cluster-nodes.c',
     'kg-counts.c',

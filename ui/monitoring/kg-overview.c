@@ -31,7 +31,8 @@ struct _KgOverview
   KgDatabase *database;
   GCancellable *cancellable;
   guint timer;
-  GPtrArray *infos; /* the last reading: a KgInfo for each primary */
+  KgReply *replies; /* the last reading: INFO for each primary, or nil */
+  GPtrArray *infos; /* a KgInfo for each that answered */
   gint64 read_at;   /* 0 after a pause, which no rate should span */
 };
 
@@ -63,10 +64,14 @@ show_subtitle (KgOverview *self, const GError *error)
   KgSession *session = kg_database_get_session (self->database);
   g_auto (GStrv) primaries = kg_session_dup_primaries (session);
   guint count = g_strv_length (primaries);
+  gboolean is_partial = self->infos != NULL && self->infos->len < count;
   g_autofree char *text = NULL;
 
   if (error != NULL)
     text = g_strdup (error->message);
+  else if (is_partial)
+    text = g_strdup_printf (_ ("Primaries that answer: %u of %u; the charts add up only those"),
+                            self->infos->len, count);
   else if (kg_session_get_topology (session) == KG_TOPOLOGY_CLUSTER)
     text = g_strdup_printf (ngettext ("Cluster with %u primary",
                                       "Cluster with %u primaries; the charts add them up", count),
@@ -77,8 +82,9 @@ show_subtitle (KgOverview *self, const GError *error)
   else
     text = kg_profile_dup_address (kg_session_get_profile (session));
   gtk_label_set_text (self->subtitle, text);
-  gtk_widget_set_css_classes (GTK_WIDGET (self->subtitle),
-                              (const char *[]){ error != NULL ? "error" : "dim-label", NULL });
+  gtk_widget_set_css_classes (
+      GTK_WIDGET (self->subtitle),
+      (const char *[]){ error != NULL || is_partial ? "error" : "dim-label", NULL });
 }
 
 static void
@@ -103,12 +109,15 @@ static void
 show_node (KgOverview *self)
 {
   g_autofree char *product = NULL;
-  const KgInfo *info;
+  g_autoptr (KgInfo) info = NULL;
+  const KgReply *reply;
 
-  if (self->infos == NULL)
+  if (self->replies == NULL)
     return;
-  info = self->infos->pdata[MIN (kg_node_picker_get_index (self->nodes), self->infos->len - 1)];
-  product = kg_facts_dup_product (info);
+  reply = kg_reply_get_element (self->replies, kg_node_picker_get_index (self->nodes));
+  info = kg_info_new (kg_reply_get_data (reply, NULL));
+  product = kg_reply_get_kind (reply) == KG_REPLY_NIL ? g_strdup (_ ("This Node Does Not Answer"))
+                                                      : kg_facts_dup_product (info);
   gtk_label_set_text (self->product, product);
   if (g_str_equal (gtk_stack_get_visible_child_name (self->views), "fields"))
     show_fields (self, info);
@@ -123,9 +132,17 @@ take_reading (KgOverview *self, const KgReply *replies)
   gint64 now = g_get_monotonic_time ();
 
   self->infos = g_ptr_array_new_with_free_func ((GDestroyNotify) kg_info_free);
-  for (gsize i = 0; i < MAX (kg_reply_get_length (replies), 1); i++)
-    g_ptr_array_add (self->infos,
-                     kg_info_new (kg_reply_get_data (kg_reply_get_element (replies, i), NULL)));
+  for (gsize i = 0; i < kg_reply_get_length (replies); i++)
+    {
+      const KgReply *reply = kg_reply_get_element (replies, i);
+
+      if (kg_reply_get_kind (reply) != KG_REPLY_NIL)
+        g_ptr_array_add (self->infos, kg_info_new (kg_reply_get_data (reply, NULL)));
+    }
+  if (self->infos->len == 0)
+    g_ptr_array_add (self->infos, kg_info_new (""));
+  g_clear_pointer (&self->replies, kg_reply_unref);
+  self->replies = kg_reply_ref (replies);
   for (KgMetric metric = 0; metric < KG_N_METRICS; metric++)
     kg_chart_add (self->charts[metric],
                   kg_info_measure (metric, self->read_at != 0 ? before : NULL, self->infos,
@@ -157,25 +174,25 @@ read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (KgOverview) self = user_data;
   g_autoptr (GError) error = NULL;
-  g_autoptr (KgReply) replies = kg_database_send_finish (KG_DATABASE (source), result, &error);
+  g_autoptr (KgReply) replies = kg_database_canvass_finish (KG_DATABASE (source), result, &error);
   gboolean is_forbidden = g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE);
 
   if (self->cancellable == NULL || self->timer != 0
       || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
+  if (replies != NULL)
+    take_reading (self, replies);
+  else
+    self->read_at = 0;
   show_subtitle (self, is_forbidden ? NULL : error);
   if (is_forbidden)
     {
       show_lack (self, error);
       return;
     }
-  if (replies != NULL)
-    take_reading (self, replies);
-  else
-    self->read_at = 0;
   if (self->infos == NULL)
     {
-      adw_status_page_set_description (self->lack, _ ("They appear once every primary answers."));
+      adw_status_page_set_description (self->lack, _ ("They appear once the server answers."));
       gtk_stack_set_visible_child_name (self->states, "lack");
     }
   self->timer = g_timeout_add_once (READING_INTERVAL_MS, start_reading, self);
@@ -187,8 +204,8 @@ start_reading (gpointer user_data)
   KgOverview *self = user_data;
 
   self->timer = 0;
-  kg_database_broadcast_async (self->database, kg_request_new ("INFO", NULL), self->cancellable,
-                               read_cb, g_object_ref (self));
+  kg_database_canvass_async (self->database, kg_request_new ("INFO", NULL), self->cancellable,
+                             read_cb, g_object_ref (self));
 }
 
 static void
@@ -228,6 +245,7 @@ kg_overview_dispose (GObject *object)
 
   g_clear_object (&self->database);
   g_clear_pointer (&self->infos, g_ptr_array_unref);
+  g_clear_pointer (&self->replies, kg_reply_unref);
 
   G_OBJECT_CLASS (kg_overview_parent_class)->dispose (object);
 }

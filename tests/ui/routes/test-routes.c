@@ -160,7 +160,7 @@ test_cluster_through_ssh (void)
   show_window (degraded);
   test_ui_wait_for (NULL, "23 keys so far");
   test_ui_wait_for (NULL, "Connection lost*");
-  test_ui_wait_for (NULL, "No Statistics");
+  test_ui_wait_for (NULL, "Primaries that answer: 2 of 3*");
   test_ui_close_all ();
 }
 
