@@ -4,6 +4,9 @@
 
 #include <gtksourceview/gtksource.h>
 
+/* In characters, as in GTK. */
+#define TOOLTIP_WIDTH 50
+
 static void
 load_style_sheets (GdkDisplay *display)
 {
@@ -38,11 +41,32 @@ flatten_popovers (GdkDisplay *display)
       provider,
       "popover > contents, tooltip { box-shadow: none; border-radius: 0; border-color: gray; }",
       -1);
-  g_type_class_unref (g_type_class_ref (GTK_TYPE_WIDGET));
   g_signal_add_emission_hook (g_signal_lookup ("realize", GTK_TYPE_WIDGET), 0, remove_arrow_cb,
                               NULL, NULL);
   gtk_style_context_add_provider_for_display (display, GTK_STYLE_PROVIDER (provider),
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
+static void
+widen_tooltip (GtkLabel *label)
+{
+  gtk_label_set_max_width_chars (label, TOOLTIP_WIDTH);
+}
+
+/* GTK gives a tooltip one Latin letter's width for each character, so Chinese would always wrap. */
+static gboolean
+watch_tooltip_cb (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
+{
+  GtkWidget *widget = g_value_get_object (values);
+
+  if (GTK_IS_LABEL (widget)
+      && g_str_equal (gtk_widget_get_css_name (GTK_WIDGET (gtk_widget_get_native (widget))), "tooltip"))
+    {
+      g_signal_handlers_disconnect_by_func (widget, widen_tooltip, NULL);
+      g_signal_connect (widget, "notify::max-width-chars", G_CALLBACK (widen_tooltip), NULL);
+      widen_tooltip (GTK_LABEL (widget));
+    }
+  return TRUE;
 }
 
 void
@@ -59,6 +83,8 @@ kg_toolkit_init (void)
   gtk_source_init ();
   display = gdk_display_get_default ();
   load_style_sheets (display);
+  g_type_class_unref (g_type_class_ref (GTK_TYPE_WIDGET));
+  g_signal_add_emission_hook (g_signal_lookup ("realize", GTK_TYPE_WIDGET), 0, watch_tooltip_cb, NULL, NULL);
   if (!gdk_display_is_composited (display))
     flatten_popovers (display);
   gtk_icon_theme_add_resource_path (gtk_icon_theme_get_for_display (display),
