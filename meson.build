@@ -49,6 +49,10 @@ keyglass_server = executable('keyglass-server', 'engine/daemon/main.c',
   install: true,
 )
 
+install_man('resources/data/keyglass-server.1')
+install_data('README.md', 'LICENSE', install_dir: get_option('datadir') / 'doc/keyglass')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/keyglass')
+
 if get_option('manager')
   gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
   subdir('app')

@@ -24,6 +24,16 @@ engine_library = static_library('keyglass-engine', engine_sources,
   include_directories: engine_includes,
   dependencies: engine_deps,
   gnu_symbol_visibility: 'hidden',
+  install: true,
+)
+
+install_headers('include/keyglass-engine.h')
+import('pkgconfig').generate(engine_library,
+  name: 'Keyglass engine',
+  filebase: 'keyglass-engine',
+  description: 'A Redis-compatible server that runs inside a C program',
+  # The library is static, so its users link these too.
+  requires: ['glib-2.0', 'libuv', 'libxxhash', 'luajit', 'liblzf'],
 )
 
 engine_dep = declare_dependency(

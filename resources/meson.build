@@ -1,5 +1,6 @@
 gnome = import('gnome')
 
+subdir('data')
 subdir('po')
 
 # One bundle for each folder of ui/: its templates and its part of the style sheet.

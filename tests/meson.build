@@ -20,6 +20,13 @@ if get_option('manager')
   test('translation', find_program('msgfmt'),
     args: ['--check', '--output-file=zh_CN.mo', files('../resources/po/zh_CN.po')],
   )
+
+  sanitizers = get_option('b_sanitize')
+  test('install', find_program('test-install'),
+    args: [meson.project_build_root(), get_option('prefix'), cc.cmd_array(),
+           sanitizers == 'none' ? [] : '-fsanitize=' + sanitizers],
+    depends: [keyglass, keyglass_server], env: test_env, timeout: 300,
+  )
 endif
 
 subdir('bench')

@@ -55,12 +55,16 @@ widen_tooltip (GtkLabel *label)
 
 /* GTK gives a tooltip one Latin letter's width for each character, so Chinese would always wrap. */
 static gboolean
-watch_tooltip_cb (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
+watch_tooltip_cb (GSignalInvocationHint *hint,
+                  guint n_values,
+                  const GValue *values,
+                  gpointer unused)
 {
   GtkWidget *widget = g_value_get_object (values);
 
   if (GTK_IS_LABEL (widget)
-      && g_str_equal (gtk_widget_get_css_name (GTK_WIDGET (gtk_widget_get_native (widget))), "tooltip"))
+      && g_str_equal (gtk_widget_get_css_name (GTK_WIDGET (gtk_widget_get_native (widget))),
+                      "tooltip"))
     {
       g_signal_handlers_disconnect_by_func (widget, widen_tooltip, NULL);
       g_signal_connect (widget, "notify::max-width-chars", G_CALLBACK (widen_tooltip), NULL);
@@ -84,7 +88,8 @@ kg_toolkit_init (void)
   display = gdk_display_get_default ();
   load_style_sheets (display);
   g_type_class_unref (g_type_class_ref (GTK_TYPE_WIDGET));
-  g_signal_add_emission_hook (g_signal_lookup ("realize", GTK_TYPE_WIDGET), 0, watch_tooltip_cb, NULL, NULL);
+  g_signal_add_emission_hook (g_signal_lookup ("realize", GTK_TYPE_WIDGET), 0, watch_tooltip_cb,
+                              NULL, NULL);
   if (!gdk_display_is_composited (display))
     flatten_popovers (display);
   gtk_icon_theme_add_resource_path (gtk_icon_theme_get_for_display (display),

@@ -1,0 +1,14 @@
+share = get_option('datadir')
+
+install_data(app_id + '.desktop', install_dir: share / 'applications')
+install_data(app_id + '.metainfo.xml', install_dir: share / 'metainfo')
+install_data(app_id + '.xml', install_dir: share / 'mime/packages')
+install_data('../icons/scalable/apps' / app_id + '.svg',
+  install_dir: share / 'icons/hicolor/scalable/apps',
+)
+install_data('../icons/symbolic/apps' / app_id + '-symbolic.svg',
+  install_dir: share / 'icons/hicolor/symbolic/apps',
+)
+install_man('keyglass.1')
+
+meson.add_install_script('refresh-desktop', share)
