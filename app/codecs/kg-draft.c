@@ -73,11 +73,23 @@ kg_draft_splice (KgDraft *self,
 }
 
 gboolean
+kg_draft_can_undo (KgDraft *self)
+{
+  return self->n_applied > 0;
+}
+
+gboolean
+kg_draft_can_redo (KgDraft *self)
+{
+  return self->n_applied < self->history->len;
+}
+
+gboolean
 kg_draft_undo (KgDraft *self)
 {
   const Splice *splice;
 
-  if (self->n_applied == 0)
+  if (!kg_draft_can_undo (self))
     return FALSE;
   do
     {
@@ -94,7 +106,7 @@ kg_draft_redo (KgDraft *self)
 {
   const Splice *splice;
 
-  if (self->n_applied == self->history->len)
+  if (!kg_draft_can_redo (self))
     return FALSE;
   do
     {

@@ -28,6 +28,9 @@ void kg_draft_splice (KgDraft *self,
                       gsize length,
                       gboolean joins);
 
+gboolean kg_draft_can_undo (KgDraft *self);
+gboolean kg_draft_can_redo (KgDraft *self);
+
 /* Each returns FALSE if there is nothing to do. */
 gboolean kg_draft_undo (KgDraft *self);
 gboolean kg_draft_redo (KgDraft *self);

@@ -368,18 +368,23 @@ kg_text_page_delete (KgTextPage *self, guint from, guint to)
 }
 
 char *
-kg_text_page_strip_breaks (KgTextPage *self, guint index, const char *text)
+kg_text_page_copy (KgTextPage *self, guint index, const char *text)
 {
+  const char *data =
+      (const char *) kg_draft_get_data (self->draft) + kg_text_page_get_offset (self, index);
   GString *out = g_string_new (NULL);
 
   for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p), index++)
     {
       const KgCell *cell = &kg_text_page_get_cells (self)[index];
+      gboolean is_escape = cell->kind == KG_CELL_STAND_IN && data[0] == '\\';
 
-      if (*p == '\n' && cell->kind == KG_CELL_TEXT && cell->width == 2)
-        g_string_append_c (out, '\r');
-      if (cell->kind != KG_CELL_BREAK)
+      if (cell->kind == KG_CELL_INDENT || is_escape
+          || !g_utf8_validate_len (data, cell->width, NULL))
         g_string_append_len (out, p, g_utf8_next_char (p) - p);
+      else
+        g_string_append_len (out, data, cell->width);
+      data += cell->width;
     }
   return g_string_free (out, FALSE);
 }

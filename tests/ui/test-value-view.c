@@ -1,4 +1,5 @@
 #include "../app/codecs/test-samples.h"
+#include "editors/value/kg-byte-grid.h"
 #include "editors/value/kg-page-buffer.h"
 #include "editors/value/kg-value-view.h"
 #include "test-ui.h"
@@ -356,6 +357,65 @@ test_select_all_reaches_the_whole_value (void)
   test_ui_close_all ();
 }
 
+static gboolean
+holds_bytes (GBytes *expected)
+{
+  g_autoptr (GBytes) bytes = kg_value_view_dup_bytes (view, NULL);
+
+  return bytes != NULL && g_bytes_equal (bytes, expected);
+}
+
+static void
+test_cut_and_paste_keep_the_bytes (void)
+{
+  g_autoptr (GBytes) odd = TEST_BYTES ("a\rb\0c\xff \xe2\x80\x8b\r\nd");
+
+  show_text (ORDER);
+  test_ui_press ("ctrl+a ctrl+x");
+  test_ui_wait_until (kg_value_view_get_modified (view));
+  test_ui_press ("ctrl+v");
+  test_ui_wait_until (holds (ORDER));
+
+  choose ("JSON", NULL, "Text");
+  set_bytes (odd);
+  test_ui_press ("ctrl+a ctrl+x");
+  test_ui_wait_until (holds (""));
+  assert_copied ("a\rb␀c\xef\xbf\xbd \xe2\x80\x8b\r\nd");
+  test_ui_press ("ctrl+v");
+  test_ui_wait_until (holds_bytes (odd));
+
+  gtk_widget_activate_action (GTK_WIDGET (view), "value.copy", NULL);
+  test_ui_press ("ctrl+a x");
+  test_ui_wait_until (holds ("x"));
+  test_ui_press ("ctrl+a ctrl+v");
+  test_ui_wait_until (holds_bytes (odd));
+
+  choose ("Text", NULL, "Hex");
+  test_ui_press ("ctrl+a ctrl+c Delete");
+  test_ui_wait_until (holds (""));
+  kg_byte_grid_set_cursor (KG_BYTE_GRID (test_ui_find_type (view, KG_TYPE_BYTE_GRID)),
+                           (KgByteCursor){ .in_characters = TRUE });
+  test_ui_press ("ctrl+v");
+  test_ui_wait_until (holds_bytes (odd));
+  test_ui_close_all ();
+}
+
+static void
+test_menu_undoes_and_redoes (void)
+{
+  show_text ("one");
+  test_ui_press ("End s");
+  test_ui_wait_until (holds ("ones"));
+  test_ui_press ("Menu");
+  test_ui_click (view, "Undo");
+  test_ui_wait_until (holds ("one"));
+  test_ui_wait_for_none (view, "Redo");
+  test_ui_press ("Menu");
+  test_ui_click (view, "Redo");
+  test_ui_wait_until (holds ("ones"));
+  test_ui_close_all ();
+}
+
 static void
 scroll_at_random (KgPageBuffer *buffer, gsize size)
 {
@@ -458,6 +518,8 @@ main (int argc, char **argv)
   g_test_add_func ("/value-view/large-json-is-paged", test_large_json_is_paged);
   g_test_add_func ("/value-view/select-all-reaches-the-whole-value",
                    test_select_all_reaches_the_whole_value);
+  g_test_add_func ("/value-view/cut-and-paste-keep-the-bytes", test_cut_and_paste_keep_the_bytes);
+  g_test_add_func ("/value-view/menu-undoes-and-redoes", test_menu_undoes_and_redoes);
   g_test_add_func ("/value-view/selection-survives-scrolling", test_selection_survives_scrolling);
   g_test_add_func ("/value-view/external-formatter", test_external_formatter);
   g_test_add_func ("/value-view/closing-while-busy", test_closing_while_busy);

@@ -1,6 +1,7 @@
 #include "editors/value/kg-hex-pane.h"
 
 #include "editors/value/kg-byte-grid.h"
+#include "editors/value/kg-value-clipboard.h"
 #include "kg-label.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-toast.h"
@@ -160,10 +161,11 @@ copy_action (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   gsize start;
   gsize length = get_selection (KG_HEX_PANE (widget), &start);
-  g_autofree char *text =
-      kg_format_hex (kg_draft_get_data (get_draft (KG_HEX_PANE (widget))) + start, length);
+  const guint8 *data = kg_draft_get_data (get_draft (KG_HEX_PANE (widget))) + start;
+  g_autoptr (GBytes) bytes = g_bytes_new (data, length);
+  g_autofree char *text = kg_format_hex (data, length);
 
-  gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text);
+  kg_value_clipboard_set (widget, text, bytes, kg_value_pane_get_view (widget));
 }
 
 static void
@@ -177,6 +179,8 @@ pasted_cb (GObject *clipboard, GAsyncResult *result, gpointer data)
   if (text == NULL || gtk_widget_get_root (data) == NULL || !is_writable (self))
     return;
   length = get_selection (self, &start);
+  bytes = kg_value_clipboard_dup_bytes (data, kg_value_pane_get_view (self));
+  if (bytes == NULL)
   bytes = kg_byte_grid_get_cursor (self->grid).in_characters ? g_bytes_new (text, strlen (text))
                                                              : kg_parse_hex (text);
   if (bytes == NULL)

@@ -68,10 +68,16 @@ kg_page_buffer_is_whole (KgPageBuffer *self)
   return get_start (self) == 0 && get_end (self) == kg_draft_get_size (self->draft);
 }
 
-gboolean
-kg_page_buffer_shows (KgPageBuffer *self, KgDraft *draft, KgViewKind view)
+KgDraft *
+kg_page_buffer_get_draft (KgPageBuffer *self)
 {
-  return self->draft == draft && self->view == view;
+  return self->draft;
+}
+
+KgViewKind
+kg_page_buffer_get_view (KgPageBuffer *self)
+{
+  return self->view;
 }
 
 /* The selection */
@@ -167,7 +173,29 @@ kg_page_buffer_dup_selection (KgPageBuffer *self)
   if (!gtk_text_buffer_get_selection_bounds (GTK_TEXT_BUFFER (self), &start, &end))
     return NULL;
   text = gtk_text_iter_get_slice (&start, &end);
-  return kg_text_page_strip_breaks (self->page, gtk_text_iter_get_offset (&start), text);
+  return kg_text_page_copy (self->page, gtk_text_iter_get_offset (&start), text);
+}
+
+GBytes *
+kg_page_buffer_dup_selected_bytes (KgPageBuffer *self)
+{
+  gsize cursor = kg_page_buffer_get_cursor (self);
+  gsize anchor = kg_page_buffer_get_anchor (self);
+
+  return g_bytes_new (kg_draft_get_data (self->draft) + MIN (cursor, anchor),
+                      MAX (cursor, anchor) - MIN (cursor, anchor));
+}
+
+gboolean
+kg_page_buffer_selection_is_verbatim (KgPageBuffer *self)
+{
+  g_autoptr (GBytes) stored = kg_page_buffer_dup_selected_bytes (self);
+  GtkTextIter cursor = find_end (self, CURSOR);
+  GtkTextIter anchor = find_end (self, ANCHOR);
+  char *text = gtk_text_iter_get_slice (&cursor, &anchor);
+  g_autoptr (GBytes) shown = g_bytes_new_take (text, strlen (text));
+
+  return g_bytes_equal (stored, shown);
 }
 
 /* Loading */
@@ -390,6 +418,17 @@ kg_page_buffer_replace_selection (KgPageBuffer *self, const char *text)
 {
   gtk_text_buffer_delete_selection (GTK_TEXT_BUFFER (self), FALSE, TRUE);
   gtk_text_buffer_insert_at_cursor (GTK_TEXT_BUFFER (self), text, -1);
+}
+
+void
+kg_page_buffer_replace_selection_with_bytes (KgPageBuffer *self, GBytes *bytes)
+{
+  gsize cursor = kg_page_buffer_get_cursor (self);
+  gsize anchor = kg_page_buffer_get_anchor (self);
+
+  self->change_end = NOWHERE;
+  splice_and_reload (self, MIN (cursor, anchor), MAX (cursor, anchor),
+                     g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
 }
 
 static void

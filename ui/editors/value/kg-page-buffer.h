@@ -16,7 +16,8 @@ G_DECLARE_FINAL_TYPE (KgPageBuffer, kg_page_buffer, KG, PAGE_BUFFER, GtkTextBuff
 /* Emits "loaded" with an offset whenever it has replaced all its text by what lies around there. */
 KgPageBuffer *kg_page_buffer_new (KgDraft *draft, KgViewKind view);
 
-gboolean kg_page_buffer_shows (KgPageBuffer *self, KgDraft *draft, KgViewKind view);
+KgDraft *kg_page_buffer_get_draft (KgPageBuffer *self);
+KgViewKind kg_page_buffer_get_view (KgPageBuffer *self);
 gboolean kg_page_buffer_is_whole (KgPageBuffer *self);
 
 /* Makes sure that the text around @offset is there, and finds it. */
@@ -32,8 +33,13 @@ gsize kg_page_buffer_get_anchor (KgPageBuffer *self);
 void kg_page_buffer_select (KgPageBuffer *self, gsize anchor, gsize cursor);
 
 void kg_page_buffer_replace_selection (KgPageBuffer *self, const char *text);
+void kg_page_buffer_replace_selection_with_bytes (KgPageBuffer *self, GBytes *bytes);
 
 /* As UTF-8, or NULL if nothing is selected. */
 char *kg_page_buffer_dup_selection (KgPageBuffer *self);
+GBytes *kg_page_buffer_dup_selected_bytes (KgPageBuffer *self);
+
+/* Whether the selected characters are the stored bytes, with no stand-in or layout among them. */
+gboolean kg_page_buffer_selection_is_verbatim (KgPageBuffer *self);
 
 G_END_DECLS

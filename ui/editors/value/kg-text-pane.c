@@ -4,6 +4,7 @@
 #include "editors/value/kg-text-pane.h"
 
 #include "editors/value/kg-page-buffer.h"
+#include "editors/value/kg-page-view.h"
 #include "kg-timestamp.h"
 
 #include <glib/gi18n.h>
@@ -183,48 +184,6 @@ select_all_cb (KgTextPane *self, gboolean selects)
     kg_page_buffer_select (self->buffer, get_size (self), 0);
 }
 
-static void
-copy_cb (KgTextPane *self)
-{
-  g_autofree char *text = kg_page_buffer_dup_selection (self->buffer);
-
-  g_signal_stop_emission (self->text, g_signal_get_invocation_hint (self->text)->signal_id, 0);
-  if (text != NULL)
-    gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), text);
-}
-
-static void
-cut_cb (KgTextPane *self)
-{
-  copy_cb (self);
-  return_to_cursor (self);
-  gtk_text_buffer_delete_selection (GTK_TEXT_BUFFER (self->buffer), TRUE,
-                                    gtk_text_view_get_editable (self->text));
-}
-
-static void
-pasted_cb (GObject *clipboard, GAsyncResult *result, gpointer data)
-{
-  g_autoptr (KgTextPane) self = data;
-  g_autofree char *text = gdk_clipboard_read_text_finish (GDK_CLIPBOARD (clipboard), result, NULL);
-  GtkTextBuffer *buffer = (GtkTextBuffer *) self->buffer;
-
-  if (text == NULL || gtk_widget_get_root (data) == NULL
-      || !gtk_text_view_get_editable (self->text))
-    return;
-  kg_page_buffer_replace_selection (self->buffer, text);
-  gtk_text_view_scroll_mark_onscreen (self->text, gtk_text_buffer_get_insert (buffer));
-}
-
-/* GTK would first put the text into a buffer of its own, however large it is. */
-static void
-paste_cb (KgTextPane *self)
-{
-  g_signal_stop_emission_by_name (self->text, "paste-clipboard");
-  gdk_clipboard_read_text_async (gtk_widget_get_clipboard (GTK_WIDGET (self)), NULL, pasted_cb,
-                                 g_object_ref (self));
-}
-
 /* The pane */
 
 static char *
@@ -237,19 +196,9 @@ dup_date (KgDraft *draft)
 }
 
 static void
-kg_text_pane_update (KgValuePane *pane)
+show_draft (KgTextPane *self, KgDraft *draft, KgViewKind view)
 {
-  KgTextPane *self = KG_TEXT_PANE (pane);
-  KgDecodedValue *value = kg_value_pane_get_value (pane);
-  KgDraft *draft = kg_decoded_value_get_draft (value);
-  KgViewKind view = kg_value_pane_get_view (pane);
-  g_autofree char *date = view == KG_VIEW_TIMESTAMP ? dup_date (draft) : NULL;
   GtkTextIter start;
-
-  gtk_text_view_set_editable (self->text, kg_decoded_value_is_writable (value));
-  kg_value_pane_set_status (pane, date);
-  if (self->buffer != NULL && kg_page_buffer_shows (self->buffer, draft, view))
-    return;
 
   if (self->buffer != NULL)
     g_signal_handlers_disconnect_by_data (self->buffer, self);
@@ -265,6 +214,23 @@ kg_text_pane_update (KgValuePane *pane)
   g_clear_handle_id (&self->jump_source, g_source_remove);
   gtk_adjustment_set_value (gtk_scrolled_window_get_vadjustment (self->scroller), 0);
   queue_follow (self);
+}
+
+static void
+kg_text_pane_update (KgValuePane *pane)
+{
+  KgTextPane *self = KG_TEXT_PANE (pane);
+  KgDecodedValue *value = kg_value_pane_get_value (pane);
+  KgDraft *draft = kg_decoded_value_get_draft (value);
+  KgViewKind view = kg_value_pane_get_view (pane);
+  g_autofree char *date = view == KG_VIEW_TIMESTAMP ? dup_date (draft) : NULL;
+
+  gtk_text_view_set_editable (self->text, kg_decoded_value_is_writable (value));
+  kg_value_pane_set_status (pane, date);
+  if (self->buffer == NULL || kg_page_buffer_get_draft (self->buffer) != draft
+      || kg_page_buffer_get_view (self->buffer) != view)
+    show_draft (self, draft, view);
+  kg_page_view_update_actions (KG_PAGE_VIEW (self->text));
 }
 
 static void
@@ -300,7 +266,7 @@ kg_text_pane_init (KgTextPane *self)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
 
-  self->text = g_object_new (GTK_TYPE_TEXT_VIEW, "monospace", TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR,
+  self->text = g_object_new (KG_TYPE_PAGE_VIEW, "monospace", TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR,
                              "accepts-tab", FALSE, "left-margin", 12, "right-margin", 12,
                              "top-margin", 8, "bottom-margin", 8, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->text), GTK_ACCESSIBLE_PROPERTY_LABEL,
@@ -320,7 +286,5 @@ kg_text_pane_init (KgTextPane *self)
   g_object_connect (
       self->text, "swapped-signal::move-cursor", move_cursor_cb, self, "swapped-signal::backspace",
       return_to_cursor, self, "swapped-signal::delete-from-cursor", return_to_cursor, self,
-      "swapped-signal-after::select-all", select_all_cb, self, "swapped-signal::copy-clipboard",
-      copy_cb, self, "swapped-signal::cut-clipboard", cut_cb, self,
-      "swapped-signal::paste-clipboard", paste_cb, self, NULL);
+      "swapped-signal-after::select-all", select_all_cb, self, NULL);
 }

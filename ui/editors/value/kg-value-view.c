@@ -5,6 +5,7 @@
 #include "editors/value/kg-image-pane.h"
 #include "editors/value/kg-text-pane.h"
 #include "editors/value/kg-tree-pane.h"
+#include "editors/value/kg-value-clipboard.h"
 #include "editors/value/kg-value-finder.h"
 #include "kg-label.h"
 #include "widgets/kg-toast.h"
@@ -207,7 +208,7 @@ copy_action (GtkWidget *widget, const char *name, GVariant *parameter)
     text = kg_format_hex (kg_draft_get_data (draft), kg_draft_get_size (draft));
   else
     text = g_utf8_make_valid ((const char *) kg_draft_get_data (draft), kg_draft_get_size (draft));
-  gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text);
+  kg_value_clipboard_set (widget, text, kg_draft_get_bytes (draft), last->codec->view);
   kg_toast (widget, _ ("Value copied"));
 }
 
