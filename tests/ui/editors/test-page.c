@@ -130,17 +130,23 @@ test_page_wait_for_reply (const char *line, const char *expected)
 }
 
 static TestRedis *
-add_tests (const char *name, const char *program)
+start_server (const char *name, const char *program, const char *options)
 {
-  TestRedis *server = test_peer_start (program, "save \"\"\nappendonly no");
+  g_autofree char *all = g_strconcat ("save \"\"\nappendonly no\n", options, NULL);
+  TestRedis *server = test_peer_start (program, all);
 
   server_name = name;
   server_port = server->port;
+  return server;
+}
+
+static void
+add_common_tests (void)
+{
   test_add_key_tests ();
   test_add_string_tests ();
   test_add_collection_tests ();
   test_add_special_tests ();
-  return server;
 }
 
 int
@@ -148,12 +154,19 @@ main (int argc, char **argv)
 {
   TestRedis *redis, *engine;
   g_autofree char *program = NULL;
+  g_autofree char *module = NULL;
+  g_autofree char *loading = NULL;
   int status;
 
   test_ui_init (&argc, &argv);
   program = g_test_build_filename (G_TEST_BUILT, "..", "keyglass-server", NULL);
-  redis = add_tests ("redis", "redis-server");
-  engine = add_tests ("engine", program);
+  module = g_test_build_filename (G_TEST_BUILT, "ui", "editors", "module-types.so", NULL);
+  loading = g_strdup_printf ("loadmodule \"%s\"", module);
+  redis = start_server ("redis", "redis-server", loading);
+  add_common_tests ();
+  test_add_module_tests ();
+  engine = start_server ("engine", program, "");
+  add_common_tests ();
   status = test_ui_run ();
   test_redis_free (redis);
   test_redis_free (engine);

@@ -32,3 +32,4 @@ void test_add_key_tests (void);
 void test_add_string_tests (void);
 void test_add_collection_tests (void);
 void test_add_special_tests (void);
+void test_add_module_tests (void);
