@@ -294,10 +294,11 @@ duplicated_cb (GtkWidget *page,
     g_signal_emit (page, open_key_signal, 0, key);
 }
 
+/* Closing the page would drop unsaved changes unasked. */
 static void
 deleted_cb (GtkWidget *page, KgDatabase *database, KgKeyEvent event, GBytes *key, GBytes *new_key)
 {
-  if (event == KG_KEY_DELETED)
+  if (event == KG_KEY_DELETED && !KG_KEY_PAGE (page)->modified)
     g_signal_emit (page, deleted_signal, 0);
 }
 

@@ -93,6 +93,20 @@ test_expired_key_is_not_revived (void)
   test_assert_reply (test_other, "EXISTS k", "0");
 }
 
+static void
+test_deleting_keeps_unsaved_changes (void)
+{
+  KgKeyPage *page = open_and_type ("old", "mine");
+
+  g_signal_connect (page, "deleted", G_CALLBACK (abort), NULL);
+  test_page_choose ("Delete Key");
+  test_ui_wait_for (page, "*Copy your changes*");
+  test_ui_click (NULL, "Undo");
+  test_ui_wait_for_none (page, "*Copy your changes*");
+  test_page_save (page);
+  test_assert_reply (test_other, "GET k", "mine");
+}
+
 static gboolean
 close_with (KgKeyPage *page, const char *answer)
 {
@@ -234,4 +248,5 @@ test_add_string_tests (void)
   test_page_add ("/string/huge", test_huge_string_is_shown_in_parts);
   test_page_add ("/string/hyperloglog", test_hyperloglog);
   test_page_add ("/string/bitmap", test_bitmap);
+  test_page_add ("/string/deleting-keeps-unsaved", test_deleting_keeps_unsaved_changes);
 }
