@@ -77,7 +77,8 @@ void kg_text_page_delete (KgTextPage *self, guint from, guint to);
 void kg_text_page_ink (KgTextPage *self, guint from, guint to);
 
 /* @text, which shows the cells from @index on, as other programs should get it: without the breaks
- * that only keep lines short, and with the characters that stand-ins hide, where text can hold them. */
+ * that only keep lines short, and with the characters that stand-ins hide, where text can hold
+ * them. */
 char *kg_text_page_copy (KgTextPage *self, guint index, const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgTextPage, kg_text_page_free)

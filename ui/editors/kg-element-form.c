@@ -1,6 +1,7 @@
 #include "editors/kg-element-form.h"
 
 #include "kg-bytes.h"
+#include "kg-chain.h"
 #include "kg-geo.h"
 #include "kg-label.h"
 #include "kg-units.h"
@@ -8,6 +9,7 @@
 #include <glib/gi18n.h>
 
 #define SAMPLED_PAIRS 8
+#define SAMPLED_BYTES 16384
 #define LAST_BIT G_GINT64_CONSTANT (4294967295)
 
 typedef struct
@@ -16,6 +18,7 @@ typedef struct
   const KgRole *role;
   int time_unit;
   guint n_pairs;
+  gboolean kryo_names;
 } State;
 
 static const struct
@@ -201,10 +204,32 @@ fill_score (KgForm *form, KgEdit *edit, GBytes *member, GError **error)
   return score != NULL;
 }
 
+static GBytes *
+new_empty_kryo_string (void)
+{
+  return g_bytes_new_static ("\x03\x81", 2);
+}
+
+static GBytes *
+dup_field (KgForm *form, GError **error)
+{
+  g_autoptr (GBytes) typed = kg_form_dup_name (form, "field", error);
+  g_autoptr (GBytes) empty = new_empty_kryo_string ();
+  g_autoptr (KgChain) chain = NULL;
+  gsize length;
+
+  if (typed == NULL || !get_state (form)->kryo_names
+      || kg_java_name_peek (g_bytes_get_data (typed, NULL), g_bytes_get_size (typed), &length))
+    return g_steal_pointer (&typed);
+  chain = kg_chain_decode (empty, (const char *[]){ "kryo-string", "text", NULL },
+                           &(KgDecodeOptions) KG_DECODE_OPTIONS_INIT);
+  return kg_chain_encode (chain, typed, error);
+}
+
 static gboolean
 fill_field (KgForm *form, KgEdit *edit, GBytes *value, GError **error)
 {
-  g_autoptr (GBytes) field = kg_form_dup_name (form, "field", error);
+  g_autoptr (GBytes) field = dup_field (form, error);
   g_autoptr (GBytes) stored = kg_role_wrap (get_state (form)->role, NULL, value);
 
   if (field == NULL)
@@ -289,19 +314,39 @@ follow_sample (KgForm *form, KgShape shape, KgElement *sample)
     }
 }
 
-/* An application that reads Java objects would fail on plain text, so the value starts as a Java
- * string. */
+static gboolean
+is_read_by (GBytes *bytes, const char *id)
+{
+  KgDecodeOptions options = { .max_size = SAMPLED_BYTES, .max_nodes = SAMPLED_BYTES };
+  g_autoptr (KgChain) chain = NULL;
+
+  if (g_bytes_get_size (bytes) > SAMPLED_BYTES)
+    return FALSE;
+  chain = kg_chain_decode (bytes, NULL, &options);
+  return g_str_equal (kg_chain_get_layer (chain, 0)->id, id);
+}
+
+/* An application that reads Java or Kryo objects would fail on plain text, so the value starts as
+ * such a string. */
 static void
 follow_encoding (KgForm *form, KgShape shape, KgElement *sample)
 {
   g_autoptr (GBytes) empty = kg_java_name_encode ("", 0);
   g_autoptr (GBytes) magic = g_bytes_new_from_bytes (empty, 0, 4);
+  g_autoptr (GBytes) empty_kryo = new_empty_kryo_string ();
   g_autoptr (GBytes) content = NULL;
 
-  if (shape == KG_SHAPE_HASH || shape == KG_SHAPE_LIST)
-    content = kg_role_unwrap (get_state (form)->role, sample->value, sample->size);
-  if (kg_bytes_begin_with (content != NULL ? content : sample->name, magic))
+  content = shape == KG_SHAPE_HASH || shape == KG_SHAPE_LIST
+                ? kg_role_unwrap (get_state (form)->role, sample->value, sample->size)
+                : g_bytes_ref (sample->name);
+  if (kg_bytes_begin_with (content, magic))
     kg_form_set_value (form, empty);
+  else if (is_read_by (content, "kryo-string") || is_read_by (content, "kryo"))
+    kg_form_set_value (form, empty_kryo);
+
+  get_state (form)->kryo_names = shape == KG_SHAPE_HASH && is_read_by (sample->name, "kryo-string");
+  if (get_state (form)->kryo_names)
+    kg_form_set_hint (form, _ ("The name is stored as a Kryo string, like the others."));
 }
 
 void

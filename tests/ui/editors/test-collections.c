@@ -74,6 +74,22 @@ test_new_field_follows_java (void)
 }
 
 static void
+test_new_field_follows_kryo (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other, "HSET h \"\\x03on\\xe5\" \"\\x03te\\xe1\"");
+  page = test_page_open ("h");
+  test_ui_wait_for (page, "Kryo String");
+  test_ui_click (page, "Add Row");
+  test_ui_type (NULL, "Field", "two");
+  test_page_type_value ("milk");
+  test_ui_screenshot ("editors-add-kryo");
+  test_ui_click (NULL, "Add");
+  test_page_wait_for_reply ("HSTRLEN h \"\\x03tw\\xef\"", "5");
+}
+
+static void
 test_leaving_a_row_asks (void)
 {
   KgKeyPage *page;
@@ -270,6 +286,7 @@ test_add_collection_tests (void)
   test_page_add ("/hash/edit", test_hash);
   test_page_add ("/hash/rename-spares-another", test_renamed_field_spares_another);
   test_page_add ("/hash/follows-java", test_new_field_follows_java);
+  test_page_add ("/hash/follows-kryo", test_new_field_follows_kryo);
   test_page_add ("/hash/leaving-a-row-asks", test_leaving_a_row_asks);
   test_page_add ("/hash/large-field", test_large_field_is_saved_whole);
   test_page_add ("/hash/field-ttl", test_field_ttl);

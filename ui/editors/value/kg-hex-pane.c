@@ -181,8 +181,8 @@ pasted_cb (GObject *clipboard, GAsyncResult *result, gpointer data)
   length = get_selection (self, &start);
   bytes = kg_value_clipboard_dup_bytes (data, kg_value_pane_get_view (self));
   if (bytes == NULL)
-  bytes = kg_byte_grid_get_cursor (self->grid).in_characters ? g_bytes_new (text, strlen (text))
-                                                             : kg_parse_hex (text);
+    bytes = kg_byte_grid_get_cursor (self->grid).in_characters ? g_bytes_new (text, strlen (text))
+                                                               : kg_parse_hex (text);
   if (bytes == NULL)
     kg_toast (data, _ ("Only pairs of hex digits, such as AC ED, can be pasted here"));
   else

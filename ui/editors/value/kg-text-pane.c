@@ -283,8 +283,8 @@ kg_text_pane_init (KgTextPane *self)
   g_signal_connect_swapped (self->bytes, "value-changed", G_CALLBACK (dragged_cb), self);
   g_object_connect (gtk_scrolled_window_get_vadjustment (self->scroller), "swapped-signal::changed",
                     queue_follow, self, "swapped-signal::value-changed", queue_follow, self, NULL);
-  g_object_connect (
-      self->text, "swapped-signal::move-cursor", move_cursor_cb, self, "swapped-signal::backspace",
-      return_to_cursor, self, "swapped-signal::delete-from-cursor", return_to_cursor, self,
-      "swapped-signal-after::select-all", select_all_cb, self, NULL);
+  g_object_connect (self->text, "swapped-signal::move-cursor", move_cursor_cb, self,
+                    "swapped-signal::backspace", return_to_cursor, self,
+                    "swapped-signal::delete-from-cursor", return_to_cursor, self,
+                    "swapped-signal-after::select-all", select_all_cb, self, NULL);
 }
