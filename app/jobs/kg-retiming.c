@@ -7,6 +7,13 @@
 /* A deadline is known only as well as the time that a batch takes. */
 #define TOLERANCE_MS 5000
 
+/* The check and the change must be one step, and PEXPIRE has no such option on older servers. It
+ * returns the old TTL, or 0 if it changed nothing. */
+#define LENGTHEN_SCRIPT                                                                            \
+  "local left = redis.call('PTTL', KEYS[1]) "                                                      \
+  "if left <= 0 or left > tonumber(ARGV[1]) then return 0 end "                                    \
+  "redis.call('PEXPIRE', KEYS[1], string.format('%.0f', left + ARGV[2])) return left"
+
 typedef struct
 {
   guint index;
@@ -20,6 +27,7 @@ struct KgRetiming
   KgKeyList *keys;
   gint64 ttl;
   gint64 spread;
+  gint64 spike_end; /* 0 unless the TTLs are being spread */
   GArray *changes;
 };
 
@@ -33,6 +41,51 @@ add_change (KgRetiming *self, GPtrArray *pipeline, guint index, gint64 deadline)
                             MAX (kg_deadline_get_time_left (deadline), 1));
 }
 
+static gint64
+draw_extra_time (KgRetiming *self)
+{
+  return (gint64) (g_random_double () * (double) self->spread);
+}
+
+static gboolean
+spread_batch (KgRetiming *self, KgJob *job, guint first, guint end, GError **error)
+{
+  g_autofree gint64 *extras = g_new (gint64, end - first);
+  GPtrArray *pipeline = kg_pipeline_new ();
+  g_autoptr (KgReply) replies = NULL;
+
+  for (guint i = first; i < end; i++)
+    {
+      KgRequest *request = kg_request_new_words ("EVAL", LENGTHEN_SCRIPT, "1", NULL);
+
+      extras[i - first] = draw_extra_time (self);
+      kg_batch_add_key (request, self->keys, i);
+      kg_request_add_integer (request, kg_deadline_get_time_left (self->spike_end) + TOLERANCE_MS);
+      kg_request_add_integer (request, extras[i - first]);
+      g_ptr_array_add (pipeline, request);
+    }
+  if ((replies = kg_job_exchange (job, self->database, pipeline, error)) == NULL)
+    return FALSE;
+
+  for (guint i = first; i < end; i++)
+    {
+      const KgReply *before = kg_reply_get_element (replies, i - first);
+      gint64 old_deadline = kg_deadline_from_pttl (before);
+      Change change = { i, old_deadline, old_deadline + extras[i - first] };
+
+      if (!kg_batch_check (job, before, self->keys, i))
+        continue;
+      if (kg_reply_get_integer (before) == 0)
+        kg_batch_skip (job, self->keys, i, _ ("It is gone, or its TTL has been changed"));
+      else
+        {
+          kg_job_count_done (job, 1);
+          g_array_append_val (self->changes, change);
+        }
+    }
+  return TRUE;
+}
+
 static gboolean
 retime_batch (KgRetiming *self, KgJob *job, guint first, guint end, GError **error)
 {
@@ -43,8 +96,7 @@ retime_batch (KgRetiming *self, KgJob *job, guint first, guint end, GError **err
   for (guint i = first; i < end; i++)
     {
       if (self->ttl > 0)
-        deadlines[i - first] = g_get_real_time () / 1000 + self->ttl
-                               + (gint64) (g_random_double () * (double) self->spread);
+        deadlines[i - first] = g_get_real_time () / 1000 + self->ttl + draw_extra_time (self);
       kg_batch_add (pipeline, "PTTL", self->keys, i);
       add_change (self, pipeline, i, deadlines[i - first]);
     }
@@ -76,7 +128,7 @@ retime (KgJob *job, gpointer work, GError **error)
 
   for (guint first = 0; first < self->keys->length; first += KG_BATCH_KEYS)
     if (kg_job_check_cancelled (job, error)
-        || !retime_batch (self, job, first, kg_batch_end (self->keys, first), error))
+        || !(self->spike_end != 0 ? spread_batch : retime_batch) (self, job, first, kg_batch_end (self->keys, first), error))
       return FALSE;
   return TRUE;
 }
@@ -157,8 +209,17 @@ kg_retiming_new (KgDatabase *database, KgKeyList *keys, gint64 ttl, gint64 sprea
 {
   KgRetiming *self = g_new (KgRetiming, 1);
 
-  *self = (KgRetiming){ g_object_ref (database), kg_key_list_ref (keys), ttl, spread,
+  *self = (KgRetiming){ g_object_ref (database), kg_key_list_ref (keys), ttl, spread, 0,
                         g_array_new (FALSE, FALSE, sizeof (Change)) };
+  return self;
+}
+
+KgRetiming *
+kg_retiming_new_spreading (KgDatabase *database, KgKeyList *keys, gint64 deadline, gint64 spread)
+{
+  KgRetiming *self = kg_retiming_new (database, keys, 0, spread);
+
+  self->spike_end = deadline;
   return self;
 }
 

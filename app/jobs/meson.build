@@ -9,7 +9,6 @@ jobs_sources = files(
   'kg-record-writer.c',
   'kg-record.c',
   'kg-retiming.c',
-  'kg-spreading.c',
   'kg-transfer.c',
 )
 

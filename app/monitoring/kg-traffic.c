@@ -63,6 +63,23 @@ sample_free (Sample *sample)
   g_free (sample);
 }
 
+static gboolean
+is_rare (gpointer key, gpointer value, gpointer limit)
+{
+  const Tally *tally = value;
+
+  return tally->n_reads + tally->n_writes <= GPOINTER_TO_UINT (limit);
+}
+
+/* On a busy server the table fills with keys that were seen once, and a key that turns hot later
+ * must still find room. */
+static void
+forget_rare_keys (Sample *sample)
+{
+  for (guint limit = 1; g_hash_table_size (sample->tallies) > MAX_KEYS / 2; limit *= 2)
+    g_hash_table_foreach_remove (sample->tallies, is_rare, GUINT_TO_POINTER (limit));
+}
+
 static void
 count_key (Sample *sample, const KgRequest *request, guint index, Use use)
 {
@@ -72,8 +89,10 @@ count_key (Sample *sample, const KgRequest *request, guint index, Use use)
   Tally *tally = g_hash_table_lookup (sample->tallies, key);
 
   sample->traffic->n_reads += use != USE_WRITE;
-  if (tally == NULL && size <= MAX_KEY_SIZE && g_hash_table_size (sample->tallies) < MAX_KEYS)
+  if (tally == NULL && size <= MAX_KEY_SIZE)
     {
+      if (g_hash_table_size (sample->tallies) >= MAX_KEYS)
+        forget_rare_keys (sample);
       tally = g_new0 (Tally, 1);
       tally->key = g_bytes_new (name, size);
       g_hash_table_insert (sample->tallies, tally->key, tally);
@@ -254,6 +273,7 @@ list_key_commands (void)
 void
 kg_traffic_sample_async (KgDatabase *database,
                          GCancellable *stop,
+ guint seconds,
                          KgTrafficProgress progress,
                          GAsyncReadyCallback callback,
                          gpointer user_data)
@@ -267,7 +287,7 @@ kg_traffic_sample_async (KgDatabase *database,
   *sample = (Sample){
     .database = g_object_ref (database),
     .feed = kg_feed_start (database, requests, TRUE),
-    .end = g_timeout_source_new (KG_TRAFFIC_SECONDS * 1000),
+    .end = g_timeout_source_new (seconds * 1000),
     .progress = progress,
     .user_data = user_data,
     .key_commands = list_key_commands (),

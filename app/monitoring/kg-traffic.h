@@ -6,8 +6,6 @@
 
 G_BEGIN_DECLS
 
-#define KG_TRAFFIC_SECONDS 10
-
 typedef struct
 {
   GBytes *key;
@@ -32,6 +30,7 @@ typedef void (*KgTrafficProgress) (gpointer user_data, guint64 n_reads);
  * result. */
 void kg_traffic_sample_async (KgDatabase *database,
                               GCancellable *stop,
+ guint seconds,
                               KgTrafficProgress progress,
                               GAsyncReadyCallback callback,
                               gpointer user_data);

@@ -7,6 +7,8 @@
 
 #include <glib/gi18n.h>
 
+#define SAMPLE_SECONDS 10
+
 /* One of the two things that the user can start and stop. */
 typedef struct
 {
@@ -237,14 +239,14 @@ listening_cb (gpointer self, guint64 n_reads)
   g_autofree char *reads = kg_format_count (n_reads);
 
   say (&KG_DOCTOR (self)->traffic, _ ("Listening for %d seconds. Reads so far: %s"),
-       KG_TRAFFIC_SECONDS, reads);
+       SAMPLE_SECONDS, reads);
 }
 
 static void
 sample_clicked_cb (KgDoctor *self)
 {
   if (begin (&self->traffic))
-    kg_traffic_sample_async (self->database, self->traffic.stop, listening_cb, sampled_cb,
+    kg_traffic_sample_async (self->database, self->traffic.stop, SAMPLE_SECONDS, listening_cb, sampled_cb,
                              g_object_ref (self));
 }
 

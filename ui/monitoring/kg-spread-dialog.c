@@ -2,7 +2,7 @@
 
 #include "connections/kg-confirm.h"
 #include "kg-label.h"
-#include "kg-spreading.h"
+#include "kg-retiming.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-job-bar.h"
 #include "widgets/kg-job-report.h"
@@ -23,18 +23,60 @@ typedef struct
   gint64 deadline;
   void (*done) (GtkWidget *parent);
   GtkSpinButton *minutes; /* while the question is open */
+  KgRetiming *retiming;
 } Spread;
 
 static void
-spread_free (Spread *spread)
+spread_clear (gpointer data)
 {
+  Spread *spread = data;
+
   g_object_unref (spread->parent);
   g_object_unref (spread->database);
   kg_key_list_unref (spread->keys);
-  g_free (spread);
+  g_clear_pointer (&spread->retiming, kg_retiming_free);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Spread, spread_free)
+static void
+spread_unref (gpointer spread)
+{
+  g_rc_box_release_full (spread, spread_clear);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Spread, spread_unref)
+
+/* Takes @job. */
+static void
+run (Spread *spread, KgJob *job, const char *title, GAsyncReadyCallback callback)
+{
+  kg_job_bar_show (spread->job_box, job, title);
+  kg_job_run_async (job, callback, g_rc_box_acquire (spread));
+  g_object_unref (job);
+}
+
+static void
+undone_cb (GObject *job, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (Spread) spread = user_data;
+  guint count = kg_job_get_count (KG_JOB (job), KG_OUTCOME_DONE);
+
+  if (gtk_widget_get_root (spread->parent) == NULL)
+    return;
+  kg_job_report (spread->parent, KG_JOB (job), result,
+                 ngettext ("Restored %s TTL", "Restored %s TTLs", count), KG_NO_OFFER);
+  spread->done (spread->parent);
+}
+
+static void
+undo_cb (GtkWidget *widget, gpointer user_data)
+{
+  Spread *spread = user_data;
+
+  if (gtk_widget_get_root (spread->parent) != NULL)
+    run (spread, kg_retiming_new_undo_job (spread->retiming), _ ("Restoring"), undone_cb);
+  else
+    kg_toast (widget, "%s", _ ("The cache doctor was closed, so this cannot be undone"));
+}
 
 static void
 ended_cb (GObject *job, GAsyncResult *result, gpointer user_data)
@@ -43,7 +85,8 @@ ended_cb (GObject *job, GAsyncResult *result, gpointer user_data)
 
   if (gtk_widget_get_root (spread->parent) == NULL)
     return;
-  kg_job_report (spread->parent, KG_JOB (job), result, _ ("TTLs spread: %s"), KG_NO_OFFER);
+  kg_job_report (spread->parent, KG_JOB (job), result, _ ("TTLs spread: %s"),
+                 (KgOffer){ _ ("Undo"), undo_cb, g_rc_box_acquire (spread), spread_unref });
   spread->done (spread->parent);
 }
 
@@ -51,15 +94,13 @@ static void
 answered_cb (KgAnswer answer, gpointer user_data)
 {
   g_autoptr (Spread) spread = user_data;
-  g_autoptr (KgJob) job = NULL;
 
   if (answer != KG_ANSWER_ACCEPT)
     return;
   gtk_spin_button_update (spread->minutes);
-  job = kg_spreading_new_job (spread->database, spread->keys, spread->deadline,
+  spread->retiming = kg_retiming_new_spreading (spread->database, spread->keys, spread->deadline,
                               gtk_spin_button_get_value (spread->minutes) * MS_PER_MINUTE);
-  kg_job_bar_show (spread->job_box, job, _ ("Spreading TTLs"));
-  kg_job_run_async (job, ended_cb, g_steal_pointer (&spread));
+  run (spread, kg_retiming_new_job (spread->retiming), _ ("Spreading TTLs"), ended_cb);
 }
 
 static GtkWidget *
@@ -108,7 +149,7 @@ kg_spread_dialog_present (GtkWidget *parent,
   const KgCensusKey *last = census->expiring->pdata[spike->end - 1];
   g_autofree char *count = kg_format_count (spike->end - spike->first);
   g_autofree char *heading = g_strdup_printf (_ ("Spread the TTLs of %s Keys?"), count);
-  Spread *spread = g_new (Spread, 1);
+  Spread *spread = g_rc_box_new0 (Spread);
   KgQuestion question = {
     .heading = heading,
     .body = _ (

@@ -1,5 +1,7 @@
 #include "kg-census.h"
+#include "kg-traffic.h"
 #include "test-monitoring.h"
+#include "test-session.h"
 
 #define NOW G_GINT64_CONSTANT (1800000000000)
 #define SECOND G_GINT64_CONSTANT (1000)
@@ -109,10 +111,85 @@ test_prefixes (void)
   g_assert_cmpuint (census->biggest->len, ==, KG_CENSUS_MAX_FINDINGS);
 }
 
+typedef struct
+{
+  GAsyncResult *result;
+  gint64 n_reads; /* -1 until the sample has begun */
+} Sampling;
+
+static void
+progress_cb (gpointer sampling, guint64 n_reads)
+{
+  ((Sampling *) sampling)->n_reads = (gint64) n_reads;
+}
+
+static void
+sampled_cb (GObject *source, GAsyncResult *result, gpointer sampling)
+{
+  ((Sampling *) sampling)->result = g_object_ref (result);
+}
+
+/* Reads @n_thousands of different keys once each, and then runs @script, which reads @n_reads. */
+static KgTraffic *
+sample (KgDatabase *database, int n_thousands, const char *script, int n_reads)
+{
+  g_autoptr (GCancellable) stop = g_cancellable_new ();
+  Sampling sampling = { .n_reads = -1 };
+  g_autoptr (GAsyncResult) result = NULL;
+
+  kg_traffic_sample_async (database, stop, G_MAXINT16, progress_cb, sampled_cb, &sampling);
+  test_wait_until (sampling.n_reads == 0);
+  for (int done = 0; done < n_thousands; done += 25)
+    {
+      test_run (database,
+                "EVAL \"for i = ARGV[1] * 1000, (ARGV[1] + 24) * 1000, 1000 do local keys = {} "
+                "for j = 1, 1000 do keys[j] = 'key:' .. (i + j) end "
+                "redis.call('MGET', unpack(keys)) end\" 0 %d", done);
+      test_wait_until (sampling.n_reads == (done + 25) * 1000);
+    }
+  test_run (database, "EVAL \"%s\" 0", script);
+  test_wait_until (sampling.n_reads == n_thousands * 1000 + n_reads);
+  g_cancellable_cancel (stop);
+  result = test_await (&sampling.result);
+  return kg_traffic_sample_finish (result, NULL);
+}
+
+static void
+assert_finding (GArray *findings, const char *name, guint n_reads)
+{
+  const KgBusyKey *busy = &g_array_index (findings, KgBusyKey, 0);
+
+  g_assert_cmpuint (findings->len, ==, 1);
+  g_assert_cmpmem (g_bytes_get_data (busy->key, NULL), g_bytes_get_size (busy->key), name,
+                   strlen (name));
+  g_assert_cmpuint (busy->n_reads, ==, n_reads);
+}
+
+static void
+test_traffic_among_a_million (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start ("--enable-debug-command", "yes", "--save", "", NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (KgTraffic) sick = NULL, healthy = NULL;
+
+  test_run (database, "DEBUG POPULATE 1000001");
+  sick = sample (database, 225,
+                 "redis.call('SET', 'feed', 1, 'EX', 119) "
+                 "for i = 1, 150 do redis.call('MGET', 'feed', 'user:-1', 'key:7') end", 450);
+  assert_finding (sick->missed, "user:-1", 150);
+  assert_finding (sick->hot, "feed", 150);
+
+  healthy = sample (database, 25,
+                    "redis.call('EXPIRE', 'feed', 9000) "
+                    "for i = 1, 150 do redis.call('MGET', 'feed', 'user:' .. i, 'key:7') end", 450);
+  g_assert_cmpuint (healthy->missed->len + healthy->hot->len, ==, 0);
+}
+
 void
 test_add_doctor_tests (void)
 {
   g_test_add_func ("/doctor/avalanche-among-a-million", test_avalanche_among_a_million);
+  g_test_add_func ("/doctor/traffic-among-a-million", test_traffic_among_a_million);
   g_test_add_func ("/doctor/healthy-ttls", test_healthy_ttls);
   g_test_add_func ("/doctor/prefixes", test_prefixes);
 }
