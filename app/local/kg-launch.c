@@ -67,7 +67,8 @@ build_config (KgLaunch *self, GError **error)
                      "rdb-skip-unsupported", self->skip_unsupported ? "yes" : "no", NULL))
     return NULL;
 
-  /* The files and the socket that a redis.conf names may belong to a Redis that is in use. */
+  /* A redis.conf, and the files and the socket that it names, may belong to a Redis in use. */
+  kge_config_forget_file (config);
   if (!configure (config, error, "dir", self->data_folder, "port", port != NULL ? port : "auto",
                   "logfile", "", "pidfile", "", "unixsocket", "", NULL))
     return NULL;

@@ -224,6 +224,12 @@ kge_config_load_file (KgeConfig *config, const char *path, GError **error)
   return read_file (&(Reader){ config }, path, error);
 }
 
+void
+kge_config_forget_file (KgeConfig *config)
+{
+  g_clear_pointer (&config->file, g_free);
+}
+
 static gboolean
 is_flag (const char *argument)
 {

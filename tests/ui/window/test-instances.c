@@ -124,6 +124,8 @@ test_from_config (void)
   test_ui_choose_file (path);
   g_assert_true (test_node_says (kg_instance_get_port (wait_for_running (window, 0)), NULL,
                                  "SELECT 2", "ERR"));
+  g_assert_true (test_node_says (kg_instance_get_port (wait_for_running (window, 0)), NULL,
+                                 "CONFIG REWRITE", "without a config file"));
 }
 
 static void
