@@ -76,7 +76,7 @@ deliver (GFile *source, GFile *destination, GError **error)
   g_autoptr (GFileOutputStream) output = NULL;
 
   if (input != NULL)
-    output = g_file_replace (destination, NULL, FALSE, G_FILE_CREATE_NONE, NULL, error);
+    output = g_file_replace (destination, NULL, FALSE, G_FILE_CREATE_PRIVATE, NULL, error);
   if (output == NULL)
     return FALSE;
   if (g_output_stream_splice (G_OUTPUT_STREAM (output), G_INPUT_STREAM (input), 0, NULL, error)

@@ -148,10 +148,19 @@ update_log (KgInstancePage *self)
   gtk_text_buffer_set_text (buffer, log, -1);
 }
 
+static gboolean
+scroll_to_end (gpointer adjustment)
+{
+  gtk_adjustment_set_value (adjustment, gtk_adjustment_get_upper (adjustment));
+  return G_SOURCE_REMOVE;
+}
+
+/* The view is in the middle of its layout, and would end up scrolled past its text. */
 static void
 log_grew_cb (GtkAdjustment *adjustment)
 {
-  gtk_adjustment_set_value (adjustment, gtk_adjustment_get_upper (adjustment));
+  g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, scroll_to_end, g_object_ref (adjustment),
+                   g_object_unref);
 }
 
 static void

@@ -1,5 +1,7 @@
 #include "test-main.h"
 
+#include <glib/gstdio.h>
+
 #include "test-node.h"
 
 static void
@@ -150,6 +152,15 @@ test_checkpoints (void)
   test_assert_reply (application, "GET stock", "0");
 }
 
+static gboolean
+shows_its_start (GtkWidget *view)
+{
+  GdkRectangle visible;
+
+  gtk_text_view_get_visible_rect (GTK_TEXT_VIEW (view), &visible);
+  return visible.height > 0 && visible.y <= 0;
+}
+
 static void
 test_export_and_open_snapshot (void)
 {
@@ -158,6 +169,7 @@ test_export_and_open_snapshot (void)
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
   gsize size, size_after;
+  GStatBuf status;
 
   test_node_tell (kg_instance_get_port (test_window_start_instance (window, "Local")), NULL,
                   "SET exported yes");
@@ -168,10 +180,13 @@ test_export_and_open_snapshot (void)
   test_ui_choose_file (path);
   test_ui_wait_for (NULL, "Exported");
   g_assert_true (g_file_get_contents (path, &before, &size, NULL));
+  g_assert_cmpint (g_stat (path, &status), ==, 0);
+  g_assert_cmpint (status.st_mode & 077, ==, 0);
 
   activate (window, "win.open-snapshot");
   test_ui_choose_file (path);
   test_ui_wait_for (window->window, "A read-only copy*");
+  test_ui_wait_until (shows_its_start (test_ui_wait_for (window->window, "Server log")));
   wait_for_value (open_key (window, "exported"), "yes");
   g_assert_false (gtk_widget_is_sensitive (test_ui_wait_for (window->window, "Allow Writes")));
   test_ui_screenshot ("instance-snapshot");
