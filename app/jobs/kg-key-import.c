@@ -1,5 +1,6 @@
 #include "kg-key-import.h"
 
+#include "kg-guard.h"
 #include "kg-record-csv.h"
 #include "kg-record-json.h"
 #include "kg-record-writer.h"
@@ -200,6 +201,16 @@ read_command (const char **cursor, const char *end, GError **error)
   return NULL;
 }
 
+/* The first error among the results of a transaction, or else @reply. */
+static const KgReply *
+find_failure (const KgReply *reply)
+{
+  for (gsize i = 0; i < kg_reply_get_length (reply); i++)
+    if (!kg_reply_check (kg_reply_get_element (reply, i), NULL))
+      return kg_reply_get_element (reply, i);
+  return reply;
+}
+
 static gboolean
 run_commands (Import *self, GPtrArray *requests, GError **error)
 {
@@ -212,6 +223,8 @@ run_commands (Import *self, GPtrArray *requests, GError **error)
       g_autofree char *line = NULL;
       g_autofree char *note = NULL;
 
+      if (kg_request_has_word (requests->pdata[i], 0, "EXEC"))
+        reply = find_failure (reply);
       if (kg_reply_check (reply, NULL))
         {
           kg_job_count_done (self->writer.job, 1);
@@ -224,20 +237,56 @@ run_commands (Import *self, GPtrArray *requests, GError **error)
   return replies != NULL;
 }
 
+/* Follows @request in @state, and fails if a shared connection cannot carry it. */
+static gboolean
+admit (KgConnectionState *state, KgRequest *request, GError **error)
+{
+  g_autoptr (GPtrArray) alone = kg_pipeline_new ();
+  g_autofree char *line = NULL;
+  KgEffects effects = { 0 };
+
+  g_ptr_array_add (alone, kg_request_ref (request));
+  if (!kg_guard_admit (state, alone, FALSE, &effects, error))
+    return FALSE;
+  if (!effects.blocks && !effects.streams && !state->is_watching && !state->is_altered)
+    return TRUE;
+  line = kg_request_describe (request);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+               _ ("“%s” would change or hold up the connection, so it cannot be imported"), line);
+  return FALSE;
+}
+
+/* A batch never ends inside a transaction. With an error, it has the commands before the bad one. */
+static GPtrArray *
+read_batch (const char **cursor, const char *end, GError **error)
+{
+  GPtrArray *requests = kg_pipeline_new ();
+  KgConnectionState state = { 0 };
+  const char *start = *cursor;
+
+  while (state.in_transaction
+         || (requests->len < KG_BATCH_KEYS && *cursor - start < KG_BATCH_BYTES))
+    {
+      g_autoptr (KgRequest) request = read_command (cursor, end, error);
+
+      if (request == NULL || !admit (&state, request, error))
+        break;
+      g_ptr_array_add (requests, g_steal_pointer (&request));
+    }
+  if (state.in_transaction && *error == NULL)
+    refuse (error, _ ("The file ends after MULTI, without EXEC"));
+  return requests;
+}
+
 /* A first pass, which runs nothing, keeps a damaged file from being half applied. */
 static gboolean
 import_commands (Import *self, const char *at, const char *end, gboolean runs, GError **error)
 {
   for (guint number = 0; at < end;)
     {
-      g_autoptr (GPtrArray) requests = kg_pipeline_new ();
-      const char *start = at;
       GError *problem = NULL;
-      KgRequest *request;
+      g_autoptr (GPtrArray) requests = read_batch (&at, end, &problem);
 
-      while (requests->len < KG_BATCH_KEYS && at - start < KG_BATCH_BYTES
-             && (request = read_command (&at, end, &problem)) != NULL)
-        g_ptr_array_add (requests, request);
       number += requests->len;
       if (problem != NULL)
         {

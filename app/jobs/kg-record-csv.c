@@ -150,28 +150,23 @@ find_separator (const char *line)
   return found == ';' || found == '\t' ? found : ',';
 }
 
-/* Sets where each column is, or -1. */
-static gboolean
-read_header (const char **cursor, int *columns)
+/* Returns -1 if there is none. */
+static int
+find_column (GPtrArray *header, const char *name)
 {
-  g_autoptr (GPtrArray) cells = read_row (cursor, find_separator (*cursor));
-
-  for (int column = 0; column < N_COLUMNS; column++)
-    {
-      columns[column] = -1;
-      for (guint i = 0; cells != NULL && i < cells->len; i++)
-        if (g_ascii_strcasecmp (g_strstrip (cells->pdata[i]), column_names[column]) == 0)
-          columns[column] = (int) i;
-    }
-  return columns[KEY] >= 0 && columns[VALUE] >= 0;
+  for (guint i = 0; header != NULL && i < header->len; i++)
+    if (g_ascii_strcasecmp (g_strstrip (header->pdata[i]), name) == 0)
+      return (int) i;
+  return -1;
 }
 
 gboolean
 kg_csv_is_table_header (const char *line)
 {
-  int columns[N_COLUMNS];
+  g_autoptr (GPtrArray) header = read_row (&line, find_separator (line));
 
-  return read_header (&line, columns);
+  return find_column (header, column_names[KEY]) >= 0
+         && find_column (header, column_names[VALUE]) >= 0;
 }
 
 gboolean
@@ -183,9 +178,9 @@ kg_csv_is_dump_row (const char *line)
 }
 
 static gboolean
-is_blank (GPtrArray *cells)
+is_blank_from (GPtrArray *cells, guint first)
 {
-  for (guint i = 0; i < cells->len; i++)
+  for (guint i = first; i < cells->len; i++)
     if (((char *) cells->pdata[i])[strspn (cells->pdata[i], " ")] != '\0')
       return FALSE;
   return TRUE;
@@ -195,8 +190,23 @@ typedef struct
 {
   GPtrArray *records;
   GHashTable *by_key;
-  int columns[N_COLUMNS];
+  int columns[N_COLUMNS]; /* where each is, or -1 */
+  guint width;
 } Table;
+
+static gboolean
+read_header (Table *table, const char **cursor, GError **error)
+{
+  g_autoptr (GPtrArray) header = read_row (cursor, find_separator (*cursor));
+
+  for (int column = 0; column < N_COLUMNS; column++)
+    table->columns[column] = find_column (header, column_names[column]);
+  table->width = header != NULL ? header->len : 0;
+
+  /* Its unit is anyone's guess, and without it the keys would never expire. */
+  return find_column (header, "ttl") < 0 || table->columns[EXPIRES_AT] >= 0
+         || refuse (error, _ ("The column “ttl” is not read. Give times in “expires_at”, or remove it."));
+}
 
 static char *
 cell_at (Table *table, GPtrArray *cells, int column)
@@ -276,6 +286,8 @@ add_any_table_row (Table *table, GPtrArray *cells, GError **error)
 {
   KgRecord *record;
 
+  if (!is_blank_from (cells, table->width))
+    return refuse (error, _ ("It has more cells than the header. Quote a value that holds the separator."));
   if (!cell_is (table, cells, ENCODING, "json"))
     return add_table_row (table, cells, error);
   if ((record = kg_record_parse_json (cell_at (table, cells, VALUE), NULL)) == NULL)
@@ -323,15 +335,15 @@ parse (const char *text, gboolean is_table, GError **error)
   Table table = { records, by_key };
   char separator = find_separator (text);
 
-  if (is_table)
-    read_header (&text, table.columns);
+  if (is_table && !read_header (&table, &text, error))
+    return NULL;
   for (guint number = 1 + is_table; *text != '\0'; number++)
     {
       g_autoptr (GPtrArray) cells = read_row (&text, separator);
 
       if (cells == NULL
               ? refuse (error, _ ("A quote is not closed"))
-              : is_blank (cells)
+              : is_blank_from (cells, 0)
                     || (is_table ? add_any_table_row : add_dump_row) (&table, cells, error))
         continue;
       g_prefix_error (error, _ ("Row %u: "), number);

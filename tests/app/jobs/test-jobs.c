@@ -237,6 +237,12 @@ static const struct
     "2 0 0", "MGET s", "[x;\"y]" },
   { "value\tkey\n1\ta\n", "1 0 0", "GET a", "1" },
   { "key,value\na,1\nb,\"open\n", "Row 3: A quote is not closed", "DBSIZE", "0" },
+  { "key,value\na,1,\nb,hello, world\n",
+    "Row 3: It has more cells than the header. Quote a value that holds the separator.", "DBSIZE", "0" },
+  { "key,value,TTL\na,1,60\n",
+    "The column “ttl” is not read. Give times in “expires_at”, or remove it.", "DBSIZE", "0" },
+  { "SET a 1\nMULTI\nSET b 2\n", "Command 4: The file ends after MULTI, without EXEC", "DBSIZE", "0" },
+  { "MULTI\nSET a x\nINCR a\nEXEC\n", "3 0 1", "GET a", "x" },
   { "key,value\na,1\na,2\n", "Row 3: An earlier row gives this key another value", "DBSIZE", "0" },
   { "key,value,expires_at\na,1,2001-01-01 10:00:00\n", "0 1 0", "DBSIZE", "0" },
   { "key,type,field,value\nz,zset,a,1\nz,zset,b,high\n", "0 0 1", "DBSIZE", "0" },
@@ -265,6 +271,26 @@ test_files_as_users_save_them (void)
       assert_run (new_import (database, file, FALSE), files[i].outcome);
       test_assert_reply (database, files[i].probe, files[i].reply);
     }
+}
+
+static void
+test_commands_beyond_a_batch (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (GFile) file = g_file_new_build_filename (redis->folder, "keys", NULL);
+  g_autoptr (GString) many = g_string_new (NULL);
+
+  for (int i = 0; i < 2500; i++)
+    g_string_append (many, "INCR n\n");
+  test_write_file (redis->folder, "keys", "%sSELECT 1\nSET a 1\n", many->str);
+  assert_run (new_import (database, file, FALSE),
+              "Command 2501: “SELECT 1” would change or hold up the connection, so it cannot be imported");
+  test_assert_reply (database, "DBSIZE", "0");
+
+  test_write_file (redis->folder, "keys", "MULTI\n%sEXEC\n", many->str);
+  assert_run (new_import (database, file, FALSE), "2502 0 0");
+  test_assert_reply (database, "GET n", "2500");
 }
 
 static void
@@ -323,6 +349,7 @@ main (int argc, char **argv)
   g_test_add_func ("/jobs/among-servers", test_among_servers);
   g_test_add_func ("/jobs/into-cluster", test_into_cluster);
   g_test_add_func ("/jobs/files-as-users-save-them", test_files_as_users_save_them);
+  g_test_add_func ("/jobs/commands-beyond-a-batch", test_commands_beyond_a_batch);
   g_test_add_func ("/jobs/other-managers-dumps", test_other_managers_dumps);
   g_test_add_func ("/jobs/export-is-safe", test_export_is_safe);
   return g_test_run ();
