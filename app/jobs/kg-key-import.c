@@ -256,7 +256,8 @@ admit (KgConnectionState *state, KgRequest *request, GError **error)
   return FALSE;
 }
 
-/* A batch never ends inside a transaction. With an error, it has the commands before the bad one. */
+/* A batch never ends inside a transaction. With an error, it has the commands before the bad one.
+ */
 static GPtrArray *
 read_batch (const char **cursor, const char *end, GError **error)
 {

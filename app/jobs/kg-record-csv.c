@@ -205,7 +205,8 @@ read_header (Table *table, const char **cursor, GError **error)
 
   /* Its unit is anyone's guess, and without it the keys would never expire. */
   return find_column (header, "ttl") < 0 || table->columns[EXPIRES_AT] >= 0
-         || refuse (error, _ ("The column “ttl” is not read. Give times in “expires_at”, or remove it."));
+         || refuse (error,
+                    _ ("The column “ttl” is not read. Give times in “expires_at”, or remove it."));
 }
 
 static char *
@@ -287,7 +288,8 @@ add_any_table_row (Table *table, GPtrArray *cells, GError **error)
   KgRecord *record;
 
   if (!is_blank_from (cells, table->width))
-    return refuse (error, _ ("It has more cells than the header. Quote a value that holds the separator."));
+    return refuse (
+        error, _ ("It has more cells than the header. Quote a value that holds the separator."));
   if (!cell_is (table, cells, ENCODING, "json"))
     return add_table_row (table, cells, error);
   if ((record = kg_record_parse_json (cell_at (table, cells, VALUE), NULL)) == NULL)

@@ -128,7 +128,8 @@ retime (KgJob *job, gpointer work, GError **error)
 
   for (guint first = 0; first < self->keys->length; first += KG_BATCH_KEYS)
     if (kg_job_check_cancelled (job, error)
-        || !(self->spike_end != 0 ? spread_batch : retime_batch) (self, job, first, kg_batch_end (self->keys, first), error))
+        || !(self->spike_end != 0 ? spread_batch : retime_batch) (
+            self, job, first, kg_batch_end (self->keys, first), error))
       return FALSE;
   return TRUE;
 }
@@ -209,7 +210,11 @@ kg_retiming_new (KgDatabase *database, KgKeyList *keys, gint64 ttl, gint64 sprea
 {
   KgRetiming *self = g_new (KgRetiming, 1);
 
-  *self = (KgRetiming){ g_object_ref (database), kg_key_list_ref (keys), ttl, spread, 0,
+  *self = (KgRetiming){ g_object_ref (database),
+                        kg_key_list_ref (keys),
+                        ttl,
+                        spread,
+                        0,
                         g_array_new (FALSE, FALSE, sizeof (Change)) };
   return self;
 }

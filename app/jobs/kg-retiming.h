@@ -12,8 +12,8 @@ typedef struct KgRetiming KgRetiming;
 KgRetiming *kg_retiming_new (KgDatabase *database, KgKeyList *keys, gint64 ttl, gint64 spread);
 
 /* The remedy for an avalanche: each TTL grows by a random share of @spread. A key that no longer
- * expires by @deadline, in milliseconds since 1970, is skipped, so no TTL is ever shortened or given
- * to a key without one. */
+ * expires by @deadline, in milliseconds since 1970, is skipped, so no TTL is ever shortened or
+ * given to a key without one. */
 KgRetiming *
 kg_retiming_new_spreading (KgDatabase *database, KgKeyList *keys, gint64 deadline, gint64 spread);
 

@@ -273,7 +273,7 @@ list_key_commands (void)
 void
 kg_traffic_sample_async (KgDatabase *database,
                          GCancellable *stop,
- guint seconds,
+                         guint seconds,
                          KgTrafficProgress progress,
                          GAsyncReadyCallback callback,
                          gpointer user_data)

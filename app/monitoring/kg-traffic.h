@@ -30,7 +30,7 @@ typedef void (*KgTrafficProgress) (gpointer user_data, guint64 n_reads);
  * result. */
 void kg_traffic_sample_async (KgDatabase *database,
                               GCancellable *stop,
- guint seconds,
+                              guint seconds,
                               KgTrafficProgress progress,
                               GAsyncReadyCallback callback,
                               gpointer user_data);

@@ -238,16 +238,16 @@ listening_cb (gpointer self, guint64 n_reads)
 {
   g_autofree char *reads = kg_format_count (n_reads);
 
-  say (&KG_DOCTOR (self)->traffic, _ ("Listening for %d seconds. Reads so far: %s"),
-       SAMPLE_SECONDS, reads);
+  say (&KG_DOCTOR (self)->traffic, _ ("Listening for %d seconds. Reads so far: %s"), SAMPLE_SECONDS,
+       reads);
 }
 
 static void
 sample_clicked_cb (KgDoctor *self)
 {
   if (begin (&self->traffic))
-    kg_traffic_sample_async (self->database, self->traffic.stop, SAMPLE_SECONDS, listening_cb, sampled_cb,
-                             g_object_ref (self));
+    kg_traffic_sample_async (self->database, self->traffic.stop, SAMPLE_SECONDS, listening_cb,
+                             sampled_cb, g_object_ref (self));
 }
 
 static void

@@ -98,8 +98,9 @@ answered_cb (KgAnswer answer, gpointer user_data)
   if (answer != KG_ANSWER_ACCEPT)
     return;
   gtk_spin_button_update (spread->minutes);
-  spread->retiming = kg_retiming_new_spreading (spread->database, spread->keys, spread->deadline,
-                              gtk_spin_button_get_value (spread->minutes) * MS_PER_MINUTE);
+  spread->retiming =
+      kg_retiming_new_spreading (spread->database, spread->keys, spread->deadline,
+                                 gtk_spin_button_get_value (spread->minutes) * MS_PER_MINUTE);
   run (spread, kg_retiming_new_job (spread->retiming), _ ("Spreading TTLs"), ended_cb);
 }
 

@@ -149,18 +149,22 @@ update_log (KgInstancePage *self)
 }
 
 static gboolean
-scroll_to_end (gpointer adjustment)
+scroll_to_end (gpointer view)
 {
-  gtk_adjustment_set_value (adjustment, gtk_adjustment_get_upper (adjustment));
+  GtkAdjustment *adjustment =
+      gtk_widget_get_mapped (view) ? gtk_scrollable_get_vadjustment (view) : NULL;
+
+  if (adjustment != NULL)
+    gtk_adjustment_set_value (adjustment, gtk_adjustment_get_upper (adjustment));
   return G_SOURCE_REMOVE;
 }
 
 /* The view is in the middle of its layout, and would end up scrolled past its text. */
 static void
-log_grew_cb (GtkAdjustment *adjustment)
+log_grew_cb (GtkAdjustment *adjustment, GtkTextView *view)
 {
-  g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, scroll_to_end, g_object_ref (adjustment),
-                   g_object_unref);
+  if (gtk_widget_get_mapped (GTK_WIDGET (view)))
+    g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, scroll_to_end, g_object_ref (view), g_object_unref);
 }
 
 static void
@@ -343,8 +347,8 @@ kg_instance_page_init (KgInstancePage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   g_signal_connect_swapped (self->checkpoints, "rolled-back", G_CALLBACK (rolled_back_cb), self);
-  g_signal_connect (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->log_view)), "changed",
-                    G_CALLBACK (log_grew_cb), NULL);
+  g_signal_connect_object (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->log_view)),
+                           "changed", G_CALLBACK (log_grew_cb), self->log_view, 0);
   g_signal_connect_after (self, "map", G_CALLBACK (update_log), NULL);
 }
 

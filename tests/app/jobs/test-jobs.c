@@ -238,10 +238,12 @@ static const struct
   { "value\tkey\n1\ta\n", "1 0 0", "GET a", "1" },
   { "key,value\na,1\nb,\"open\n", "Row 3: A quote is not closed", "DBSIZE", "0" },
   { "key,value\na,1,\nb,hello, world\n",
-    "Row 3: It has more cells than the header. Quote a value that holds the separator.", "DBSIZE", "0" },
+    "Row 3: It has more cells than the header. Quote a value that holds the separator.", "DBSIZE",
+    "0" },
   { "key,value,TTL\na,1,60\n",
     "The column “ttl” is not read. Give times in “expires_at”, or remove it.", "DBSIZE", "0" },
-  { "SET a 1\nMULTI\nSET b 2\n", "Command 4: The file ends after MULTI, without EXEC", "DBSIZE", "0" },
+  { "SET a 1\nMULTI\nSET b 2\n", "Command 4: The file ends after MULTI, without EXEC", "DBSIZE",
+    "0" },
   { "MULTI\nSET a x\nINCR a\nEXEC\n", "3 0 1", "GET a", "x" },
   { "key,value\na,1\na,2\n", "Row 3: An earlier row gives this key another value", "DBSIZE", "0" },
   { "key,value,expires_at\na,1,2001-01-01 10:00:00\n", "0 1 0", "DBSIZE", "0" },
@@ -284,8 +286,9 @@ test_commands_beyond_a_batch (void)
   for (int i = 0; i < 2500; i++)
     g_string_append (many, "INCR n\n");
   test_write_file (redis->folder, "keys", "%sSELECT 1\nSET a 1\n", many->str);
-  assert_run (new_import (database, file, FALSE),
-              "Command 2501: “SELECT 1” would change or hold up the connection, so it cannot be imported");
+  assert_run (
+      new_import (database, file, FALSE),
+      "Command 2501: “SELECT 1” would change or hold up the connection, so it cannot be imported");
   test_assert_reply (database, "DBSIZE", "0");
 
   test_write_file (redis->folder, "keys", "MULTI\n%sEXEC\n", many->str);

@@ -144,7 +144,8 @@ sample (KgDatabase *database, int n_thousands, const char *script, int n_reads)
       test_run (database,
                 "EVAL \"for i = ARGV[1] * 1000, (ARGV[1] + 24) * 1000, 1000 do local keys = {} "
                 "for j = 1, 1000 do keys[j] = 'key:' .. (i + j) end "
-                "redis.call('MGET', unpack(keys)) end\" 0 %d", done);
+                "redis.call('MGET', unpack(keys)) end\" 0 %d",
+                done);
       test_wait_until (sampling.n_reads == (done + 25) * 1000);
     }
   test_run (database, "EVAL \"%s\" 0", script);
@@ -168,20 +169,23 @@ assert_finding (GArray *findings, const char *name, guint n_reads)
 static void
 test_traffic_among_a_million (void)
 {
-  g_autoptr (TestRedis) redis = test_redis_start ("--enable-debug-command", "yes", "--save", "", NULL);
+  g_autoptr (TestRedis) redis =
+      test_redis_start ("--enable-debug-command", "yes", "--save", "", NULL);
   g_autoptr (KgDatabase) database = test_database_open (redis->port);
   g_autoptr (KgTraffic) sick = NULL, healthy = NULL;
 
   test_run (database, "DEBUG POPULATE 1000001");
   sick = sample (database, 225,
                  "redis.call('SET', 'feed', 1, 'EX', 119) "
-                 "for i = 1, 150 do redis.call('MGET', 'feed', 'user:-1', 'key:7') end", 450);
+                 "for i = 1, 150 do redis.call('MGET', 'feed', 'user:-1', 'key:7') end",
+                 450);
   assert_finding (sick->missed, "user:-1", 150);
   assert_finding (sick->hot, "feed", 150);
 
   healthy = sample (database, 25,
                     "redis.call('EXPIRE', 'feed', 9000) "
-                    "for i = 1, 150 do redis.call('MGET', 'feed', 'user:' .. i, 'key:7') end", 450);
+                    "for i = 1, 150 do redis.call('MGET', 'feed', 'user:' .. i, 'key:7') end",
+                    450);
   g_assert_cmpuint (healthy->missed->len + healthy->hot->len, ==, 0);
 }
 

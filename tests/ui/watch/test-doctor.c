@@ -66,10 +66,11 @@ test_keys (Watch *watch)
   test_ui_click (NULL, "Undo");
   test_ui_wait_for (NULL, "Restored*");
   test_ui_wait_for (NULL, "Spread These TTLs…");
-  test_assert_reply (watch->other,
-                     "EVAL \"local n = 0 for i = 5, 500 do local ttl = redis.call('TTL', ARGV[1] .. i) "
-                     "if ttl > 3400 and ttl <= 3605 then n = n + 1 end end return n\" 0 shop:product:",
-                     "496");
+  test_assert_reply (
+      watch->other,
+      "EVAL \"local n = 0 for i = 5, 500 do local ttl = redis.call('TTL', ARGV[1] .. i) "
+      "if ttl > 3400 and ttl <= 3605 then n = n + 1 end end return n\" 0 shop:product:",
+      "496");
   test_assert_reply (watch->other, "TTL shop:product:1", "-1");
   g_assert_cmpint (test_query_integer (watch->other, "TTL shop:product:4"), >, 79000);
 }

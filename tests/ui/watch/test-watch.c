@@ -107,6 +107,7 @@ main (int argc, char **argv)
   test_add_feed_tests ();
   test_add_report_tests ();
   test_add_doctor_tests ();
+  test_add_every_tool_tests ();
   test_add_cluster_tests ();
   return test_ui_run ();
 }

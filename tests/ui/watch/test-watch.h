@@ -42,5 +42,6 @@ gboolean test_view_holds (const char *name, const char *words);
 void test_add_cluster_tests (void);
 void test_add_console_tests (void);
 void test_add_doctor_tests (void);
+void test_add_every_tool_tests (void);
 void test_add_feed_tests (void);
 void test_add_report_tests (void);

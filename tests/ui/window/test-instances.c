@@ -1,8 +1,8 @@
 #include "test-main.h"
 
-#include <glib/gstdio.h>
-
 #include "test-node.h"
+
+#include <glib/gstdio.h>
 
 static void
 activate (TestWindow *window, const char *action)
