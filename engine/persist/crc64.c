@@ -1,41 +1,39 @@
 #include "persist/crc64.h"
 
+#include <uv.h>
+
 #define REFLECTED_POLYNOMIAL G_GUINT64_CONSTANT (0x95AC9329AC4BC9B5)
 #define STRIDE 16
 
 /* Row n gives the effect of a byte that n zero bytes follow. */
 typedef guint64 Row[256];
 
-static const Row *
-get_rows (void)
+/* Filled once, and never changed. */
+static Row rows[STRIDE];
+
+static void
+fill_rows (void)
 {
-  static Row rows[STRIDE];
-  static gsize ready;
-
-  if (g_once_init_enter (&ready))
+  for (guint byte = 0; byte < 256; byte++)
     {
-      for (guint byte = 0; byte < 256; byte++)
-        {
-          guint64 crc = byte;
+      guint64 crc = byte;
 
-          for (guint bit = 0; bit < 8 * STRIDE; bit++)
-            {
-              crc = (crc >> 1) ^ (crc & 1 ? REFLECTED_POLYNOMIAL : 0);
-              rows[bit / 8][byte] = crc;
-            }
+      for (guint bit = 0; bit < 8 * STRIDE; bit++)
+        {
+          crc = (crc >> 1) ^ (crc & 1 ? REFLECTED_POLYNOMIAL : 0);
+          rows[bit / 8][byte] = crc;
         }
-      g_once_init_leave (&ready, 1);
     }
-  return rows;
 }
 
 guint64
 kge_crc64 (guint64 crc, KgeSlice bytes)
 {
-  const Row *rows = get_rows ();
+  static uv_once_t once = UV_ONCE_INIT;
   const guint8 *at = (const guint8 *) bytes.data;
   gsize left = bytes.length;
 
+  uv_once (&once, fill_rows);
   for (; left >= STRIDE; left -= STRIDE, at += STRIDE)
     {
       guint64 first = crc ^ GUINT64_FROM_LE (kge_load_64 (at));

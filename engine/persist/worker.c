@@ -2,6 +2,8 @@
 
 #include "persist/disk.h"
 
+#include <uv.h>
+
 typedef struct
 {
   KgeJobFunc run; /* NULL ends the thread. */
@@ -9,14 +11,57 @@ typedef struct
   void *data;
 } Job;
 
+/* Like GAsyncQueue, but with locks that ThreadSanitizer can see. */
+typedef struct
+{
+  uv_mutex_t lock;
+  uv_cond_t filled;
+  GQueue jobs;
+} Queue;
+
 struct KgeWorker
 {
   KgeServer *server;
   GThread *thread;
-  GAsyncQueue *waiting;
-  GAsyncQueue *finished;
+  Queue waiting;
+  Queue finished;
   guint unreported;
 };
+
+static void
+queue_init (Queue *queue)
+{
+  uv_mutex_init (&queue->lock);
+  uv_cond_init (&queue->filled);
+}
+
+static void
+queue_clear (Queue *queue)
+{
+  uv_cond_destroy (&queue->filled);
+  uv_mutex_destroy (&queue->lock);
+}
+
+static void
+queue_push (Queue *queue, Job *job)
+{
+  uv_mutex_lock (&queue->lock);
+  g_queue_push_tail (&queue->jobs, job);
+  uv_cond_signal (&queue->filled);
+  uv_mutex_unlock (&queue->lock);
+}
+
+static Job *
+queue_pop (Queue *queue, gboolean waits)
+{
+  Job *job;
+
+  uv_mutex_lock (&queue->lock);
+  while ((job = g_queue_pop_head (&queue->jobs)) == NULL && waits)
+    uv_cond_wait (&queue->filled, &queue->lock);
+  uv_mutex_unlock (&queue->lock);
+  return job;
+}
 
 KgeWorker *
 kge_worker_new (KgeServer *server)
@@ -24,8 +69,8 @@ kge_worker_new (KgeServer *server)
   KgeWorker *worker = g_new0 (KgeWorker, 1);
 
   worker->server = server;
-  worker->waiting = g_async_queue_new ();
-  worker->finished = g_async_queue_new ();
+  queue_init (&worker->waiting);
+  queue_init (&worker->finished);
   return worker;
 }
 
@@ -38,11 +83,11 @@ kge_worker_free (KgeWorker *worker)
     continue;
   if (worker->thread != NULL)
     {
-      g_async_queue_push (worker->waiting, &last);
+      queue_push (&worker->waiting, &last);
       g_thread_join (worker->thread);
     }
-  g_async_queue_unref (worker->waiting);
-  g_async_queue_unref (worker->finished);
+  queue_clear (&worker->waiting);
+  queue_clear (&worker->finished);
   g_free (worker);
 }
 
@@ -51,10 +96,10 @@ work (void *data)
 {
   KgeWorker *worker = data;
 
-  for (Job *job; (job = g_async_queue_pop (worker->waiting))->run != NULL;)
+  for (Job *job; (job = queue_pop (&worker->waiting, TRUE))->run != NULL;)
     {
       job->run (job->data);
-      g_async_queue_push (worker->finished, job);
+      queue_push (&worker->finished, job);
       kge_server_wake (worker->server);
     }
   return NULL;
@@ -72,7 +117,7 @@ kge_worker_submit (KgeWorker *worker, KgeJobFunc run, KgeJobFunc done, void *dat
   if (worker->thread == NULL)
     kge_server_wake_at (worker->server, worker->server->now);
   worker->unreported++;
-  g_async_queue_push (worker->waiting, g_memdup2 (&job, sizeof job));
+  queue_push (&worker->waiting, g_memdup2 (&job, sizeof job));
 }
 
 static void
@@ -91,7 +136,7 @@ kge_worker_wait (KgeWorker *worker)
 
   if (worker->unreported == 0)
     return FALSE;
-  job = g_async_queue_pop (worker->thread != NULL ? worker->finished : worker->waiting);
+  job = queue_pop (worker->thread != NULL ? &worker->finished : &worker->waiting, TRUE);
   if (worker->thread == NULL)
     job->run (job->data);
   report (worker, job);
@@ -105,6 +150,6 @@ kge_worker_collect (KgeWorker *worker)
 
   if (worker->thread == NULL && kge_worker_wait (worker))
     kge_server_wake_at (worker->server, worker->server->now);
-  while (worker->unreported > 0 && (job = g_async_queue_try_pop (worker->finished)) != NULL)
+  while (worker->unreported > 0 && (job = queue_pop (&worker->finished, FALSE)) != NULL)
     report (worker, job);
 }

@@ -26,9 +26,10 @@ typedef struct KgeHost
   KgeConfig *config;
   KgeObserver observer;
 
-  /* The lock guards the rest. `request` is also read without it. */
-  GMutex lock;
-  GCond changed;
+  /* The lock guards the rest. `request` is also read without it. It is libuv's, since
+   * ThreadSanitizer cannot see GLib's. */
+  uv_mutex_t lock;
+  uv_cond_t changed;
   Phase phase;
   int request;
   KgeServer *server;
@@ -39,21 +40,21 @@ typedef struct KgeHost
 static void
 enter_phase (KgeHost *host, Phase phase)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
-
+  uv_mutex_lock (&host->lock);
   host->phase = phase;
-  g_cond_broadcast (&host->changed);
+  uv_cond_broadcast (&host->changed);
+  uv_mutex_unlock (&host->lock);
 }
 
 static void
 refuse_request (KgeHost *host, GError *error)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
-
+  uv_mutex_lock (&host->lock);
   g_clear_error (&host->error);
   host->error = error;
   g_atomic_int_compare_and_exchange (&host->request, REQUEST_STOP, REQUEST_NONE);
-  g_cond_broadcast (&host->changed);
+  uv_cond_broadcast (&host->changed);
+  uv_mutex_unlock (&host->lock);
 }
 
 gboolean
@@ -115,8 +116,8 @@ static void
 free_host (KgeHost *host)
 {
   g_clear_error (&host->error);
-  g_cond_clear (&host->changed);
-  g_mutex_clear (&host->lock);
+  uv_cond_destroy (&host->changed);
+  uv_mutex_destroy (&host->lock);
   g_free (host->server);
   g_free (host);
 }
@@ -130,8 +131,8 @@ kge_server_start (KgeConfig *config, const KgeObserver *observer, GError **error
 
   host->config = config;
   host->observer = observer != NULL ? *observer : (KgeObserver){ 0 };
-  g_mutex_init (&host->lock);
-  g_cond_init (&host->changed);
+  uv_mutex_init (&host->lock);
+  uv_cond_init (&host->changed);
   if ((code = uv_thread_create_ex (&host->thread, &options, run_thread, host)) < 0)
     {
       g_set_error (error, KGE_ERROR, KGE_ERROR_IO, "Cannot start: %s", uv_strerror (code));
@@ -140,10 +141,10 @@ kge_server_start (KgeConfig *config, const KgeObserver *observer, GError **error
       return NULL;
     }
 
-  g_mutex_lock (&host->lock);
+  uv_mutex_lock (&host->lock);
   while (host->phase == PHASE_STARTING)
-    g_cond_wait (&host->changed, &host->lock);
-  g_mutex_unlock (&host->lock);
+    uv_cond_wait (&host->changed, &host->lock);
+  uv_mutex_unlock (&host->lock);
   if (host->server != NULL)
     return host->server;
 
@@ -163,16 +164,19 @@ static gboolean
 make_request (KgeServer *server, Request request, GError **error)
 {
   KgeHost *host = server->host;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&host->lock);
+  gboolean has_ended;
 
+  uv_mutex_lock (&host->lock);
   g_atomic_int_set (&host->request, request);
   if (host->phase == PHASE_SERVING)
     kge_server_wake (server);
   while (host->phase != PHASE_ENDED && g_atomic_int_get (&host->request) != REQUEST_NONE)
-    g_cond_wait (&host->changed, &host->lock);
-  if (host->phase != PHASE_ENDED)
+    uv_cond_wait (&host->changed, &host->lock);
+  has_ended = host->phase == PHASE_ENDED;
+  if (!has_ended)
     g_propagate_error (error, g_error_copy (host->error));
-  return host->phase == PHASE_ENDED;
+  uv_mutex_unlock (&host->lock);
+  return has_ended;
 }
 
 gboolean

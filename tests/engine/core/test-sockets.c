@@ -99,8 +99,11 @@ start_and_stop (gpointer data)
 static void
 test_two_engines_come_and_go (void)
 {
-  GThread *other = g_thread_new ("other", start_and_stop, NULL);
+  GThread *other;
 
+  /* GLib works this out once, in a way that ThreadSanitizer cannot follow. */
+  g_get_tmp_dir ();
+  other = g_thread_new ("other", start_and_stop, NULL);
   start_and_stop (NULL);
   g_thread_join (other);
 }
@@ -207,23 +210,24 @@ test_limits_and_renames (void)
 }
 
 static void
-note_stop (gpointer queue)
+note_stop (gpointer has_stopped)
 {
-  g_async_queue_push (queue, queue);
+  g_atomic_int_set ((int *) has_stopped, TRUE);
 }
 
 static void
 test_shutdown_command (void)
 {
   g_autoptr (TestFolder) folder = test_folder_new ();
-  g_autoptr (GAsyncQueue) stops = g_async_queue_new ();
+  int has_stopped = FALSE;
   g_autoptr (KgeServer) server =
-      start (folder, &(KgeObserver){ NULL, note_stop, stops }, NULL, NULL);
+      start (folder, &(KgeObserver){ NULL, note_stop, &has_stopped }, NULL, NULL);
   g_autoptr (GSocket) client = connect_to (server);
 
   assert_answer (client, "PING\r\nSHUTDOWN\r\nPING\r\n", "+PONG\r\n");
   assert_closed (client);
-  g_assert_nonnull (g_async_queue_pop (stops));
+  while (!g_atomic_int_get (&has_stopped))
+    g_usleep (1000);
   g_assert_true (kge_server_stop (server, NULL));
 }
 
