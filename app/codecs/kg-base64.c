@@ -91,19 +91,22 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
   layer->free_state = g_free;
   if (!read_digits (digits, layer->state, g_bytes_get_data (layer->input, NULL),
                     g_bytes_get_size (layer->input)))
-    return kg_codec_fail (error, _("It has characters or a length that Base64 does not allow."));
+    return kg_codec_fail (error, _ ("It has characters or a length that Base64 does not allow."));
   while (digits->len % 4 != 0)
     g_string_append_c (digits, '=');
   bytes = g_base64_decode (digits->str, &length);
   layer->output = g_bytes_new_take (bytes, length);
 
   kg_layer_require_identity (
-      layer, _("Its lines, alphabet or last digit are irregular, and saving would change them."));
+      layer, _ ("Its lines, alphabet or last digit are irregular, and saving would change them."));
   return !layer->guessed || layer->read_only == NULL
          || kg_codec_fail (error, "%s", layer->read_only);
 }
 
 const KgCodec kg_codec_base64 = {
   .id = "base64",
-  .name = N_("Base64"), .sniff = sniff, .decode = decode, .encode = encode,
-  };
+  .name = N_ ("Base64"),
+  .sniff = sniff,
+  .decode = decode,
+  .encode = encode,
+};

@@ -70,7 +70,8 @@ encode (const KgLayer *layer, GBytes *output, GError **error)
   return kg_compression_repeat (layer, output, compress, (const int[]){ 11, 4, 5, 6, 1, 9, -1 });
 }
 
-const KgCodec kg_codec_brotli = {
-  .id = "brotli",
-  .name = N_("Brotli"), .sniff = sniff, .decode = decode, .encode = encode
-  };
+const KgCodec kg_codec_brotli = { .id = "brotli",
+                                  .name = N_ ("Brotli"),
+                                  .sniff = sniff,
+                                  .decode = decode,
+                                  .encode = encode };

@@ -62,7 +62,7 @@ kg_codec_fail_size (GError **error, const KgDecodeOptions *options)
 {
   g_autofree char *size = g_format_size_full (options->max_size, G_FORMAT_SIZE_IEC_UNITS);
 
-  g_set_error (error, KG_CODEC_ERROR, KG_CODEC_ERROR_LIMIT, _("It passes the limit of %s."), size);
+  g_set_error (error, KG_CODEC_ERROR, KG_CODEC_ERROR_LIMIT, _ ("It passes the limit of %s."), size);
   return FALSE;
 }
 

@@ -7,7 +7,7 @@ gboolean
 kg_compression_fail (GError **error)
 {
   return kg_codec_fail (
-      error, _("The compressed data is damaged, cut short or followed by other bytes."));
+      error, _ ("The compressed data is damaged, cut short or followed by other bytes."));
 }
 
 gboolean

@@ -67,8 +67,8 @@ expand_argument (const Call *call,
   if (length > MAX_ARGUMENT_BYTES)
     {
       kg_codec_fail (
-          error, _("An argument holds at most %d bytes. Read standard input or {FILE} instead."),
-                    MAX_ARGUMENT_BYTES);
+          error, _ ("An argument holds at most %d bytes. Read standard input or {FILE} instead."),
+          MAX_ARGUMENT_BYTES);
       return NULL;
     }
   if (!is_hex)
@@ -129,7 +129,7 @@ time_out_cb (gpointer data)
 
   if (run->error == NULL)
     g_set_error (&run->error, KG_CODEC_ERROR, KG_CODEC_ERROR_LIMIT,
-                 _("The program did not finish within its time limit."));
+                 _ ("The program did not finish within its time limit."));
   return G_SOURCE_REMOVE;
 }
 
@@ -227,7 +227,7 @@ run_program (const Call *call,
 
   g_strchomp (complaint->str);
   label = kg_label_new (complaint->str, strlen (complaint->str), MAX_COMPLAINT_CHARS);
-  kg_codec_fail (error, _("The program failed. %s"), label);
+  kg_codec_fail (error, _ ("The program failed. %s"), label);
   return NULL;
 }
 
@@ -288,7 +288,7 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
     if (g_str_equal (((KgFormatter *) options->formatters->pdata[i])->name, layer->name))
       formatter = options->formatters->pdata[i];
   if (formatter == NULL)
-    return kg_codec_fail (error, _("There is no formatter of this name."));
+    return kg_codec_fail (error, _ ("There is no formatter of this name."));
 
   layer->state = call = g_new (Call, 1);
   layer->free_state = free_call;
@@ -299,10 +299,10 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
     return FALSE;
 
   if (formatter->encode == NULL)
-    layer->read_only = g_strdup (_("The formatter has no command that encodes."));
+    layer->read_only = g_strdup (_ ("The formatter has no command that encodes."));
   else
     kg_layer_require_identity (
-        layer, _("The formatter’s encoding command does not give back the stored bytes."));
+        layer, _ ("The formatter’s encoding command does not give back the stored bytes."));
   return TRUE;
 }
 

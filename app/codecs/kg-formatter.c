@@ -19,8 +19,8 @@ check_command (const char *const *arguments, GError **error)
     for (const char *const *placeholder = placeholders; *placeholder != NULL; placeholder++)
       if (strstr (arguments[i], *placeholder) != NULL
           && (i == 0 || !g_str_equal (arguments[i], *placeholder)))
-        return kg_codec_fail (error, _("%s must be an argument of its own, after the program."),
-                                        *placeholder);
+        return kg_codec_fail (error, _ ("%s must be an argument of its own, after the program."),
+                              *placeholder);
   return TRUE;
 }
 
@@ -36,12 +36,12 @@ kg_formatter_new (const char *name,
   if (encode != NULL && encode[0] == NULL)
     encode = NULL;
   if (name[0] == '\0')
-    kg_codec_fail (error, _("The formatter needs a name."));
+    kg_codec_fail (error, _ ("The formatter needs a name."));
   else if (decode == NULL || decode[0] == NULL)
-    kg_codec_fail (error, _("The formatter needs a command that decodes."));
+    kg_codec_fail (error, _ ("The formatter needs a command that decodes."));
   else if (seconds < 1 || seconds > KG_FORMATTER_MAX_SECONDS)
-    kg_codec_fail (error, _("The time limit must be from 1 to %d seconds."),
-                             KG_FORMATTER_MAX_SECONDS);
+    kg_codec_fail (error, _ ("The time limit must be from 1 to %d seconds."),
+                   KG_FORMATTER_MAX_SECONDS);
   else if (check_command (decode, error) && (encode == NULL || check_command (encode, error)))
     {
       self = g_atomic_rc_box_new0 (KgFormatter);
@@ -93,7 +93,7 @@ kg_formatter_split_command (const char *command, GError **error)
           g_string_append_c (argument, *p);
       if (quote != '\0')
         {
-          kg_codec_fail (error, _("A quote in the command is not closed."));
+          kg_codec_fail (error, _ ("A quote in the command is not closed."));
           return NULL;
         }
       g_strv_builder_add (arguments, argument->str);
@@ -181,9 +181,9 @@ read_file (GPtrArray *formatters, const char *text, GError **error)
   version = find_member (json_parser_get_root (parser), "version", G_TYPE_INT64);
   list = find_member (json_parser_get_root (parser), "formatters", JSON_TYPE_ARRAY);
   if (version != NULL && json_node_get_int (version) > FILE_VERSION)
-    return kg_codec_fail (error, _("It was written by a newer version of Keyglass."));
+    return kg_codec_fail (error, _ ("It was written by a newer version of Keyglass."));
   if (version == NULL || list == NULL)
-    return kg_codec_fail (error, _("It lacks a version or a list of formatters."));
+    return kg_codec_fail (error, _ ("It lacks a version or a list of formatters."));
 
   for (guint i = 0; i < json_array_get_length (json_node_get_array (list)); i++)
     {
@@ -210,7 +210,7 @@ kg_formatters_load (const char *path, GError **error)
       || g_error_matches (failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
     return g_steal_pointer (&formatters);
   name = g_filename_display_name (path);
-  kg_codec_fail (error, _("Could not read %s. %s"), name, failure->message);
+  kg_codec_fail (error, _ ("Could not read %s. %s"), name, failure->message);
   return NULL;
 }
 
@@ -249,8 +249,8 @@ kg_formatters_save (GPtrArray *formatters, const char *path, GError **error)
   text = json_to_string (root, TRUE);
 
   if (g_mkdir_with_parents (folder, 0700) != 0)
-    return kg_codec_fail (error, _("Could not make the folder for the formatters. %s"),
-                                    g_strerror (errno));
+    return kg_codec_fail (error, _ ("Could not make the folder for the formatters. %s"),
+                          g_strerror (errno));
   return g_file_set_contents_full (
       path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
 }

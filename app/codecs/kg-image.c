@@ -66,16 +66,19 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
       read_header (g_bytes_get_data (layer->input, NULL), g_bytes_get_size (layer->input));
 
   if (header.width == 0 || header.height == 0)
-    return kg_codec_fail (error, _("It lacks the header of a PNG, JPEG or GIF image."));
+    return kg_codec_fail (error, _ ("It lacks the header of a PNG, JPEG or GIF image."));
   if (header.width * header.height > MAX_MEGAPIXELS * 1000000)
-    return kg_codec_fail (error, _("It passes the limit of %d megapixels."), MAX_MEGAPIXELS);
+    return kg_codec_fail (error, _ ("It passes the limit of %d megapixels."), MAX_MEGAPIXELS);
   /* Translators: a format such as PNG, then the width and height. */
-  layer->note = g_strdup_printf (_("%s image, %u × %u"), header.format, (guint) header.width,
-                                    (guint) header.height);
+  layer->note = g_strdup_printf (_ ("%s image, %u × %u"), header.format, (guint) header.width,
+                                 (guint) header.height);
   return TRUE;
 }
 
 const KgCodec kg_codec_image = {
   .id = "image",
-  .name = N_("Image"), .view = KG_VIEW_IMAGE, .sniff = sniff, .decode = decode,
-  };
+  .name = N_ ("Image"),
+  .view = KG_VIEW_IMAGE,
+  .sniff = sniff,
+  .decode = decode,
+};

@@ -181,7 +181,7 @@ kg_java_add_class_data (KgScanner *scanner, KgNode *object, const char *class_na
     }
   for (KgNode *node = first; node != NULL; node = node->next)
     if (is_block (node))
-      node->type = _("custom data");
+      node->type = _ ("custom data");
   kg_node_append_all (object, first);
 }
 

@@ -52,7 +52,7 @@ kg_java_text_check (const void *data, gsize length, GError **error)
   /* GLib stops at NUL, which is a character like any other here. */
   for (gsize i = 0; i < length && !g_utf8_validate_len (p + i, length - i, &stop); i = stop - p + 1)
     if (*stop != '\0')
-      return kg_codec_fail (error, _("A Java string can hold only valid UTF-8."));
+      return kg_codec_fail (error, _ ("A Java string can hold only valid UTF-8."));
   return TRUE;
 }
 

@@ -102,7 +102,7 @@ read_handle (Parser *parser)
 
   if (index < parser->handles->len)
     return g_array_index (parser->handles, Handle, index);
-  kg_scanner_fail (parser->scanner, _("It refers to an object that it does not hold."));
+  kg_scanner_fail (parser->scanner, _ ("It refers to an object that it does not hold."));
   return (Handle){ 0 };
 }
 
@@ -191,7 +191,7 @@ read_new_class (Parser *parser, gboolean is_proxy)
   class->super = read_class (parser);
   class->n_ancestors = class->super != NULL ? class->super->n_ancestors + 1 : 0;
   if (class->n_ancestors > MAX_ANCESTORS)
-    kg_scanner_fail (scanner, _("A class has too many ancestors."));
+    kg_scanner_fail (scanner, _ ("A class has too many ancestors."));
   class->complete = TRUE;
   return class;
 }
@@ -305,7 +305,7 @@ read_object (Parser *parser, KgNode *node, const Class *class)
       kg_java_add_class_data (scanner, node, "", kg_node_take_children (node));
     }
   else
-    kg_scanner_fail (scanner, _("Only the object’s own class can tell where its data ends."));
+    kg_scanner_fail (scanner, _ ("Only the object’s own class can tell where its data ends."));
   if (kg_scanner_ok (scanner))
     kg_java_simplify (scanner, node);
 }
@@ -474,7 +474,7 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
 
   kg_scanner_init (&scanner, layer->input, options);
   if (sniff (scanner.data, scanner.length) == KG_SIGN_NONE)
-    return kg_codec_fail (error, _("It does not start with the bytes AC ED 00 05."));
+    return kg_codec_fail (error, _ ("It does not start with the bytes AC ED 00 05."));
   objects = kg_scanner_add (&scanner, NULL, KG_NODE_LIST);
   read_stream (&scanner, objects, TRUE);
   kg_scanner_finish_partly (&scanner, layer,
@@ -532,18 +532,24 @@ decode_string (KgLayer *layer, const KgDecodeOptions *options, GError **error)
   layer->output =
       kg_java_name_decode (g_bytes_get_data (layer->input, NULL), g_bytes_get_size (layer->input));
   if (layer->output == NULL)
-    return kg_codec_fail (error, _("It is not one serialised string."));
-  kg_layer_require_identity (layer, _("The string is not encoded as Java would write it again."));
+    return kg_codec_fail (error, _ ("It is not one serialised string."));
+  kg_layer_require_identity (layer, _ ("The string is not encoded as Java would write it again."));
   return TRUE;
 }
 
 const KgCodec kg_codec_java = {
   .id = "java",
-  .name = N_("Java"), .view = KG_VIEW_TREE, .sniff = sniff, .decode = decode, .edit = edit,
-  };
+  .name = N_ ("Java"),
+  .view = KG_VIEW_TREE,
+  .sniff = sniff,
+  .decode = decode,
+  .edit = edit,
+};
 
 const KgCodec kg_codec_java_string = {
   .id = "java-string",
-  .name =
-      N_("Java String"), .sniff = sniff_string, .decode = decode_string, .encode = encode_string,
-  };
+  .name = N_ ("Java String"),
+  .sniff = sniff_string,
+  .decode = decode_string,
+  .encode = encode_string,
+};

@@ -58,7 +58,7 @@ encode (const KgLayer *layer, GBytes *output, GError **error)
 
       if (c > 0x10ffff)
         {
-          kg_codec_fail (error, _("A JSON string can hold only valid UTF-8."));
+          kg_codec_fail (error, _ ("A JSON string can hold only valid UTF-8."));
           return NULL;
         }
       append_character (out, layer->state, c);
@@ -108,20 +108,23 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
   Spelling *spelling;
 
   if (length < 2 || data[0] != '"' || data[length - 1] != '"' || !kg_json_is_valid (layer->input))
-    return kg_codec_fail (error, _("It is not one string in double quotes."));
+    return kg_codec_fail (error, _ ("It is not one string in double quotes."));
 
   layer->state = spelling = g_new0 (Spelling, 1);
   layer->free_state = free_spelling;
   spelling->escapes = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   layer->output = unquote (spelling, data + 1, length - 2);
   if (layer->guessed && !kg_json_is_valid (layer->output))
-    return kg_codec_fail (error, _("The string does not hold JSON."));
+    return kg_codec_fail (error, _ ("The string does not hold JSON."));
 
-  kg_layer_require_identity (layer, _("Saving would change how the string spells its escapes."));
+  kg_layer_require_identity (layer, _ ("Saving would change how the string spells its escapes."));
   return TRUE;
 }
 
 const KgCodec kg_codec_json_string = {
   .id = "json-string",
-  .name = N_("JSON String"), .sniff = sniff, .decode = decode, .encode = encode,
-  };
+  .name = N_ ("JSON String"),
+  .sniff = sniff,
+  .decode = decode,
+  .encode = encode,
+};

@@ -132,8 +132,8 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
   layer->output =
       read_whole (g_bytes_get_data (layer->input, NULL), g_bytes_get_size (layer->input));
   if (layer->output == NULL)
-    return kg_codec_fail (error, _("It is not one serialised string."));
-  kg_layer_require_identity (layer, _("The string is not encoded as Kryo would write it again."));
+    return kg_codec_fail (error, _ ("It is not one serialised string."));
+  kg_layer_require_identity (layer, _ ("The string is not encoded as Kryo would write it again."));
   return TRUE;
 }
 
@@ -167,5 +167,8 @@ encode (const KgLayer *layer, GBytes *output, GError **error)
 
 const KgCodec kg_codec_kryo_string = {
   .id = "kryo-string",
-  .name = N_("Kryo String"), .sniff = sniff, .decode = decode, .encode = encode,
-  };
+  .name = N_ ("Kryo String"),
+  .sniff = sniff,
+  .decode = decode,
+  .encode = encode,
+};

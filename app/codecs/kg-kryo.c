@@ -285,7 +285,7 @@ read_unknown (Parser *parser, KgNode *node)
   gsize length = scanner->length - scanner->position;
   g_autofree char *name = kg_label_new (node->type, strlen (node->type), 120);
   g_autofree char *reason =
-      g_strdup_printf (_("Kryo stores no names or types for the fields of %s."), name);
+      g_strdup_printf (_ ("Kryo stores no names or types for the fields of %s."), name);
   KgNode *found = kg_tree_add (scanner->tree, NULL, KG_NODE_LIST);
   KgNode *unread = kg_tree_add (scanner->tree, NULL, KG_NODE_BYTES);
 
@@ -298,10 +298,10 @@ read_unknown (Parser *parser, KgNode *node)
                            KG_NODE_STRING);
 
   node->kind = KG_NODE_OBJECT;
-  kg_node_set_name (found, _("text found"));
+  kg_node_set_name (found, _ ("text found"));
   if (found->first != NULL)
     kg_node_append (node, found);
-  kg_node_set_name (unread, _("unread bytes"));
+  kg_node_set_name (unread, _ ("unread bytes"));
   kg_node_set_slice (unread, KG_NODE_BYTES, rest, length);
   kg_node_append (node, unread);
 
@@ -408,7 +408,7 @@ read_class (Parser *parser)
   if (id != CLASS_BY_NAME)
     {
       kg_scanner_fail (scanner,
-                       _("A class is given by a number that only the application knows."));
+                       _ ("A class is given by a number that only the application knows."));
       return NULL;
     }
 
@@ -497,11 +497,14 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
   else if (!kg_scanner_finish (&scanner, layer, holder->first, error))
     return FALSE;
   if (layer->read_only == NULL)
-    layer->read_only = g_strdup (_("Of Kryo’s values, only plain strings can be edited."));
+    layer->read_only = g_strdup (_ ("Of Kryo’s values, only plain strings can be edited."));
   return TRUE;
 }
 
 const KgCodec kg_codec_kryo = {
   .id = "kryo",
-  .name = N_("Kryo"), .view = KG_VIEW_TREE, .sniff = sniff, .decode = decode,
-  };
+  .name = N_ ("Kryo"),
+  .view = KG_VIEW_TREE,
+  .sniff = sniff,
+  .decode = decode,
+};

@@ -143,5 +143,7 @@ encode (const KgLayer *layer, GBytes *output, GError **error)
 }
 
 const KgCodec kg_codec_lz4 = { .id = "lz4",
-                               .name =
-                                   N_("LZ4"), .sniff = sniff, .decode = decode, .encode = encode };
+                               .name = N_ ("LZ4"),
+                               .sniff = sniff,
+                               .decode = decode,
+                               .encode = encode };

@@ -244,5 +244,9 @@ edit (GString *out, const guint8 *source, const KgNode *node, const GString *tex
 
 const KgCodec kg_codec_msgpack = {
   .id = "msgpack",
-  .name = N_("MessagePack"), .view = KG_VIEW_TREE, .sniff = sniff, .decode = decode, .edit = edit,
-  };
+  .name = N_ ("MessagePack"),
+  .view = KG_VIEW_TREE,
+  .sniff = sniff,
+  .decode = decode,
+  .edit = edit,
+};

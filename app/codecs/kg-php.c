@@ -92,7 +92,7 @@ read_members (Parser *parser, KgNode *node)
       else if (kg_scanner_accept (scanner, "s:"))
         read_counted (scanner, &key, KG_NODE_STRING, "\"\";");
       else
-        kg_scanner_fail (scanner, _("A key is expected."));
+        kg_scanner_fail (scanner, _ ("A key is expected."));
       is_list = is_list && kg_node_get_integer (&key, &index) && (guint64) index == i;
       name_property (read_value (parser, node), &key, node->kind == KG_NODE_OBJECT);
     }
@@ -221,5 +221,9 @@ edit (GString *out, const guint8 *source, const KgNode *node, const GString *tex
 
 const KgCodec kg_codec_php = {
   .id = "php",
-  .name = N_("PHP"), .view = KG_VIEW_TREE, .sniff = sniff, .decode = decode, .edit = edit,
-  };
+  .name = N_ ("PHP"),
+  .view = KG_VIEW_TREE,
+  .sniff = sniff,
+  .decode = decode,
+  .edit = edit,
+};

@@ -467,11 +467,14 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
     kg_scanner_reject (&scanner);
   check_depth (&scanner, root);
   layer->read_only =
-      g_strdup (_("A pickle is a program, which is read here but never run or rewritten."));
+      g_strdup (_ ("A pickle is a program, which is read here but never run or rewritten."));
   return kg_scanner_finish (&scanner, layer, root, error);
 }
 
 const KgCodec kg_codec_pickle = {
   .id = "pickle",
-  .name = N_("pickle"), .view = KG_VIEW_TREE, .sniff = sniff, .decode = decode,
-  };
+  .name = N_ ("pickle"),
+  .view = KG_VIEW_TREE,
+  .sniff = sniff,
+  .decode = decode,
+};

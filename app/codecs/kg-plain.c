@@ -55,18 +55,22 @@ sniff_anything (const guint8 *data, gsize length)
 }
 
 const KgCodec kg_codec_text = { .id = "text",
-                                .name = N_("Text"), .view = KG_VIEW_TEXT, .sniff = sniff_text };
+                                .name = N_ ("Text"),
+                                .view = KG_VIEW_TEXT,
+                                .sniff = sniff_text };
 
 const KgCodec kg_codec_escaped = {
   .id = "escaped",
-  .name = N_("Escaped Text"),
-              .view = KG_VIEW_ESCAPED,
-              .sniff = sniff_escaped,
-              .decode = decode_escaped,
-              .encode = encode_escaped,
-  };
+  .name = N_ ("Escaped Text"),
+  .view = KG_VIEW_ESCAPED,
+  .sniff = sniff_escaped,
+  .decode = decode_escaped,
+  .encode = encode_escaped,
+};
 
 const KgCodec kg_codec_hex = { .id = "hex",
-                               .name = N_("Hex"), .view = KG_VIEW_HEX, .sniff = sniff_anything };
+                               .name = N_ ("Hex"),
+                               .view = KG_VIEW_HEX,
+                               .sniff = sniff_anything };
 
-const KgCodec kg_codec_bits = { .id = "bits", .name = N_("Bits"), .view = KG_VIEW_BITS };
+const KgCodec kg_codec_bits = { .id = "bits", .name = N_ ("Bits"), .view = KG_VIEW_BITS };

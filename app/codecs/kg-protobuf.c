@@ -146,11 +146,14 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
   root = kg_scanner_add (&scanner, NULL, KG_NODE_MAP);
   root->type = "message";
   read_message (&scanner, root, scanner.length, 0);
-  layer->read_only = g_strdup (_("Without its schema, the types of the fields are guesses."));
+  layer->read_only = g_strdup (_ ("Without its schema, the types of the fields are guesses."));
   return kg_scanner_finish (&scanner, layer, root, error);
 }
 
 const KgCodec kg_codec_protobuf = {
   .id = "protobuf",
-  .name = N_("Protobuf"), .view = KG_VIEW_TREE, .sniff = sniff, .decode = decode,
-  };
+  .name = N_ ("Protobuf"),
+  .view = KG_VIEW_TREE,
+  .sniff = sniff,
+  .decode = decode,
+};

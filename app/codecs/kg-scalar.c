@@ -68,7 +68,7 @@ kg_scalar_parse_real (const char *text, guint size, guint64 *bits, GError **erro
   if (end == text || *end != '\0' || !isfinite (size == 4 ? single.value : wide.value))
     {
       g_set_error (error, KG_CODEC_ERROR, KG_CODEC_ERROR_INVALID,
-                   _("Enter a number that fits a %u-bit float, such as 19.9."), size * 8);
+                   _ ("Enter a number that fits a %u-bit float, such as 19.9."), size * 8);
       return FALSE;
     }
   *bits = size == 4 ? single.bits : wide.bits;
@@ -81,7 +81,7 @@ kg_scalar_parse_integer (const char *text, gint64 min, gint64 max, gint64 *value
   if (g_ascii_string_to_signed (text, 10, min, max, value, NULL))
     return TRUE;
   g_set_error (error, KG_CODEC_ERROR, KG_CODEC_ERROR_INVALID,
-               _("Enter a whole number from %lld to %lld."), (long long) min, (long long) max);
+               _ ("Enter a whole number from %lld to %lld."), (long long) min, (long long) max);
   return FALSE;
 }
 
@@ -91,7 +91,7 @@ kg_scalar_parse_boolean (const char *text, gboolean *value, GError **error)
   *value = g_ascii_strcasecmp (text, "true") == 0;
   if (*value || g_ascii_strcasecmp (text, "false") == 0)
     return TRUE;
-  g_set_error (error, KG_CODEC_ERROR, KG_CODEC_ERROR_INVALID, _("Enter true or false."));
+  g_set_error (error, KG_CODEC_ERROR, KG_CODEC_ERROR_INVALID, _ ("Enter true or false."));
   return FALSE;
 }
 

@@ -30,9 +30,8 @@ fail_with (KgScanner *self, KgCodecError code, const char *reason)
     return;
   self->failed_at = self->position;
   /* Translators: %s is a sentence that gives the reason. */
-  g_set_error (&self->error, KG_CODEC_ERROR, code,
-               _("Reading stops at byte %lu of %lu. %s"), (gulong) self->position,
-                  (gulong) self->length, reason);
+  g_set_error (&self->error, KG_CODEC_ERROR, code, _ ("Reading stops at byte %lu of %lu. %s"),
+               (gulong) self->position, (gulong) self->length, reason);
 }
 
 void
@@ -46,7 +45,7 @@ kg_scanner_reject (KgScanner *self)
 {
   if (self->error == NULL && self->position > 0)
     self->position--;
-  kg_scanner_fail (self, _("The format does not allow what is there."));
+  kg_scanner_fail (self, _ ("The format does not allow what is there."));
 }
 
 static void
@@ -61,7 +60,7 @@ gboolean
 kg_scanner_finish (KgScanner *self, KgLayer *layer, KgNode *root, GError **error)
 {
   if (self->position < self->length)
-    kg_scanner_fail (self, _("More bytes follow the end of the value."));
+    kg_scanner_fail (self, _ ("More bytes follow the end of the value."));
   if (self->error != NULL)
     {
       g_propagate_error (error, g_error_copy (self->error));
@@ -89,7 +88,7 @@ const guint8 *
 kg_scanner_take (KgScanner *self, guint64 length)
 {
   if (length > self->length - self->position)
-    kg_scanner_fail (self, _("The value ends too early."));
+    kg_scanner_fail (self, _ ("The value ends too early."));
   if (self->error != NULL)
     return NULL;
   self->position += length;
@@ -167,7 +166,7 @@ gboolean
 kg_scanner_enter (KgScanner *self)
 {
   if (self->depth == KG_CODEC_MAX_DEPTH)
-    pass_limit (self, _("It is nested deeper than the limit of %lu levels."), KG_CODEC_MAX_DEPTH);
+    pass_limit (self, _ ("It is nested deeper than the limit of %lu levels."), KG_CODEC_MAX_DEPTH);
   self->depth += self->error == NULL;
   return self->error == NULL;
 }
@@ -184,7 +183,7 @@ kg_scanner_add (KgScanner *self, KgNode *parent, KgNodeKind kind)
   KgNode *node = kg_tree_add (self->tree, parent, kind);
 
   if (++self->n_nodes > self->options->max_nodes)
-    pass_limit (self, _("It has more parts than the limit of %lu."), self->options->max_nodes);
+    pass_limit (self, _ ("It has more parts than the limit of %lu."), self->options->max_nodes);
   if (self->n_nodes % NODES_BETWEEN_CANCEL_CHECKS == 0 && self->error == NULL)
     g_cancellable_set_error_if_cancelled (self->options->cancellable, &self->error);
   node->start = node->end = self->position;

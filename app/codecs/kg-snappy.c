@@ -146,7 +146,8 @@ encode (const KgLayer *layer, GBytes *output, GError **error)
   return g_string_free_to_bytes (out);
 }
 
-const KgCodec kg_codec_snappy = {
-  .id = "snappy",
-  .name = N_("Snappy"), .sniff = sniff, .decode = decode, .encode = encode
-  };
+const KgCodec kg_codec_snappy = { .id = "snappy",
+                                  .name = N_ ("Snappy"),
+                                  .sniff = sniff,
+                                  .decode = decode,
+                                  .encode = encode };

@@ -77,10 +77,13 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
 
   return time != NULL
          || kg_codec_fail (
-             error, _("It is not a count of seconds, or of parts of a second, since 1970."));
+             error, _ ("It is not a count of seconds, or of parts of a second, since 1970."));
 }
 
 const KgCodec kg_codec_timestamp = {
   .id = "timestamp",
-  .name = N_("Timestamp"), .view = KG_VIEW_TIMESTAMP, .sniff = sniff, .decode = decode,
-  };
+  .name = N_ ("Timestamp"),
+  .view = KG_VIEW_TIMESTAMP,
+  .sniff = sniff,
+  .decode = decode,
+};

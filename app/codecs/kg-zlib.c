@@ -113,12 +113,16 @@ sniff_deflate (const guint8 *data, gsize length)
   return usual ? KG_SIGN_STRONG : length >= 4 ? KG_SIGN_WEAK : KG_SIGN_NONE;
 }
 
-const KgCodec kg_codec_gzip = {
-  .id = "gzip",
-  .name = N_("gzip"), .sniff = sniff_gzip, .decode = decode, .encode = encode
-  };
+const KgCodec kg_codec_gzip = { .id = "gzip",
+                                .name = N_ ("gzip"),
+                                .sniff = sniff_gzip,
+                                .decode = decode,
+                                .encode = encode };
 
 const KgCodec kg_codec_deflate = {
   .id = "deflate",
-  .name = N_("deflate"), .sniff = sniff_deflate, .decode = decode, .encode = encode,
-  };
+  .name = N_ ("deflate"),
+  .sniff = sniff_deflate,
+  .decode = decode,
+  .encode = encode,
+};

@@ -50,7 +50,7 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
   ZSTD_freeDCtx (decoder);
   if (expanded && layer->variant > 0
       && kg_codec_read_big_endian (data, PREFIX_SIZE) != g_bytes_get_size (layer->output))
-    layer->read_only = g_strdup (_("Four bytes of unknown meaning precede the compressed data."));
+    layer->read_only = g_strdup (_ ("Four bytes of unknown meaning precede the compressed data."));
   return expanded;
 }
 
@@ -83,7 +83,8 @@ encode (const KgLayer *layer, GBytes *output, GError **error)
                                 (const int[]){ 3, 1, 2, 5, 6, 9, 10, 19, -1 });
 }
 
-const KgCodec kg_codec_zstd = {
-  .id = "zstd",
-  .name = N_("zstd"), .sniff = sniff, .decode = decode, .encode = encode
-  };
+const KgCodec kg_codec_zstd = { .id = "zstd",
+                                .name = N_ ("zstd"),
+                                .sniff = sniff,
+                                .decode = decode,
+                                .encode = encode };

@@ -72,8 +72,8 @@ explain_failure (KgConnection *self, const Call *call)
     }
   else if (call->effects.writes)
     kg_fail (&error, KG_STAGE_NONE, KG_ERROR_UNKNOWN_OUTCOME,
-             _("%s The change may or may not have been made, and was not sent again."),
-                self->end->message);
+             _ ("%s The change may or may not have been made, and was not sent again."),
+             self->end->message);
   else
     error = g_error_copy (self->end);
   return error;
@@ -134,7 +134,7 @@ return_cancelled (KgConnection *self)
         kg_connection_close (self);
     }
   for (guint i = 0; i < tasks->len; i++)
-    g_task_return_new_error (tasks->pdata[i], G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Cancelled."));
+    g_task_return_new_error (tasks->pdata[i], G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Cancelled."));
 }
 
 static gboolean
@@ -274,7 +274,7 @@ submit (KgConnection *self, GPtrArray *requests, GTask *task, GError **error)
     return kg_fail (error, KG_STAGE_NONE, KG_ERROR_LOST, "%s", self->end->message);
   if (task != NULL && (effects.streams || self->is_pushing))
     return kg_fail (error, KG_STAGE_NONE, KG_ERROR_INVALID,
-                    _("Subscriptions and MONITOR need a connection of their own."));
+                    _ ("Subscriptions and MONITOR need a connection of their own."));
 
   if (self->is_asking && task != NULL)
     owned = add_asking (owned, self->state);
@@ -358,8 +358,8 @@ void
 kg_connection_close (KgConnection *self)
 {
   if (self->end == NULL)
-    kg_fail (&self->end, KG_STAGE_NONE, KG_ERROR_LOST,
-             _("The connection to %s is closed."), self->address);
+    kg_fail (&self->end, KG_STAGE_NONE, KG_ERROR_LOST, _ ("The connection to %s is closed."),
+             self->address);
   self->must_report_end = FALSE;
   kg_pump_stop (self->pump);
 }

@@ -138,24 +138,24 @@ kg_fail_to_reach (GError **error, KgStage stage, const char *address, const GErr
     }
   if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CONNECTION_REFUSED))
     return kg_fail (error, stage, KG_ERROR_REFUSED,
-                    _("Connection refused: nothing is listening at %s."), address);
+                    _ ("Connection refused: nothing is listening at %s."), address);
   if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_TIMED_OUT))
-    return kg_fail (error, stage, KG_ERROR_TIMED_OUT,
-                    _("Timed out: %s does not answer."), address);
-  return kg_fail (error, stage, KG_ERROR_FAILED,
-                  _("Could not reach %s: %s"), address, cause->message);
+    return kg_fail (error, stage, KG_ERROR_TIMED_OUT, _ ("Timed out: %s does not answer."),
+                    address);
+  return kg_fail (error, stage, KG_ERROR_FAILED, _ ("Could not reach %s: %s"), address,
+                  cause->message);
 }
 
 const char *
 kg_stage_get_label (KgStage stage)
 {
   static const char *const labels[] = {
-    [KG_STAGE_NONE] = N_("Settings"),     [KG_STAGE_NAME] = N_("Host name"),
-                                                                 [KG_STAGE_TCP] = N_("Network"),       [KG_STAGE_SSH] = N_("SSH tunnel"),
-                                                                                                                             [KG_STAGE_TLS] = N_("TLS"),           [KG_STAGE_AUTH] = N_("Authentication"),
-                                                                                                                                                                                          [KG_STAGE_TOPOLOGY] = N_("Topology"),
-                                                                                                                                                                                          };
+    [KG_STAGE_NONE] = N_ ("Settings"),     [KG_STAGE_NAME] = N_ ("Host name"),
+    [KG_STAGE_TCP] = N_ ("Network"),       [KG_STAGE_SSH] = N_ ("SSH tunnel"),
+    [KG_STAGE_TLS] = N_ ("TLS"),           [KG_STAGE_AUTH] = N_ ("Authentication"),
+    [KG_STAGE_TOPOLOGY] = N_ ("Topology"),
+  };
 
   g_return_val_if_fail (stage < G_N_ELEMENTS (labels), NULL);
-  return _(labels[stage]);
+  return _ (labels[stage]);
 }

@@ -53,14 +53,14 @@ kg_guard_admit (KgConnectionState *state,
                         || (next.transaction_writes && kg_request_has_word (request, 0, "EXEC"));
 
       if (kg_request_get_length (request) == 0)
-        return kg_fail (error, KG_STAGE_NONE, KG_ERROR_INVALID, _("There is no command."));
+        return kg_fail (error, KG_STAGE_NONE, KG_ERROR_INVALID, _ ("There is no command."));
       if (writes && read_only)
         return refuse (request, KG_ERROR_READ_ONLY,
-                       _("This connection is read-only, so %s was not sent."), error);
+                       _ ("This connection is read-only, so %s was not sent."), error);
       if (flags & KG_COMMAND_UNREADABLE)
         return refuse (request, KG_ERROR_INVALID,
-                       _("%s was not sent: Keyglass could not read the replies that follow it."),
-                          error);
+                       _ ("%s was not sent: Keyglass could not read the replies that follow it."),
+                       error);
 
       effects->writes |= writes;
       effects->blocks |= (flags & KG_COMMAND_BLOCKS) && !next.in_transaction;
@@ -83,7 +83,7 @@ kg_guard_admit_shared (GPtrArray *requests, gboolean read_only, KgEffects *effec
     return FALSE;
   if (effects->blocks || effects->streams || state.in_transaction || state.is_watching
       || state.is_altered)
-    return refuse (requests->pdata[0], KG_ERROR_INVALID,
-                   _("%s needs a connection of its own."), error);
+    return refuse (requests->pdata[0], KG_ERROR_INVALID, _ ("%s needs a connection of its own."),
+                   error);
   return TRUE;
 }

@@ -57,9 +57,9 @@ read_word (const char *next, GString *word, GError **error)
 
   next = read_quoted (next, word);
   if (next == NULL)
-    kg_fail (error, KG_STAGE_NONE, KG_ERROR_INVALID, _("A quote is not closed."));
+    kg_fail (error, KG_STAGE_NONE, KG_ERROR_INVALID, _ ("A quote is not closed."));
   else if (*next != '\0' && !g_ascii_isspace (*next))
-    kg_fail (error, KG_STAGE_NONE, KG_ERROR_INVALID, _("A space must follow a closing quote."));
+    kg_fail (error, KG_STAGE_NONE, KG_ERROR_INVALID, _ ("A space must follow a closing quote."));
   else
     return next;
   return NULL;
@@ -86,7 +86,7 @@ kg_request_parse (const char *line, GError **error)
 
   if (kg_request_get_length (self) > 0)
     return g_steal_pointer (&self);
-  kg_fail (error, KG_STAGE_NONE, KG_ERROR_INVALID, _("There is no command."));
+  kg_fail (error, KG_STAGE_NONE, KG_ERROR_INVALID, _ ("There is no command."));
   return NULL;
 }
 

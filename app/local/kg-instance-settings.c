@@ -93,7 +93,7 @@ read_settings (GKeyFile *file, GError **error)
   if (read_number (file, "version", G_MAXINT, &bad) > FORMAT_VERSION)
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                           _("It was written by a newer Keyglass"));
+                           _ ("It was written by a newer Keyglass"));
       return NULL;
     }
   self->name = g_key_file_get_string (file, GROUP, "name", NULL);
@@ -112,7 +112,7 @@ read_settings (GKeyFile *file, GError **error)
   if (bad == NULL)
     return g_steal_pointer (&self);
 
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("“%s” is missing or not valid"), bad);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _ ("“%s” is missing or not valid"), bad);
   return NULL;
 }
 

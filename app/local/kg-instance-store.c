@@ -81,7 +81,7 @@ kg_instance_store_add_snapshot (KgInstanceStore *self, GFile *file)
 KgInstance *
 kg_instance_store_ensure_default (KgInstanceStore *self, GError **error)
 {
-  g_autoptr (KgInstanceSettings) settings = kg_instance_settings_new (_("Local"));
+  g_autoptr (KgInstanceSettings) settings = kg_instance_settings_new (_ ("Local"));
 
   for (guint i = 0; i < self->instances->len; i++)
     if (kg_instance_get_snapshot (self->instances->pdata[i]) == NULL)
@@ -92,7 +92,7 @@ kg_instance_store_ensure_default (KgInstanceStore *self, GError **error)
 KgInstanceSettings *
 kg_instance_store_suggest (KgInstanceStore *self)
 {
-  KgInstanceSettings *settings = kg_instance_settings_new (_("Local"));
+  KgInstanceSettings *settings = kg_instance_settings_new (_ ("Local"));
   guint number = 1;
 
   for (guint i = 0; i < self->instances->len; i++)
@@ -102,7 +102,7 @@ kg_instance_store_suggest (KgInstanceStore *self)
 
         settings->port = MIN (MAX (settings->port, port + 1), G_MAXUINT16);
         g_free (settings->name);
-        settings->name = g_strdup_printf (_("Local %u"), ++number);
+        settings->name = g_strdup_printf (_ ("Local %u"), ++number);
       }
   return settings;
 }

@@ -180,7 +180,7 @@ password_loaded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   else
     set_state (self, KG_INSTANCE_STOPPED,
                g_error_new_literal (G_IO_ERROR, G_IO_ERROR_NOT_INITIALIZED,
-                                    _("The keyring does not have this server’s password")));
+                                    _ ("The keyring does not have this server’s password")));
 }
 
 void

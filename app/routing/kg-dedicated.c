@@ -84,8 +84,9 @@ kg_dedicated_find_pinned (KgDedicated *self,
   return kg_fail (
       error, KG_STAGE_NONE, KG_ERROR_LOST,
       is_pinning (&self->lost_state)
-      ? _("The transaction was lost with its connection. Nothing is sent until EXEC or DISCARD ends it.")
-      : _("The transaction was lost with its connection, and none of it ran."));
+          ? _ (
+              "The transaction was lost with its connection. Nothing is sent until EXEC or DISCARD ends it.")
+          : _ ("The transaction was lost with its connection, and none of it ran."));
 }
 
 static gboolean

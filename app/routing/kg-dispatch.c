@@ -358,7 +358,7 @@ start_round (GTask *task)
           return;
         }
       kg_fail (&error, KG_STAGE_NONE, KG_ERROR_LOST, "%s",
-               cause != NULL ? cause->message : _("The Sentinels do not answer."));
+               cause != NULL ? cause->message : _ ("The Sentinels do not answer."));
     }
 
   for (guint i = 0; i < self->units->len; i++)

@@ -94,8 +94,8 @@ join (const KgRequest *request, const KgReply *replies, gsize first, guint count
                : kg_reply_new_array (g_steal_pointer (&gathered));
   if (sum == 0 || kg_request_is_read_only (request))
     return kg_reply_ref (failure);
-  message = g_strdup_printf (_("Only some of the keys were deleted: %s"),
-                                kg_reply_get_data (failure, NULL));
+  message = g_strdup_printf (_ ("Only some of the keys were deleted: %s"),
+                             kg_reply_get_data (failure, NULL));
   return kg_reply_new_error (KG_ERROR_UNKNOWN_OUTCOME, message);
 }
 

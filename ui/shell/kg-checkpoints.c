@@ -23,7 +23,7 @@ static guint rolled_back_signal;
 static const char *
 get_spare_name (void)
 {
-  return _("Before the last rollback");
+  return _ ("Before the last rollback");
 }
 
 static void
@@ -48,12 +48,12 @@ add_row (KgCheckpoints *self, const KgReply *entry)
   AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);
   GtkWidget *delete =
       g_object_new (GTK_TYPE_BUTTON, "icon-name", "user-trash-symbolic", "has-frame", FALSE,
-                    "tooltip-text", _("Delete Checkpoint"), NULL);
+                    "tooltip-text", _ ("Delete Checkpoint"), NULL);
 
   g_object_set (row, "title", name, "subtitle", note, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (delete), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Delete Checkpoint"), -1);
-  add_button (row, gtk_button_new_with_label (_("Roll Back")), "checkpoint.roll-back", name);
+                                  _ ("Delete Checkpoint"), -1);
+  add_button (row, gtk_button_new_with_label (_ ("Roll Back")), "checkpoint.roll-back", name);
   add_button (row, delete, "checkpoint.delete", name);
   gtk_list_box_append (self->rows, GTK_WIDGET (row));
 }
@@ -133,11 +133,12 @@ save_cb (GtkWidget *self, const char *action, GVariant *parameter)
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", name, "activates-default", TRUE, NULL);
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Checkpoint name"), -1);
+                                  _ ("Checkpoint name"), -1);
   g_object_set_data_full (G_OBJECT (entry), "kg-checkpoints", g_object_ref (self), g_object_unref);
-  kg_ask (self, &(KgQuestion){ .heading = _("Name the Checkpoint"), .child = entry,
-                                             .accept = _("_Save") },
-                               name_answered_cb, g_object_ref_sink (entry));
+  kg_ask (
+      self,
+      &(KgQuestion){ .heading = _ ("Name the Checkpoint"), .child = entry, .accept = _ ("_Save") },
+      name_answered_cb, g_object_ref_sink (entry));
 }
 
 static void
@@ -150,7 +151,7 @@ static void
 rolled_back_cb (GObject *instance, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (KgCheckpoints) self = user_data;
-  g_autofree char *text = g_strdup_printf (_("Rolled back to “%s”"), self->subject);
+  g_autofree char *text = g_strdup_printf (_ ("Rolled back to “%s”"), self->subject);
 
   if (!finish (self, instance, result))
     return;
@@ -158,8 +159,8 @@ rolled_back_cb (GObject *instance, GAsyncResult *result, gpointer user_data)
   if (g_str_equal (self->subject, get_spare_name ()))
     kg_toast (GTK_WIDGET (self), "%s", text);
   else
-    kg_toast_with_action (GTK_WIDGET (self), text,
-                          _("Undo"), undo_cb, g_object_ref (self), g_object_unref);
+    kg_toast_with_action (GTK_WIDGET (self), text, _ ("Undo"), undo_cb, g_object_ref (self),
+                          g_object_unref);
 }
 
 static void
@@ -210,14 +211,16 @@ delete_cb (GtkWidget *widget, const char *action, GVariant *name)
 {
   KgCheckpoints *self = KG_CHECKPOINTS (widget);
   g_autofree char *heading =
-      g_strdup_printf (_("Delete “%s”?"), g_variant_get_string (name, NULL));
+      g_strdup_printf (_ ("Delete “%s”?"), g_variant_get_string (name, NULL));
 
   kg_profile_set_text (&self->subject, g_variant_get_string (name, NULL));
-  kg_ask (widget, &(KgQuestion){
-                      .heading = heading,
-                      .body = _("The checkpoint is deleted for good. The keys stay as they are."),
-                                 .accept = _("_Delete"), .destructive = TRUE },
-                      delete_answered_cb, g_object_ref (self));
+  kg_ask (
+      widget,
+      &(KgQuestion){ .heading = heading,
+                     .body = _ ("The checkpoint is deleted for good. The keys stay as they are."),
+                     .accept = _ ("_Delete"),
+                     .destructive = TRUE },
+      delete_answered_cb, g_object_ref (self));
 }
 
 void
@@ -259,13 +262,11 @@ kg_checkpoints_init (KgCheckpoints *self)
 {
   self->rows = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "visible",
                              FALSE, "css-classes", (const char *[]){ "boxed-list", NULL }, NULL);
-  g_object_set (self, "title",
-                _("Checkpoints"), "description",
-                   _("Save all keys now, and return to them later."), "header-suffix",
-                      g_object_new (GTK_TYPE_BUTTON, "label",
-                                    _("Save Checkpoint…"), "valign", GTK_ALIGN_CENTER,
-                                       "action-name", "checkpoint.save", NULL),
-                                    NULL);
+  g_object_set (self, "title", _ ("Checkpoints"), "description",
+                _ ("Save all keys now, and return to them later."), "header-suffix",
+                g_object_new (GTK_TYPE_BUTTON, "label", _ ("Save Checkpoint…"), "valign",
+                              GTK_ALIGN_CENTER, "action-name", "checkpoint.save", NULL),
+                NULL);
   adw_preferences_group_add (ADW_PREFERENCES_GROUP (self), GTK_WIDGET (self->rows));
   g_signal_connect (self, "map", G_CALLBACK (reload), NULL);
 }

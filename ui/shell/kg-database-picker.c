@@ -160,9 +160,8 @@ new_popover (KgDatabasePicker *self)
 
   self->rows = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "css-classes",
                              (const char *[]){ "navigation-sidebar", NULL }, NULL);
-  gtk_list_box_set_placeholder (
-      self->rows,
-      g_object_new (GTK_TYPE_LABEL, "label", _("Loading…"), "height-request", 48, NULL));
+  gtk_list_box_set_placeholder (self->rows, g_object_new (GTK_TYPE_LABEL, "label", _ ("Loading…"),
+                                                          "height-request", 48, NULL));
   scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->rows, "hscrollbar-policy",
                            GTK_POLICY_NEVER, "propagate-natural-height", TRUE, "max-content-height",
                            500, "width-request", 240, NULL);
@@ -180,9 +179,9 @@ kg_database_picker_init (KgDatabasePicker *self)
       g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 18, NULL);
   self->button =
       g_object_new (GTK_TYPE_MENU_BUTTON, "child", self->label, "always-show-arrow", TRUE,
-                    "tooltip-text", _("Database"), "popover", new_popover (self), NULL);
+                    "tooltip-text", _ ("Database"), "popover", new_popover (self), NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->button), "flat");
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->button), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Database"), -1);
+                                  _ ("Database"), -1);
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->button));
 }

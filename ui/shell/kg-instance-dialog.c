@@ -67,11 +67,11 @@ read_form (KgInstanceDialog *self)
   g_free (settings->name);
   settings->name = g_strstrip (g_strdup (gtk_editable_get_text (self->name_row)));
   if (settings->name[0] == '\0')
-    return refuse (self->name_row, _("The server needs a name"));
+    return refuse (self->name_row, _ ("The server needs a name"));
   if (!read_number (self->port_row, G_MAXUINT16, &settings->port))
-    return refuse (self->port_row, _("The port must be a number from 1 to 65535"));
+    return refuse (self->port_row, _ ("The port must be a number from 1 to 65535"));
   if (!read_number (self->memory_row, G_MAXINT, &settings->max_memory_mb))
-    return refuse (self->memory_row, _("The memory limit must be a whole number of megabytes"));
+    return refuse (self->memory_row, _ ("The memory limit must be a whole number of megabytes"));
 
   /* A password that is still in the keyring shows as a blank, which must not remove it. */
   if (self->is_password_edited)
@@ -158,7 +158,7 @@ static void
 describe_config_file (KgInstanceDialog *self)
 {
   g_autofree char *path = g_filename_display_name (self->settings->config_file);
-  g_autofree char *markup = g_markup_printf_escaped (_("All other settings come from %s"), path);
+  g_autofree char *markup = g_markup_printf_escaped (_ ("All other settings come from %s"), path);
 
   adw_preferences_group_set_description (self->main_group, markup);
   gtk_widget_set_visible (GTK_WIDGET (self->password_row), FALSE);
@@ -181,7 +181,7 @@ present (GtkWidget *parent, KgInstanceSettings *settings, const char *title, con
     gtk_editable_set_text (self->password_row, settings->password);
   else if (settings->has_password)
     adw_preferences_row_set_title (ADW_PREFERENCES_ROW (self->password_row),
-                                   _("Password (unchanged)"));
+                                   _ ("Password (unchanged)"));
   gtk_switch_set_active (self->start_switch, settings->start_with_app);
   adw_combo_row_set_selected (self->persistence_row, settings->persistence);
   adw_combo_row_set_selected (self->policy_row, settings->memory_policy);
@@ -198,7 +198,7 @@ kg_instance_dialog_present (GtkWidget *parent, KgInstance *instance)
 {
   KgInstanceDialog *self =
       present (parent, kg_instance_settings_copy (kg_instance_get_settings (instance)),
-               _("Server Settings"), _("_Save"));
+               _ ("Server Settings"), _ ("_Save"));
 
   self->instance = g_object_ref (instance);
   return self;
@@ -208,7 +208,7 @@ KgInstanceDialog *
 kg_instance_dialog_present_new (GtkWidget *parent, KgInstanceStore *store)
 {
   KgInstanceDialog *self =
-      present (parent, kg_instance_store_suggest (store), _("New Local Server"), _("C_reate"));
+      present (parent, kg_instance_store_suggest (store), _ ("New Local Server"), _ ("C_reate"));
 
   self->store = g_object_ref (store);
   return self;

@@ -43,9 +43,9 @@ exported_cb (GObject *instance, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
 
   if (kg_instance_export_finish (KG_INSTANCE (instance), result, &error))
-    kg_toast (self->parent, _("Exported"));
+    kg_toast (self->parent, _ ("Exported"));
   else
-    kg_tell (self->parent, _("Could Not Export"), error->message);
+    kg_tell (self->parent, _ ("Could Not Export"), error->message);
 }
 
 static void
@@ -58,7 +58,7 @@ file_chosen_cb (GFile *file, gpointer user_data)
       export_free (self);
       return;
     }
-  kg_toast (self->parent, _("Exporting…"));
+  kg_toast (self->parent, _ ("Exporting…"));
   kg_instance_export_async (self->instance, targets[self->target].name, file, exported_cb, self);
 }
 
@@ -68,7 +68,7 @@ answered_cb (KgAnswer answer, gpointer user_data)
   Export *self = user_data;
 
   if (answer == KG_ANSWER_ACCEPT)
-    kg_choose_file_to_save (self->parent, _("Export RDB File"), "dump.rdb", file_chosen_cb, self);
+    kg_choose_file_to_save (self->parent, _ ("Export RDB File"), "dump.rdb", file_chosen_cb, self);
   else
     export_free (self);
 }
@@ -96,16 +96,17 @@ kg_instance_export_present (GtkWidget *parent, KgInstance *instance)
     {
       GtkWidget *choice = g_object_new (GTK_TYPE_CHECK_BUTTON, "group", first, "active", i == 0,
                                         "valign", GTK_ALIGN_CENTER, NULL);
-      AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "title",
-                                        _(targets[i].title), "subtitle",
-                                           _(targets[i].note), "activatable-widget", choice, NULL);
+      AdwActionRow *row =
+          g_object_new (ADW_TYPE_ACTION_ROW, "title", _ (targets[i].title), "subtitle",
+                        _ (targets[i].note), "activatable-widget", choice, NULL);
 
       first = first != NULL ? first : choice;
       adw_action_row_add_prefix (row, choice);
       gtk_list_box_append (GTK_LIST_BOX (list), GTK_WIDGET (row));
       g_signal_connect (choice, "toggled", G_CALLBACK (target_toggled_cb), self);
     }
-  kg_ask (parent, &(KgQuestion){ .heading = _("Export for Which Server?"), .child = list,
-                                               .accept = _("C_ontinue") },
-                                 answered_cb, self);
+  kg_ask (parent,
+          &(KgQuestion){
+              .heading = _ ("Export for Which Server?"), .child = list, .accept = _ ("C_ontinue") },
+          answered_cb, self);
 }

@@ -34,7 +34,7 @@ parse_argument (KgInvocation *self, const char *argument, const char *folder, GE
   self->snapshot = g_file_new_for_commandline_arg_and_cwd (argument, folder);
   return g_file_query_file_type (self->snapshot, 0, NULL) == G_FILE_TYPE_REGULAR
          || refuse (error,
-                    _("The argument is neither a file nor a URL such as redis://host:6379"));
+                    _ ("The argument is neither a file nor a URL such as redis://host:6379"));
 }
 
 static gboolean
@@ -53,13 +53,13 @@ parse (KgInvocation *self, GVariantDict *options, const char *folder, GError **e
       self->is_local + has_host + (arguments != NULL ? g_strv_length ((GStrv) arguments) : 0);
 
   if (n_targets > 1)
-    return refuse (error, _("Give only one of a URL, a file, --host and --local"));
+    return refuse (error, _ ("Give only one of a URL, a file, --host and --local"));
   if (n_targets == 0 && self->key != NULL)
-    return refuse (error, _("--key needs a URL, a file, --host or --local"));
+    return refuse (error, _ ("--key needs a URL, a file, --host or --local"));
   if (has_port && !has_host && !self->is_local)
-    return refuse (error, _("--port needs --local or --host"));
+    return refuse (error, _ ("--port needs --local or --host"));
   if (has_port && (self->port < 1 || self->port > G_MAXUINT16))
-    return refuse (error, _("--port must be from 1 to 65535"));
+    return refuse (error, _ ("--port must be from 1 to 65535"));
 
   self->profile = kg_profile_new_from_options (options, folder, &self->save, &profile_error);
   if (profile_error != NULL)

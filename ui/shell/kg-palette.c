@@ -53,7 +53,7 @@ add_commands (Palette *self, GActionGroup *actions)
       if (command->accelerator != NULL
           && gtk_accelerator_parse (command->accelerator, &key, &modifiers))
         keys = gtk_accelerator_get_label (key, modifiers);
-      add_row (self, _(command->title), keys, name, target);
+      add_row (self, _ (command->title), keys, name, target);
     }
 }
 
@@ -63,18 +63,15 @@ add_servers (Palette *self, KgProfileStore *profiles, KgInstanceStore *instances
   KgInstance *instance;
 
   for (guint i = 0; (instance = kg_instance_store_get (instances, i)) != NULL; i++)
-    add_row (self, kg_instance_get_settings (instance)->name,
-             _("Local server"), "win.show-instance",
-                g_variant_new_string (kg_instance_get_id (instance)));
+    add_row (self, kg_instance_get_settings (instance)->name, _ ("Local server"),
+             "win.show-instance", g_variant_new_string (kg_instance_get_id (instance)));
   for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (profiles)); i++)
     {
       g_autoptr (KgProfile) profile = g_list_model_get_item (G_LIST_MODEL (profiles), i);
       g_autofree char *title = kg_profile_dup_title (profile);
 
-      add_row (self, title,
-               profile->production
-               ? _("Production")
-               : _("Connection"), "win.show-connection", g_variant_new_string (profile->id));
+      add_row (self, title, profile->production ? _ ("Production") : _ ("Connection"),
+               "win.show-connection", g_variant_new_string (profile->id));
     }
 }
 
@@ -164,9 +161,9 @@ palette_new (GtkWindow *parent)
   GtkScrolledWindow *scroller;
 
   self->entry = g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text",
-                              _("Command, server or key name"), NULL);
+                              _ ("Command, server or key name"), NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Command, server or key name"), -1);
+                                  _ ("Command, server or key name"), -1);
   self->rows = GTK_LIST_BOX (gtk_list_box_new ());
   gtk_widget_add_css_class (GTK_WIDGET (self->rows), "navigation-sidebar");
   scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->rows, "vexpand", TRUE,
@@ -174,10 +171,9 @@ palette_new (GtkWindow *parent)
   self->adjustment = gtk_scrolled_window_get_vadjustment (scroller);
   gtk_box_append (box, GTK_WIDGET (self->entry));
   gtk_box_append (box, GTK_WIDGET (scroller));
-  self->window = g_object_new (ADW_TYPE_WINDOW, "title",
-                               _("Command Palette"), "content", box, "transient-for", parent,
-                                  "modal", TRUE, "destroy-with-parent", TRUE, "default-width", 520,
-                                  "default-height", 400, NULL);
+  self->window = g_object_new (ADW_TYPE_WINDOW, "title", _ ("Command Palette"), "content", box,
+                               "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE,
+                               "default-width", 520, "default-height", 400, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->window), "palette");
   g_object_set_data_full (G_OBJECT (self->window), "kg-palette", self, g_free);
 
@@ -200,11 +196,11 @@ kg_palette_present (GtkWindow *window,
 
   for (const KgTool *tool = kg_tools; session != NULL && tool->id != NULL; tool++)
     if (kg_tool_suits (tool, session))
-      add_row (self, _(tool->title), _("Tool"), "win.tool", g_variant_new_string (tool->id));
+      add_row (self, _ (tool->title), _ ("Tool"), "win.tool", g_variant_new_string (tool->id));
   add_servers (self, profiles, instances);
   add_commands (self, G_ACTION_GROUP (window));
   if (session != NULL)
-    self->key_row = add_row (self, _("Open the Key of This Name"), NULL, "win.open-key", NULL);
+    self->key_row = add_row (self, _ ("Open the Key of This Name"), NULL, "win.open-key", NULL);
   changed_cb (self);
   gtk_window_present (self->window);
 }

@@ -25,7 +25,7 @@ dup_subtitle (KgProfile *profile, KgSession *session, const char *title)
   if (topology != KG_TOPOLOGY_SINGLE)
     g_strv_builder_add (builder, topology == KG_TOPOLOGY_CLUSTER ? "Cluster" : "Sentinel");
   if (session != NULL && kg_session_get_read_only (session))
-    g_strv_builder_add (builder, _("Read-only"));
+    g_strv_builder_add (builder, _ ("Read-only"));
   parts = g_strv_builder_end (builder);
   return g_strjoinv (" · ", parts);
 }
@@ -59,7 +59,7 @@ static void
 update_lock (KgWindow *self, KgSession *session)
 {
   gboolean is_locked = session != NULL && kg_session_get_read_only (session);
-  const char *label = is_locked ? _("Allow Writes") : _("Make Read-Only");
+  const char *label = is_locked ? _ ("Allow Writes") : _ ("Make Read-Only");
 
   gtk_widget_set_visible (GTK_WIDGET (self->lock_button), session != NULL);
   gtk_button_set_icon_name (self->lock_button,
@@ -80,7 +80,7 @@ fill_tools_menu (GtkMenuButton *button, gpointer user_data)
       {
         g_autofree char *action = g_strconcat ("win.tool::", tool->id, NULL);
 
-        g_menu_append (menu, _(tool->title), action);
+        g_menu_append (menu, _ (tool->title), action);
       }
   gtk_menu_button_set_menu_model (button, G_MENU_MODEL (menu));
 }

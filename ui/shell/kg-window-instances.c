@@ -22,7 +22,7 @@ kg_window_start_local (KgWindow *self, int port)
 
   if (instance == NULL)
     {
-      kg_tell (GTK_WIDGET (self), _("Could Not Create the Local Server"), error->message);
+      kg_tell (GTK_WIDGET (self), _ ("Could Not Create the Local Server"), error->message);
       return;
     }
   if (port != 0)
@@ -65,14 +65,14 @@ config_chosen_cb (GFile *file, gpointer user_data)
   if (instance != NULL)
     start_and_show (self, instance);
   else
-    kg_tell (GTK_WIDGET (self), _("Could Not Use This Configuration"), error->message);
+    kg_tell (GTK_WIDGET (self), _ ("Could Not Use This Configuration"), error->message);
 }
 
 static void
 open_config_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  kg_choose_file_to_open (self, _("New Server from redis.conf"), "conf", config_chosen_cb,
-                                   g_object_ref (self));
+  kg_choose_file_to_open (self, _ ("New Server from redis.conf"), "conf", config_chosen_cb,
+                          g_object_ref (self));
 }
 
 static void
@@ -87,8 +87,8 @@ snapshot_chosen_cb (GFile *file, gpointer user_data)
 static void
 open_snapshot_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  kg_choose_file_to_open (self, _("Open RDB File"), "rdb", snapshot_chosen_cb,
-                                   g_object_ref (self));
+  kg_choose_file_to_open (self, _ ("Open RDB File"), "rdb", snapshot_chosen_cb,
+                          g_object_ref (self));
 }
 
 static KgInstance *
@@ -126,7 +126,7 @@ remove_stopped (KgWindow *self, KgInstance *instance)
     return;
   g_signal_handlers_disconnect_by_func (instance, remove_stopped, self);
   if (!kg_instance_store_remove (self->instances, instance, &error))
-    kg_tell (GTK_WIDGET (self), _("Could Not Delete the Server"), error->message);
+    kg_tell (GTK_WIDGET (self), _ ("Could Not Delete the Server"), error->message);
   else if (place != NULL)
     kg_window_remove_place (place);
 }
@@ -145,8 +145,8 @@ failed_stop_cb (KgWindow *self, KgInstance *instance)
 {
   g_signal_handlers_disconnect_by_func (instance, failed_stop_cb, self);
   if (kg_instance_get_error (instance) != NULL)
-    kg_tell (GTK_WIDGET (self), _("The Server Could Not Save Its Data and Keeps Running"),
-                                   kg_instance_get_error (instance)->message);
+    kg_tell (GTK_WIDGET (self), _ ("The Server Could Not Save Its Data and Keeps Running"),
+             kg_instance_get_error (instance)->message);
 }
 
 static void
@@ -198,12 +198,13 @@ delete_cb (GSimpleAction *action, GVariant *id, gpointer user_data)
   if (instance == NULL)
     return;
   kg_window_show_instance (self, instance);
-  heading = g_strdup_printf (_("Delete “%s”?"), kg_instance_get_settings (instance)->name);
+  heading = g_strdup_printf (_ ("Delete “%s”?"), kg_instance_get_settings (instance)->name);
   kg_ask (GTK_WIDGET (self),
           &(KgQuestion){ .heading = heading,
-                         .body = _("All its keys and checkpoints will be deleted for good."),
-                                    .accept = _("_Delete"), .destructive = TRUE },
-                         delete_answered_cb, g_object_ref (self->place));
+                         .body = _ ("All its keys and checkpoints will be deleted for good."),
+                         .accept = _ ("_Delete"),
+                         .destructive = TRUE },
+          delete_answered_cb, g_object_ref (self->place));
 }
 
 void

@@ -13,7 +13,7 @@ kg_format_count (guint64 count)
   g_string_printf (text, "%" G_GUINT64_FORMAT, count);
   for (gssize at = (gssize) text->len - 3; at > 0; at -= 3)
     /* Translators: this stands between groups of three digits, as in 1,000,000. */
-    g_string_insert (text, at, C_("thousands separator", ","));
+    g_string_insert (text, at, C_ ("thousands separator", ","));
   return g_string_free (text, FALSE);
 }
 
@@ -43,7 +43,7 @@ kg_format_ttl (gint64 milliseconds)
       g_autofree char *days = kg_format_count (seconds / DAY);
 
       /* Translators: a time to live in days and hours. */
-      return g_strdup_printf (_("%s d %d h"), days, hours);
+      return g_strdup_printf (_ ("%s d %d h"), days, hours);
     }
   if (hours > 0)
     return g_strdup_printf ("%d:%02d:%02d", hours, minutes, (int) (seconds % 60));

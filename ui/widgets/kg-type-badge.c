@@ -71,5 +71,5 @@ kg_type_badge_set_key_type (KgTypeBadge *self, const char *type)
   valid = g_utf8_make_valid (type != NULL ? type : "", -1);
   upper = g_ascii_strup (valid, -1);
   /* Translators: a short badge on a key that has expired or was deleted. */
-  show (self, g_str_equal (valid, "none") ? _("GONE") : upper, NULL);
+  show (self, g_str_equal (valid, "none") ? _ ("GONE") : upper, NULL);
 }
