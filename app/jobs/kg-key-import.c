@@ -33,6 +33,22 @@ skip_preamble (char *text)
   return text + strspn (text, " \r\n");
 }
 
+static gboolean
+starts_like_command (const char *line)
+{
+  return g_ascii_isalpha (line[0]) && strchr (" \r\n", line[strcspn (line, " ,;\t\r\n")]) != NULL;
+}
+
+/* A title above a table would pass for a command. */
+static gboolean
+has_late_header (const char *text)
+{
+  while (*(text += strcspn (text, "\r\n")) != '\0')
+    if (!starts_like_command (++text) && kg_csv_is_table_header (text))
+      return TRUE;
+  return FALSE;
+}
+
 gboolean
 kg_key_file_detect (GFile *file, KgKeyFileFormat *format, GError **error)
 {
@@ -56,8 +72,9 @@ kg_key_file_detect (GFile *file, KgKeyFileFormat *format, GError **error)
     *format = KG_KEY_FILE_CSV;
   else if (kg_csv_is_dump_row (text))
     *format = KG_KEY_FILE_DUMP;
-  else if (text[0] == '*' || text[0] == '#'
-           || (g_ascii_isalpha (text[0]) && strchr (" \r\n", text[strcspn (text, " ,;\t\r\n")])))
+  else if (text[0] != '*' && has_late_header (text))
+    return refuse (error, _ ("The names of the columns must be in the first row. Remove the rows above them."));
+  else if (text[0] == '*' || text[0] == '#' || starts_like_command (text))
     *format = KG_KEY_FILE_COMMANDS;
   else
     return refuse (error,
@@ -92,11 +109,10 @@ static char *
 cut_line (char **cursor, const char *end)
 {
   char *line = *cursor;
-  char *stop = memchr (line, '\n', end - line);
+  char *stop = line + strcspn (line, "\r\n");
 
-  *cursor = stop != NULL ? stop + 1 : (char *) end;
-  if (stop != NULL)
-    *stop = '\0';
+  *cursor = stop + (stop < end) + g_str_has_prefix (stop, "\r\n");
+  *stop = '\0';
   return g_strstrip (line);
 }
 

@@ -150,12 +150,20 @@ find_separator (const char *line)
   return found == ';' || found == '\t' ? found : ',';
 }
 
+static gboolean
+names_column (const char *cell, const char *name)
+{
+  g_autofree char *words = g_strdelimit (g_strstrip (g_strdup (cell)), " -", '_');
+
+  return g_ascii_strcasecmp (words, name) == 0;
+}
+
 /* Returns -1 if there is none. */
 static int
 find_column (GPtrArray *header, const char *name)
 {
   for (guint i = 0; header != NULL && i < header->len; i++)
-    if (g_ascii_strcasecmp (g_strstrip (header->pdata[i]), name) == 0)
+    if (names_column (header->pdata[i], name))
       return (int) i;
   return -1;
 }

@@ -4,6 +4,9 @@
 
 #include <glib/gi18n.h>
 
+/* In 2001. An earlier time is one in seconds, or a TTL. */
+#define EARLIEST_TIME G_GINT64_CONSTANT (1000000000000)
+
 #define FORMAT_VERSION 1
 
 gboolean
@@ -167,6 +170,9 @@ parse_record (JsonNode *root, GError **error)
   if (deadline != NULL && (!holds (deadline, G_TYPE_INT64) || json_node_get_int (deadline) <= 0))
     return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("“expires_at” is not a time"));
 
+  if (deadline != NULL ? json_node_get_int (deadline) < EARLIEST_TIME : kg_document_find (root, "ttl") != NULL)
+    return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("An expiry must be “expires_at”, in milliseconds since 1970"));
+
   record = kg_record_new (g_steal_pointer (&key), type);
   record->deadline = deadline != NULL ? json_node_get_int (deadline) : 0;
   if (!(type == KG_RECORD_STRING || type == KG_RECORD_DUMP
@@ -192,7 +198,11 @@ has_escaped_nul (const char *line)
 KgRecord *
 kg_record_parse_json (const char *line, GError **error)
 {
-  g_autoptr (JsonNode) root = kg_document_parse_json (line, NULL);
+  /* Outside an array, the parser takes several values in a row and keeps only one. */
+  g_autofree char *text = g_strconcat ("[", line, "]", NULL);
+  g_autoptr (JsonNode) array = kg_document_parse_json (text, NULL);
+  g_autoptr (GList) values = kg_document_list (array);
+  JsonNode *root = values != NULL && values->next == NULL ? values->data : NULL;
   JsonNode *version = kg_document_find (root, "keyglass");
 
   if (root == NULL)

@@ -244,7 +244,13 @@ static const struct
     "The column “ttl” is not read. Give times in “expires_at”, or remove it.", "DBSIZE", "0" },
   { "SET a 1\nMULTI\nSET b 2\n", "Command 4: The file ends after MULTI, without EXEC", "DBSIZE",
     "0" },
+  { "SET a 1\nSET b id,key,value\n", "2 0 0", "GET b", "id,key,value" },
   { "MULTI\nSET a x\nINCR a\nEXEC\n", "3 0 1", "GET a", "x" },
+  { "Key,Value,Expires At\na,1,2001-01-01 10:00:00\n", "0 1 0", "DBSIZE", "0" },
+  { "{\"key\":\"a\",\"value\":\"1\"}\r{\"key\":\"b\",\"value\":\"2\"}\r", "2 0 0", "MGET a b", "[1, 2]" },
+  { "{\"key\":\"a\",\"value\":\"1\"}{\"key\":\"b\",\"value\":\"2\"}", "0 0 1", "DBSIZE", "0" },
+  { "{\"key\":\"a\",\"value\":\"1\",\"ttl\":60}", "0 0 1", "DBSIZE", "0" },
+  { "{\"key\":\"a\",\"value\":\"1\",\"expires_at\":4000000000}", "0 0 1", "DBSIZE", "0" },
   { "key,value\na,1\na,2\n", "Row 3: An earlier row gives this key another value", "DBSIZE", "0" },
   { "key,value,expires_at\na,1,2001-01-01 10:00:00\n", "0 1 0", "DBSIZE", "0" },
   { "key,type,field,value\nz,zset,a,1\nz,zset,b,high\n", "0 0 1", "DBSIZE", "0" },
@@ -273,6 +279,9 @@ test_files_as_users_save_them (void)
       assert_run (new_import (database, file, FALSE), files[i].outcome);
       test_assert_reply (database, files[i].probe, files[i].reply);
     }
+
+  test_write_file (redis->folder, "keys", "Set prices 2030\r\n\r\nkey,value\r\na,1\r\n");
+  g_assert_false (kg_key_file_detect (file, &(KgKeyFileFormat){ 0 }, NULL));
 }
 
 static void
