@@ -73,7 +73,9 @@ kg_key_file_detect (GFile *file, KgKeyFileFormat *format, GError **error)
   else if (kg_csv_is_dump_row (text))
     *format = KG_KEY_FILE_DUMP;
   else if (text[0] != '*' && has_late_header (text))
-    return refuse (error, _ ("The names of the columns must be in the first row. Remove the rows above them."));
+    return refuse (
+        error,
+        _ ("The names of the columns must be in the first row. Remove the rows above them."));
   else if (text[0] == '*' || text[0] == '#' || starts_like_command (text))
     *format = KG_KEY_FILE_COMMANDS;
   else

@@ -170,8 +170,10 @@ parse_record (JsonNode *root, GError **error)
   if (deadline != NULL && (!holds (deadline, G_TYPE_INT64) || json_node_get_int (deadline) <= 0))
     return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("“expires_at” is not a time"));
 
-  if (deadline != NULL ? json_node_get_int (deadline) < EARLIEST_TIME : kg_document_find (root, "ttl") != NULL)
-    return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("An expiry must be “expires_at”, in milliseconds since 1970"));
+  if (deadline != NULL ? json_node_get_int (deadline) < EARLIEST_TIME
+                       : kg_document_find (root, "ttl") != NULL)
+    return refuse (error, G_IO_ERROR_INVALID_DATA,
+                   _ ("An expiry must be “expires_at”, in milliseconds since 1970"));
 
   record = kg_record_new (g_steal_pointer (&key), type);
   record->deadline = deadline != NULL ? json_node_get_int (deadline) : 0;

@@ -111,6 +111,26 @@ check_clients (KgDatabase *database)
 }
 
 static void
+check_slow_log (KgDatabase *database)
+{
+  g_auto (GStrv) primaries = kg_session_dup_primaries (kg_database_get_session (database));
+  guint16 port = (guint16) g_ascii_strtoull (strrchr (primaries[0], ':') + 1, NULL, 10);
+
+  test_node_tell (port, NULL, "CONFIG SET slowlog-log-slower-than 0");
+  test_node_tell (port, NULL, "ECHO slowly");
+  test_node_tell (port, NULL, "CONFIG SET slowlog-log-slower-than -1");
+  test_watch_show (kg_slow_log_panel_new (database));
+  test_ui_wait_for (NULL, "ECHO slowly");
+}
+
+static void
+check_users (KgDatabase *database)
+{
+  test_watch_show (kg_users_panel_new (database));
+  test_ui_wait_for (NULL, "default");
+}
+
+static void
 check_monitor (KgDatabase *database, TestCluster *cluster)
 {
   test_watch_show (kg_monitor_panel_new (database));
@@ -133,9 +153,9 @@ check_monitor (KgDatabase *database, TestCluster *cluster)
 static void
 test_panels (void)
 {
-  void (*const checks[]) (KgDatabase *) = { check_console, check_lua,    check_overview,
-                                            check_doctor,  check_events, check_pubsub,
-                                            check_clients };
+  void (*const checks[]) (KgDatabase *) = { check_console, check_lua,      check_overview,
+                                            check_doctor,  check_events,   check_pubsub,
+                                            check_clients, check_slow_log, check_users };
   g_autoptr (TestCluster) cluster = test_cluster_start (NULL);
   g_autoptr (KgDatabase) database = test_database_open (cluster->nodes[0]->port);
 

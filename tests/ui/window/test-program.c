@@ -2,6 +2,7 @@
 
 #include "test-main.h"
 
+#include "kg-launch.h"
 #include "test-node.h"
 
 #include <signal.h>
@@ -82,10 +83,40 @@ test_url_and_key (void)
   g_assert_true (g_file_test (state, G_FILE_TEST_EXISTS));
 }
 
+static void
+test_start_with_app_after_a_kill (void)
+{
+  g_autofree char *program = dup_program ();
+  g_autofree char *folder =
+      g_build_filename (g_get_user_data_dir (), "keyglass", "instances", "shop", NULL);
+  guint16 port = test_free_port ();
+  GSubprocess *process;
+
+  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
+  test_write_file (folder, "instance.ini",
+                   "[Instance]\nversion=1\nname=Shop\nport=%u\ncreated=1798761600000000\n"
+                   "start-with-app=true\nhas-password=false\nmax-memory-mb=0\n"
+                   "memory-policy=noeviction\npersistence=every-write\n",
+                   port);
+  process = test_process_start ((const char *[]){ program, NULL });
+  g_assert_true (test_process_wait_for_port (process, port));
+  test_node_tell (port, NULL, "SET order paid");
+  g_subprocess_force_exit (process);
+  g_assert_true (g_subprocess_wait (process, NULL, NULL));
+  g_object_unref (process);
+
+  process = test_process_start ((const char *[]){ program, NULL });
+  g_assert_true (test_process_wait_for_port (process, port));
+  g_assert_true (test_node_says (port, NULL, "GET order", "paid"));
+  end_cleanly (process);
+  g_assert_true (kg_folder_remove (folder, NULL));
+}
+
 void
 add_program_tests (void)
 {
   g_test_add_func ("/program/bad-arguments", test_bad_arguments);
   g_test_add_func ("/program/local-server-keeps-its-data", test_local_server_keeps_its_data);
+  g_test_add_func ("/program/start-with-app-after-a-kill", test_start_with_app_after_a_kill);
   g_test_add_func ("/program/url-and-key", test_url_and_key);
 }
