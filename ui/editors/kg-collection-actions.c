@@ -97,7 +97,7 @@ make_field_ttl (KgForm *form, char **description, GError **error)
 
   edit = kg_edit_new (kg_form_get_key (form), "hash");
   kg_edit_change_field_ttl (edit, field, ttl);
-  *description = kg_sentence_about (
+  *description = kg_sentence_about_field (
       ttl == KG_TTL_NONE ? _ ("Removed the TTL of “%s”") : _ ("Set the TTL of “%s”"), field);
   return edit;
 }

@@ -395,7 +395,8 @@ kg_collection_editor_make_edit (KgEditor *editor, GBytes *value, char **descript
   if ((self->saving = kg_element_pane_dup_changed (self->pane, value, error)) == NULL)
     return NULL;
 
-  *description = kind == KG_KIND_HASH ? kg_sentence_about (_ ("Saved “%s”"), self->saving->name)
+  *description = kind == KG_KIND_HASH
+                     ? kg_sentence_about_field (_ ("Saved “%s”"), self->saving->name)
                  : kind == KG_KIND_LIST ? g_strdup (_ ("Saved the item"))
                                         : g_strdup (_ ("Saved the member"));
   return kg_element_new_change (open, kg_key_get_name (get_key (self)), kind, self->saving);

@@ -77,6 +77,15 @@ kg_sentence_about (const char *format, GBytes *name)
   return g_strdup_printf (format, label);
 }
 
+char *
+kg_sentence_about_field (const char *format, GBytes *field)
+{
+  g_autofree char *label = kg_label_preview (g_bytes_get_data (field, NULL),
+                                             g_bytes_get_size (field), KG_QUOTED_LENGTH, NULL);
+
+  return g_strdup_printf (format, label);
+}
+
 gpointer
 kg_refuse (GError **error, const char *message)
 {

@@ -43,6 +43,8 @@ void kg_commit_undo (GtkWidget *parent, KgDatabase *database, guint64 history_id
 
 /* @format with its one %s replaced by the label of a key, field or member. */
 char *kg_sentence_about (const char *format, GBytes *name);
+/* The same for a field, whose name may be in any format. */
+char *kg_sentence_about_field (const char *format, GBytes *field);
 
 /* Sets @error to @message, and returns NULL. */
 gpointer kg_refuse (GError **error, const char *message);

@@ -81,12 +81,31 @@ test_new_field_follows_kryo (void)
   test_run (test_other, "HSET h \"\\x03on\\xe5\" \"\\x03te\\xe1\"");
   page = test_page_open ("h");
   test_ui_wait_for (page, "Kryo String");
+  test_page_type_value ("oolong");
+  test_page_save (page);
+  test_ui_wait_for (NULL, "Saved “one”");
   test_ui_click (page, "Add Row");
   test_ui_type (NULL, "Field", "two");
   test_page_type_value ("milk");
-  test_ui_screenshot ("editors-add-kryo");
   test_ui_click (NULL, "Add");
   test_page_wait_for_reply ("HSTRLEN h \"\\x03tw\\xef\"", "5");
+}
+
+static void
+test_divider_covers_nothing (void)
+{
+  GtkWidget *paned, *child;
+  graphene_rect_t bounds;
+
+  test_run (test_other, "HSET h a one");
+  test_page_open ("h");
+  test_page_wait_for_value ("one");
+  paned = test_ui_find_type (NULL, GTK_TYPE_PANED);
+  child = gtk_widget_get_first_child (paned);
+  while (!g_str_equal (gtk_widget_get_css_name (child), "separator"))
+    child = gtk_widget_get_next_sibling (child);
+  test_ui_wait_until (gtk_widget_compute_bounds (child, paned, &bounds) && bounds.size.height > 0);
+  g_assert_cmpfloat (bounds.size.height, ==, 1);
 }
 
 static void
@@ -287,6 +306,7 @@ test_add_collection_tests (void)
   test_page_add ("/hash/rename-spares-another", test_renamed_field_spares_another);
   test_page_add ("/hash/follows-java", test_new_field_follows_java);
   test_page_add ("/hash/follows-kryo", test_new_field_follows_kryo);
+  test_page_add ("/hash/divider-covers-nothing", test_divider_covers_nothing);
   test_page_add ("/hash/leaving-a-row-asks", test_leaving_a_row_asks);
   test_page_add ("/hash/large-field", test_large_field_is_saved_whole);
   test_page_add ("/hash/field-ttl", test_field_ttl);
