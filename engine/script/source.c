@@ -144,13 +144,19 @@ close_parenthesis (Rewriter *self)
     }
 }
 
+/* Newer LuaJIT skips underscores in a number, so one could hide the suffix. */
 static void
 rewrite_number (Rewriter *self)
 {
-  while (self->at < self->end && (is_word_part (*self->at) || *self->at == '.'))
+  const char *start = self->at;
+  char exponent = sees (self, "0x") || sees (self, "0X") ? 'p' : 'e';
+
+  while (self->at < self->end
+         && (is_word_part (*self->at) || *self->at == '.'
+             || ((*self->at == '+' || *self->at == '-') && g_ascii_tolower (self->at[-1]) == exponent)))
     self->at++;
-  if (strchr ("iIlLuU", self->at[-1]) != NULL)
-    replace (self, 0, "_");
+  if (strchr ("iIlLuU", self->at[-1]) != NULL || memchr (start, '_', self->at - start) != NULL)
+    replace (self, 0, "z");
 }
 
 static gboolean

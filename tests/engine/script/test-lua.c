@@ -85,7 +85,8 @@ test_no_foreign_numbers (void)
 
   assert_reply (
       engine,
-      "EVAL \"for _, text in ipairs{'1LL', '0xfull', '1llu', '2i', '1.i', '.5I', '1e+3i'} do "
+      "EVAL \"for _, text in ipairs{'1LL', '0xfull', '1llu', '2i', '1.i', '.5I', '1e+3i', "
+      "'1LL_', '1e+_3i', '1_000'} do "
       "if loadstring('return ' .. text) then return text end end return 1\" 0",
       ":1\r\n");
 }
