@@ -153,7 +153,8 @@ rewrite_number (Rewriter *self)
 
   while (self->at < self->end
          && (is_word_part (*self->at) || *self->at == '.'
-             || ((*self->at == '+' || *self->at == '-') && g_ascii_tolower (self->at[-1]) == exponent)))
+             || ((*self->at == '+' || *self->at == '-')
+                 && g_ascii_tolower (self->at[-1]) == exponent)))
     self->at++;
   if (strchr ("iIlLuU", self->at[-1]) != NULL || memchr (start, '_', self->at - start) != NULL)
     replace (self, 0, "z");
