@@ -6,6 +6,7 @@
 
 #define KEYS_PER_COMMAND 500
 #define KEYS_PER_UNKEPT_BATCH 10000
+#define TRANSACTION_LENGTH 5
 
 typedef struct
 {
@@ -19,6 +20,8 @@ struct KgDeletion
   KgDatabase *database;
   KgKeyList *keys;
   gboolean can_undo;
+  gboolean has_transactions;
+  const char *command; /* UNLINK, or DEL. */
   GArray *kept;
   guint64 n_kept_bytes;
   KgKeyList *affected;
@@ -56,9 +59,44 @@ kg_deletion_new_measure_job (KgDeletion *self)
   return kg_job_new (measure, self, NULL, self->keys->length);
 }
 
-/* Keeps the values from @first to @end, and adds their keys to @doomed. */
 static gboolean
-keep (KgDeletion *self, KgJob *job, guint first, guint end, KgKeyList *doomed, GError **error)
+unlink_keys (KgDeletion *self, KgJob *job, KgKeyList *keys, GError **error)
+{
+  GPtrArray *pipeline = kg_pipeline_new ();
+  g_autoptr (KgReply) replies = NULL;
+  KgRequest *request = NULL;
+
+  for (guint i = 0; i < keys->length; i++)
+    if (i % KEYS_PER_COMMAND == 0)
+      request = kg_batch_add (pipeline, self->command, keys, i);
+    else
+      kg_batch_add_key (request, keys, i);
+  if ((replies = kg_job_exchange (job, self->database, pipeline, error)) == NULL)
+    return FALSE;
+
+  for (guint i = 0; i < keys->length; i++)
+    if (kg_batch_check (job, kg_reply_get_element (replies, i / KEYS_PER_COMMAND), keys, i))
+      {
+        kg_key_list_add_shared (self->affected, keys->names + i, 1);
+        kg_job_count_done (job, 1);
+      }
+  return TRUE;
+}
+
+static void
+set_kept (KgDeletion *self, Kept *kept, const KgReply *ttl, const KgReply *dump)
+{
+  if (kept->payload != NULL)
+    self->n_kept_bytes -= g_bytes_get_size (kept->payload);
+  g_clear_pointer (&kept->payload, g_bytes_unref);
+  kept->deadline = kg_deadline_from_pttl (ttl);
+  if ((kept->payload = kg_reply_dup_bytes (dump)) != NULL)
+    self->n_kept_bytes += g_bytes_get_size (kept->payload);
+}
+
+/* Adds a Kept for each key from @first to @end that can be read; without a payload if absent. */
+static gboolean
+keep (KgDeletion *self, KgJob *job, guint first, guint end, GError **error)
 {
   GPtrArray *pipeline = kg_pipeline_new ();
   g_autoptr (KgReply) replies = NULL;
@@ -75,54 +113,139 @@ keep (KgDeletion *self, KgJob *job, guint first, guint end, KgKeyList *doomed, G
     {
       const KgReply *ttl = kg_reply_get_element (replies, 2 * (i - first));
       const KgReply *dump = kg_reply_get_element (replies, 2 * (i - first) + 1);
-      Kept kept = { .index = i, .deadline = kg_deadline_from_pttl (ttl) };
+      Kept kept = { .index = i };
 
       if (!kg_batch_check (job, ttl, self->keys, i) || !kg_batch_check (job, dump, self->keys, i))
         continue;
-      kg_key_list_add_shared (doomed, self->keys->names + i, 1);
-      if ((kept.payload = kg_reply_dup_bytes (dump)) == NULL)
-        continue;
-      self->n_kept_bytes += g_bytes_get_size (kept.payload);
+      set_kept (self, &kept, ttl, dump);
       g_array_append_val (self->kept, kept);
     }
   return TRUE;
 }
 
+/* Deletes each key that is kept from @first on, and keeps what it held at that instant. One
+ * transaction to a key suits a Cluster, and holds up no other client. Adds to @refused the keys
+ * whose transactions did not run, as when the server is out of memory. */
 static gboolean
-unlink_keys (KgDeletion *self, KgJob *job, const char *command, KgKeyList *keys, GError **error)
+take_keys (KgDeletion *self, KgJob *job, guint first, KgKeyList *refused, GError **error)
 {
+  g_autoptr (KgRequest) multi = kg_request_new ("MULTI", NULL);
+  g_autoptr (KgRequest) exec = kg_request_new ("EXEC", NULL);
   GPtrArray *pipeline = kg_pipeline_new ();
   g_autoptr (KgReply) replies = NULL;
-  KgRequest *request = NULL;
 
-  for (guint i = 0; i < keys->length; i++)
-    if (i % KEYS_PER_COMMAND == 0)
-      request = kg_batch_add (pipeline, command, keys, i);
-    else
-      kg_batch_add_key (request, keys, i);
+  for (guint i = first; i < self->kept->len; i++)
+    {
+      guint index = g_array_index (self->kept, Kept, i).index;
+
+      g_ptr_array_add (pipeline, kg_request_ref (multi));
+      kg_batch_add (pipeline, "PTTL", self->keys, index);
+      kg_batch_add (pipeline, "DUMP", self->keys, index);
+      kg_batch_add (pipeline, self->command, self->keys, index);
+      g_ptr_array_add (pipeline, kg_request_ref (exec));
+    }
   if ((replies = kg_job_exchange (job, self->database, pipeline, error)) == NULL)
     return FALSE;
 
-  for (guint i = 0; i < keys->length; i++)
-    if (kg_batch_check (job, kg_reply_get_element (replies, i / KEYS_PER_COMMAND), keys, i))
-      {
-        kg_key_list_add_shared (self->affected, keys->names + i, 1);
-        kg_job_count_done (job, 1);
-      }
+  for (guint i = first; i < self->kept->len; i++)
+    {
+      Kept *kept = &g_array_index (self->kept, Kept, i);
+      const KgReply *results =
+          kg_reply_get_element (replies, (i - first + 1) * TRANSACTION_LENGTH - 1);
+      const KgReply *dump = kg_reply_get_element (results, 1);
+
+      if (g_str_has_prefix (kg_reply_get_data (results, NULL), "EXECABORT"))
+        kg_key_list_add_shared (refused, self->keys->names + kept->index, 1);
+      else if (kg_batch_check (job, results, self->keys, kept->index)
+               && kg_batch_check (job, kg_reply_get_element (results, 2), self->keys, kept->index))
+        {
+          if (kg_reply_check (dump, NULL))
+            set_kept (self, kept, kg_reply_get_element (results, 0), dump);
+          kg_key_list_add_shared (self->affected, self->keys->names + kept->index, 1);
+          kg_job_count_done (job, 1);
+        }
+    }
   return TRUE;
+}
+
+static void
+drop_absent (KgDeletion *self, guint first)
+{
+  Kept *kept = (Kept *) self->kept->data;
+  guint length = first;
+
+  for (guint i = first; i < self->kept->len; i++)
+    {
+      Kept moved = kept[i];
+
+      kept[i].payload = NULL;
+      if (moved.payload != NULL)
+        kept[length++] = moved;
+    }
+  g_array_set_size (self->kept, length);
+}
+
+/* The values are read beforehand too: if a transaction's reply is lost, Undo still has those. */
+static gboolean
+delete_keeping (KgDeletion *self, KgJob *job, guint first, guint end, GError **error)
+{
+  g_autoptr (KgKeyList) left = kg_key_list_new ();
+  guint first_kept = self->kept->len;
+  gboolean is_mixed;
+  gboolean is_done = keep (self, job, first, end, error);
+
+  if (is_done && self->has_transactions)
+    is_done = take_keys (self, job, first_kept, left, error);
+  else
+    for (guint i = first_kept; i < self->kept->len; i++)
+      kg_key_list_add_shared (left, self->keys->names + g_array_index (self->kept, Kept, i).index,
+                              1);
+  is_mixed = left->length > 0 && left->length < self->kept->len - first_kept;
+  drop_absent (self, first_kept);
+  is_done = is_done && unlink_keys (self, job, left, error);
+
+  /* Refused keys went after the others. */
+  if (is_mixed)
+    kg_key_list_sort (self->affected);
+  return is_done;
+}
+
+static gboolean
+delete_for_good (KgDeletion *self, KgJob *job, guint first, guint end, GError **error)
+{
+  g_autoptr (KgKeyList) doomed = kg_key_list_new ();
+
+  kg_key_list_add_shared (doomed, self->keys->names + first, end - first);
+  return unlink_keys (self, job, doomed, error);
+}
+
+/* An ACL or a proxy may refuse transactions without having said so. */
+static gboolean
+try_transaction (KgDeletion *self, KgJob *job)
+{
+  GPtrArray *pipeline;
+  g_autoptr (KgReply) replies = NULL;
+
+  if (!kg_job_can (job, self->database, "MULTI") || !kg_job_can (job, self->database, "EXEC"))
+    return FALSE;
+  pipeline = kg_pipeline_new ();
+  g_ptr_array_add (pipeline, kg_request_new ("MULTI", NULL));
+  g_ptr_array_add (pipeline, kg_request_new ("EXEC", NULL));
+  replies = kg_job_exchange (job, self->database, pipeline, NULL);
+  return replies != NULL && kg_reply_get_kind (kg_reply_get_element (replies, 1)) == KG_REPLY_ARRAY;
 }
 
 static gboolean
 delete_all (KgJob *job, gpointer work, GError **error)
 {
   KgDeletion *self = work;
-  const char *command = kg_job_can (job, self->database, "UNLINK") ? "UNLINK" : "DEL";
   guint size = self->can_undo ? KG_BATCH_KEYS : KEYS_PER_UNKEPT_BATCH;
 
+  self->command = kg_job_can (job, self->database, "UNLINK") ? "UNLINK" : "DEL";
+  self->has_transactions = self->can_undo && try_transaction (self, job);
   for (guint first = 0; first < self->keys->length; first += size)
     {
-      g_autoptr (KgKeyList) doomed = kg_key_list_new ();
-      guint count = MIN (size, self->keys->length - first);
+      guint end = first + MIN (size, self->keys->length - first);
 
       /* Sizes are estimates, and some servers give none. */
       if (self->n_kept_bytes > 2 * (guint64) KG_DELETION_MAX_KEPT_BYTES)
@@ -131,11 +254,8 @@ delete_all (KgJob *job, gpointer work, GError **error)
                                _ ("The remaining values are too large to keep for Undo"));
           return FALSE;
         }
-      if (!self->can_undo)
-        kg_key_list_add_shared (doomed, self->keys->names + first, count);
       if (kg_job_check_cancelled (job, error)
-          || (self->can_undo && !keep (self, job, first, first + count, doomed, error))
-          || !unlink_keys (self, job, command, doomed, error))
+          || !(self->can_undo ? delete_keeping : delete_for_good) (self, job, first, end, error))
         return FALSE;
     }
   return TRUE;

@@ -208,6 +208,39 @@ test_among_servers (void)
       }
 }
 
+/* Another client counts all the while. Each count is either in the value that Undo brings back, or
+ * in the key that it made anew after the deletion. */
+static void
+check_no_write_is_lost (guint16 port)
+{
+  g_autoptr (KgDatabase) database = test_database_open (port);
+  g_autoptr (KgDatabase) application = test_database_open (port);
+  g_autoptr (KgKeyList) keys = kg_key_list_new ();
+  g_autoptr (GBytes) counter = g_bytes_new_static ("counter", 7);
+
+  kg_key_list_add_bytes (keys, counter);
+  for (int round = 0; round < 20; round++)
+    {
+      g_autoptr (KgDeletion) deletion = kg_deletion_new (database, keys);
+      g_autoptr (KgJob) job = kg_deletion_new_delete_job (deletion);
+      g_autoptr (GAsyncResult) result = NULL;
+      gint64 total = 1;
+
+      test_run (application, "SET counter 1");
+      kg_job_run_async (job, test_store_result, &result);
+      while (result == NULL)
+        {
+          test_run (application, "INCR counter");
+          total++;
+        }
+      g_assert_true (kg_job_run_finish (job, result, NULL));
+      total -= test_query_integer (application, "INCRBY counter 0");
+      test_run (application, "DEL counter");
+      assert_run (kg_deletion_new_undo_job (deletion), "1 0 0");
+      g_assert_cmpint (test_query_integer (application, "INCRBY counter 0"), ==, total);
+    }
+}
+
 static void
 test_into_cluster (void)
 {
@@ -224,6 +257,41 @@ test_into_cluster (void)
   test_assert_reply (target, "EXISTS list hash stream", "0");
   assert_run (kg_deletion_new_undo_job (deletion), "11 0 0");
   assert_same (source, target);
+  check_no_write_is_lost (cluster->nodes[0]->port);
+}
+
+static void
+test_undo_has_the_last_write (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+
+  check_no_write_is_lost (redis->port);
+}
+
+static void
+test_delete_without_transactions (void)
+{
+  static const char *const obstacles[][2] = {
+    { "ACL SETUSER default -multi", "ACL SETUSER default +multi" },
+    { "ACL SETUSER default -exec", "ACL SETUSER default +exec" },
+    { "CONFIG SET maxmemory 1", "CONFIG SET maxmemory 0" },
+  };
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (obstacles); i++)
+    {
+      g_autoptr (KgDatabase) database = test_database_open (redis->port);
+      g_autoptr (KgKeyList) keys = fill_sample (database);
+      g_autoptr (KgDeletion) deletion = kg_deletion_new (database, keys);
+
+      test_run (database, "DEL quoted");
+      test_run (database, "%s", obstacles[i][0]);
+      assert_run (kg_deletion_new_delete_job (deletion), "11 0 0");
+      test_assert_reply (database, "DBSIZE", "0");
+      test_run (database, "%s", obstacles[i][1]);
+      assert_run (kg_deletion_new_undo_job (deletion), "10 0 0");
+      test_assert_reply (database, "LLEN long", "1300");
+    }
 }
 
 static const struct
@@ -361,6 +429,8 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/jobs/among-servers", test_among_servers);
   g_test_add_func ("/jobs/into-cluster", test_into_cluster);
+  g_test_add_func ("/jobs/undo-has-the-last-write", test_undo_has_the_last_write);
+  g_test_add_func ("/jobs/delete-without-transactions", test_delete_without_transactions);
   g_test_add_func ("/jobs/files-as-users-save-them", test_files_as_users_save_them);
   g_test_add_func ("/jobs/commands-beyond-a-batch", test_commands_beyond_a_batch);
   g_test_add_func ("/jobs/other-managers-dumps", test_other_managers_dumps);
