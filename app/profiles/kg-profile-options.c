@@ -6,9 +6,10 @@
 
 #define OPTION(name, type) name, 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_##type, NULL
 
+/* The port is taken as a string, since GApplication treats a number that is 0 as not given. */
 const GOptionEntry kg_profile_option_entries[] = {
   { OPTION ("host", STRING), N_ ("Connect to this host"), N_ ("HOST") },
-  { OPTION ("port", INT), N_ ("The server’s port"), N_ ("PORT") },
+  { OPTION ("port", STRING), N_ ("The server’s port"), N_ ("PORT") },
   { OPTION ("auth", STRING), N_ ("The password"), N_ ("PASSWORD") },
   { OPTION ("username", STRING), N_ ("The ACL user"), N_ ("USER") },
   { OPTION ("name", STRING), N_ ("The connection’s name"), N_ ("NAME") },

@@ -12,6 +12,7 @@ struct _KgCheckpoints
 
   GtkListBox *rows;
   KgInstance *instance; /* NULL once disposed of. */
+  KgSession *session;   /* Optional. */
   char *subject;        /* The checkpoint that is being asked about or worked on. */
 };
 
@@ -163,6 +164,16 @@ rolled_back_cb (GObject *instance, GAsyncResult *result, gpointer user_data)
                           g_object_unref);
 }
 
+/* Requests go by the instance's own connection, which the lock does not guard. */
+static gboolean
+check_unlocked (KgCheckpoints *self)
+{
+  if (self->session == NULL || !kg_session_get_read_only (self->session))
+    return TRUE;
+  kg_toast (GTK_WIDGET (self), "%s", _ ("This connection is read-only. Allow writes first."));
+  return FALSE;
+}
+
 static void
 roll_back (KgCheckpoints *self)
 {
@@ -175,7 +186,7 @@ spare_saved_cb (GObject *instance, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (KgCheckpoints) self = user_data;
 
-  if (finish (self, instance, result))
+  if (finish (self, instance, result) && check_unlocked (self))
     roll_back (self);
 }
 
@@ -184,7 +195,7 @@ roll_back_cb (GtkWidget *widget, const char *action, GVariant *name)
 {
   KgCheckpoints *self = KG_CHECKPOINTS (widget);
 
-  if (!gtk_widget_get_sensitive (widget))
+  if (!gtk_widget_get_sensitive (widget) || !check_unlocked (self))
     return;
   kg_profile_set_text (&self->subject, g_variant_get_string (name, NULL));
   if (g_str_equal (self->subject, get_spare_name ()))
@@ -213,6 +224,8 @@ delete_cb (GtkWidget *widget, const char *action, GVariant *name)
   g_autofree char *heading =
       g_strdup_printf (_ ("Delete “%s”?"), g_variant_get_string (name, NULL));
 
+  if (!check_unlocked (self))
+    return;
   kg_profile_set_text (&self->subject, g_variant_get_string (name, NULL));
   kg_ask (
       widget,
@@ -229,10 +242,17 @@ kg_checkpoints_set_instance (KgCheckpoints *self, KgInstance *instance)
   self->instance = g_object_ref (instance);
 }
 
+void
+kg_checkpoints_set_session (KgCheckpoints *self, KgSession *session)
+{
+  g_set_object (&self->session, session);
+}
+
 static void
 kg_checkpoints_dispose (GObject *object)
 {
   g_clear_object (&KG_CHECKPOINTS (object)->instance);
+  g_clear_object (&KG_CHECKPOINTS (object)->session);
   G_OBJECT_CLASS (kg_checkpoints_parent_class)->dispose (object);
 }
 

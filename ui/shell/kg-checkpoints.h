@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kg-instance.h"
+#include "kg-session.h"
 
 #include <adwaita.h>
 
@@ -16,5 +17,8 @@ G_DECLARE_FINAL_TYPE (KgCheckpoints, kg_checkpoints, KG, CHECKPOINTS, AdwPrefere
 
 /* Call it once, before the widget is shown. */
 void kg_checkpoints_set_instance (KgCheckpoints *self, KgInstance *instance);
+
+/* While @session is read-only, nothing is rolled back or deleted. */
+void kg_checkpoints_set_session (KgCheckpoints *self, KgSession *session);
 
 G_END_DECLS

@@ -374,3 +374,9 @@ kg_instance_page_new (KgInstance *instance)
   update (self);
   return GTK_WIDGET (self);
 }
+
+void
+kg_instance_page_set_session (KgInstancePage *self, KgSession *session)
+{
+  kg_checkpoints_set_session (self->checkpoints, session);
+}

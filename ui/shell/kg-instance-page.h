@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kg-instance.h"
+#include "kg-session.h"
 
 #include <adwaita.h>
 
@@ -15,5 +16,8 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (KgInstancePage, kg_instance_page, KG, INSTANCE_PAGE, AdwBin)
 
 GtkWidget *kg_instance_page_new (KgInstance *instance);
+
+/* The page then obeys the read-only lock of @session. */
+void kg_instance_page_set_session (KgInstancePage *self, KgSession *session);
 
 G_END_DECLS

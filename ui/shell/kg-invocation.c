@@ -41,7 +41,9 @@ static gboolean
 parse (KgInvocation *self, GVariantDict *options, const char *folder, GError **error)
 {
   g_autofree const char **arguments = NULL;
-  gboolean has_port = g_variant_dict_lookup (options, "port", "i", &self->port);
+  const char *port_text = NULL;
+  gboolean has_port = g_variant_dict_lookup (options, "port", "&s", &port_text);
+  guint64 port = 0;
   gboolean has_host = g_variant_dict_contains (options, "host");
   GError *profile_error = NULL;
   guint n_targets;
@@ -58,8 +60,9 @@ parse (KgInvocation *self, GVariantDict *options, const char *folder, GError **e
     return refuse (error, _ ("--key needs a URL, a file, --host or --local"));
   if (has_port && !has_host && !self->is_local)
     return refuse (error, _ ("--port needs --local or --host"));
-  if (has_port && (self->port < 1 || self->port > G_MAXUINT16))
+  if (has_port && !g_ascii_string_to_unsigned (port_text, 10, 1, G_MAXUINT16, &port, NULL))
     return refuse (error, _ ("--port must be from 1 to 65535"));
+  self->port = (int) port;
 
   self->profile = kg_profile_new_from_options (options, folder, &self->save, &profile_error);
   if (profile_error != NULL)

@@ -3,6 +3,7 @@
 #include "connections/kg-connection-dialog.h"
 #include "connections/kg-connector.h"
 #include "shell/kg-instance-page.h"
+#include "widgets/kg-dialogs.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
@@ -110,6 +111,7 @@ open_workspace (KgPlace *self, KgSession *session)
   self->workspace = kg_workspace_new (session, is_saved, home);
   if (self->instance != NULL)
     {
+      kg_instance_page_set_session (KG_INSTANCE_PAGE (home), session);
       g_signal_connect_object (home, "rolled-back", G_CALLBACK (kg_workspace_reload),
                                self->workspace, G_CONNECT_SWAPPED);
       g_signal_connect_object (self->workspace, "retry", G_CALLBACK (kg_instance_start),
@@ -220,7 +222,7 @@ store_changed_cb (KgPlace *self)
   is_outdated = needs_reconnect (self->profile, saved);
   g_set_object (&self->profile, saved);
   if (is_outdated && self->workspace != NULL)
-    kg_place_settle (self, reconnect);
+    kg_place_leave (self, reconnect);
   else if (gtk_widget_get_mapped (GTK_WIDGET (self)))
     kg_place_connect (self);
   emit_changed (self);
@@ -295,6 +297,45 @@ kg_place_settle (KgPlace *self, void (*func) (KgPlace *self))
     kg_tabs_settle_async (kg_workspace_get_tabs (self->workspace), settled_cb, (gpointer) func);
   else
     func (self);
+}
+
+gboolean
+kg_place_has_jobs (KgPlace *self)
+{
+  return self->workspace != NULL
+         && kg_browser_has_jobs (kg_workspace_get_browser (self->workspace));
+}
+
+typedef struct
+{
+  KgPlace *place;
+  void (*func) (KgPlace *self);
+} Leaving;
+
+static void
+leave_answered_cb (KgAnswer answer, gpointer user_data)
+{
+  g_autofree Leaving *leaving = user_data;
+  g_autoptr (KgPlace) self = leaving->place;
+
+  if (answer == KG_ANSWER_ACCEPT && gtk_widget_get_root (GTK_WIDGET (self)) != NULL)
+    kg_place_settle (self, leaving->func);
+}
+
+void
+kg_place_leave (KgPlace *self, void (*func) (KgPlace *self))
+{
+  if (!kg_place_has_jobs (self))
+    {
+      kg_place_settle (self, func);
+      return;
+    }
+  kg_ask (GTK_WIDGET (self),
+          &(KgQuestion){ .heading = _ ("Stop the Work on Many Keys?"),
+                         .body = _ ("It needs this connection, and will be left half done."),
+                         .accept = _ ("_Stop"),
+                         .destructive = TRUE },
+          leave_answered_cb, g_memdup2 (&(Leaving){ g_object_ref (self), func }, sizeof (Leaving)));
 }
 
 static void

@@ -43,4 +43,9 @@ gboolean kg_place_has_unsaved (KgPlace *self);
 /* Calls @func once no unsaved changes are left, and not at all if the user keeps some. */
 void kg_place_settle (KgPlace *self, void (*func) (KgPlace *self));
 
+gboolean kg_place_has_jobs (KgPlace *self);
+
+/* As kg_place_settle(), for a @func that ends the connection: it first asks about running jobs. */
+void kg_place_leave (KgPlace *self, void (*func) (KgPlace *self));
+
 G_END_DECLS

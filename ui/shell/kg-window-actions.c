@@ -181,7 +181,7 @@ open_key_cb (GSimpleAction *action, GVariant *name, gpointer self)
 static void
 disconnect_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  kg_place_settle (KG_WINDOW (self)->place, kg_window_remove_place);
+  kg_place_leave (KG_WINDOW (self)->place, kg_window_remove_place);
 }
 
 static const GActionEntry window_entries[] = {

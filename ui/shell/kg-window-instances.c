@@ -175,7 +175,7 @@ stop_cb (GSimpleAction *action, GVariant *id, gpointer user_data)
       return;
     }
   kg_window_show_instance (self, instance);
-  kg_place_settle (self->place, stop_place);
+  kg_place_leave (self->place, stop_place);
 }
 
 static void

@@ -185,9 +185,7 @@ has_unsaved (gpointer id, gpointer place, gpointer unused)
 static gboolean
 has_jobs (gpointer id, gpointer place, gpointer unused)
 {
-  KgWorkspace *workspace = kg_place_get_workspace (place);
-
-  return workspace != NULL && kg_browser_has_jobs (kg_workspace_get_browser (workspace));
+  return kg_place_has_jobs (place);
 }
 
 static void

@@ -142,9 +142,9 @@ close_requested_cb (KgWindow *self, KgProfile *profile)
 
   if (place == NULL)
     return;
-  if (kg_place_has_unsaved (place))
+  if (kg_place_has_unsaved (place) || kg_place_has_jobs (place))
     kg_window_show_place (self, place);
-  kg_place_settle (place, kg_window_remove_place);
+  kg_place_leave (place, kg_window_remove_place);
 }
 
 static gboolean

@@ -115,7 +115,7 @@ test_options (void)
   g_autoptr (GError) error = NULL;
   gboolean save;
   g_autoptr (KgProfile) profile = parse_options (
-      "{'host': <'s1'>, 'port': <26379>, 'auth': <'a'>, 'sentinel-master-name': <'main'>,"
+      "{'host': <'s1'>, 'port': <'26379'>, 'auth': <'a'>, 'sentinel-master-name': <'main'>,"
       " 'sentinel-node-password': <'b'>, 'ssh-host': <'jump'>, 'ssh-private-key': <'keys/id'>,"
       " 'readonly': <true>, 'separator': <''>, 'ssl-ca': <'/ca.pem'>, 'save': <true>}",
       &save, &error);
@@ -124,12 +124,13 @@ test_options (void)
                                 "tls=yes tls_ca_file=/ca.pem ssh_host=jump ssh_auth=key "
                                 "ssh_key_file=/work/keys/id password=b sentinel-password=a");
   g_assert_true (save);
-  g_assert_null (parse_options ("{'port': <7000>}", &save, &error));
+  g_assert_null (parse_options ("{'port': <'7000'>}", &save, &error));
   g_assert_no_error (error);
   g_assert_null (parse_options ("{'auth': <'x'>}", &save, &error));
   g_assert_cmpstr (error->message, ==, "--auth needs --host");
   g_clear_error (&error);
-  g_assert_null (parse_options ("{'host': <'a'>, 'port': <70000>}", &save, &error));
+  g_assert_null (parse_options ("{'host': <'a'>, 'port': <'0'>}", &save, NULL));
+  g_assert_null (parse_options ("{'host': <'a'>, 'port': <'70000'>}", &save, &error));
   g_assert_nonnull (strstr (error->message, "65535"));
 }
 

@@ -144,6 +144,13 @@ test_checkpoints (void)
   test_ui_wait_for (window->window, "<fresh> 库存");
   test_run (application, "MSET stock 0 sold 10");
 
+  test_ui_click (window->window, "Make Read-Only");
+  test_ui_click (window->window, "Roll Back");
+  test_ui_wait_for (NULL, "This connection is read-only*");
+  test_ui_screenshot ("instance-locked-rollback");
+  test_assert_reply (application, "GET stock", "0");
+  test_ui_click (window->window, "Allow Writes");
+
   test_ui_click (window->window, "Roll Back");
   test_ui_wait_for (window->window, "1 key");
   test_assert_reply (application, "MGET stock sold", "[10, (nil)]");

@@ -30,6 +30,8 @@ test_bad_arguments (void)
 {
   assert_refused ("--port 7000", "--port needs");
   assert_refused ("--local --port 70000", "from 1 to 65535");
+  assert_refused ("--local --port 0", "from 1 to 65535");
+  assert_refused ("--local --port 80x", "from 1 to 65535");
   assert_refused ("--key a", "--key needs");
   assert_refused ("--local redis://127.0.0.1:1", "only one");
   assert_refused ("redis:/:hunter2@127.0.0.1", "neither a file nor a URL");

@@ -134,6 +134,35 @@ test_disconnect_closes_every_connection (void)
   test_ui_wait_until (test_node_says (redis->port, NULL, "INFO clients", "connected_clients:1\r"));
 }
 
+static void
+test_disconnect_asks_about_jobs (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (TestWindow) window = NULL;
+
+  test_fill (database, "user:", 3);
+  window = test_window_new_connected (redis->port);
+  test_window_act_on_row (window, "user", "browser.copy-to");
+  test_ui_type (NULL, "To Database", "1");
+  test_run (database, "CLIENT PAUSE 600000 WRITE");
+  test_ui_click (NULL, "Copy");
+  test_ui_wait_until (test_node_says (redis->port, NULL, "INFO clients", "blocked_clients:1"));
+
+  gtk_widget_activate_action (GTK_WIDGET (window->window), "win.disconnect", NULL);
+  test_ui_wait_for (NULL, "Stop the Work on Many Keys?");
+  test_ui_screenshot ("window-disconnect-job");
+  test_ui_click (gtk_widget_get_root (test_ui_wait_for (NULL, "Stop")), "Cancel");
+  test_ui_wait_for_none (NULL, "Stop the Work on Many Keys?");
+  test_ui_wait_for (window->window, "3 keys");
+  g_assert_true (test_node_says (redis->port, NULL, "INFO clients", "blocked_clients:1"));
+
+  gtk_widget_activate_action (GTK_WIDGET (window->window), "win.disconnect", NULL);
+  test_ui_click (NULL, "Stop");
+  test_ui_wait_for (window->window, "Welcome to Keyglass");
+  test_ui_wait_until (test_node_says (redis->port, NULL, "INFO clients", "blocked_clients:0"));
+}
+
 void
 add_safety_tests (void)
 {
@@ -141,6 +170,7 @@ add_safety_tests (void)
   g_test_add_func ("/safety/marking-production-locks-at-once",
                    test_marking_production_locks_at_once);
   g_test_add_func ("/safety/failed-and-lost-connection", test_failed_and_lost_connection);
+  g_test_add_func ("/safety/disconnect-asks-about-jobs", test_disconnect_asks_about_jobs);
   g_test_add_func ("/safety/unsaved-changes-stay", test_unsaved_changes_stay);
   g_test_add_func ("/safety/disconnect-closes-every-connection",
                    test_disconnect_closes_every_connection);
