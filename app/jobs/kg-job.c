@@ -28,16 +28,18 @@ struct _KgJob
 };
 
 /* What the work asks of the main thread, which hands it back through the queue. */
-typedef struct
+struct KgErrand
 {
   KgJob *job;
   KgDatabase *database;
   GPtrArray *requests;
   const char *command;
   KgReply *replies;
-  GError **error;
+  gint64 arrived_at;
+  GError *error;
   gboolean can;
-} Errand;
+  gboolean is_back; /* The work's thread has taken it from the queue. */
+};
 
 G_DEFINE_FINAL_TYPE (KgJob, kg_job, G_TYPE_OBJECT)
 
@@ -47,19 +49,21 @@ static guint ended_signal;
 static void
 replied_cb (GObject *database, GAsyncResult *result, gpointer user_data)
 {
-  Errand *errand = user_data;
+  KgErrand *errand = user_data;
 
-  errand->replies = kg_database_pipeline_finish (KG_DATABASE (database), result, errand->error);
+  errand->replies = kg_database_pipeline_finish (KG_DATABASE (database), result, &errand->error);
+  errand->arrived_at = g_get_real_time ();
   g_async_queue_push (errand->job->answers, errand);
 }
 
 static gboolean
 errand_cb (gpointer user_data)
 {
-  Errand *errand = user_data;
+  KgErrand *errand = user_data;
 
   if (errand->requests != NULL)
-    kg_database_pipeline_async (errand->database, errand->requests, NULL, replied_cb, errand);
+    kg_database_pipeline_async (errand->database, g_ptr_array_ref (errand->requests), NULL,
+                                replied_cb, errand);
   else
     {
       errand->can = kg_session_can (kg_database_get_session (errand->database), errand->command);
@@ -69,31 +73,53 @@ errand_cb (gpointer user_data)
 }
 
 static void
-run_errand (Errand *errand)
+wait_for_errand (KgErrand *errand)
 {
-  KgJob *self = errand->job;
+  while (!errand->is_back)
+    ((KgErrand *) g_async_queue_pop (errand->job->answers))->is_back = TRUE;
+}
 
+KgErrand *
+kg_job_send (KgJob *self, KgDatabase *database, GPtrArray *requests)
+{
+  KgErrand *errand = g_new (KgErrand, 1);
+
+  *errand = (KgErrand){ .job = self, .database = database, .requests = requests };
   g_idle_add_full (G_PRIORITY_DEFAULT, errand_cb, errand, NULL);
-  g_async_queue_pop (self->answers);
+  return errand;
+}
+
+KgReply *
+kg_errand_await (KgErrand *errand, gint64 *arrived_at, GError **error)
+{
+  KgReply *replies;
+
+  wait_for_errand (errand);
+  replies = errand->replies;
+  if (arrived_at != NULL)
+    *arrived_at = errand->arrived_at;
+  if (replies == NULL)
+    g_propagate_error (error, errand->error);
+
+  /* Kept until now, so that this thread and not another is likely to be the one that frees them. */
+  g_ptr_array_unref (errand->requests);
+  g_free (errand);
+  return replies;
 }
 
 KgReply *
 kg_job_exchange (KgJob *self, KgDatabase *database, GPtrArray *requests, GError **error)
 {
-  /* Kept, so that this thread and not another is likely to be the one that frees them. */
-  g_autoptr (GPtrArray) kept = g_ptr_array_ref (requests);
-  Errand errand = { .job = self, .database = database, .requests = kept, .error = error };
-
-  run_errand (&errand);
-  return errand.replies;
+  return kg_errand_await (kg_job_send (self, database, requests), NULL, error);
 }
 
 gboolean
 kg_job_can (KgJob *self, KgDatabase *database, const char *command)
 {
-  Errand errand = { .job = self, .database = database, .command = command };
+  KgErrand errand = { .job = self, .database = database, .command = command };
 
-  run_errand (&errand);
+  g_idle_add_full (G_PRIORITY_DEFAULT, errand_cb, &errand, NULL);
+  wait_for_errand (&errand);
   return errand.can;
 }
 

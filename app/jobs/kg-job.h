@@ -1,8 +1,8 @@
 /* Long work on keys, with progress, a way to stop, and a report of what became of each key.
  *
  * The work is a plain function on a thread of its own, so building requests, reading replies and
- * using files never hold up the window. It reaches a database only through kg_job_exchange() and
- * kg_job_can(), which wait while the main thread does that for it.
+ * using files never hold up the window. It reaches a database only through the last functions here,
+ * which have the main thread do that for it.
  *
  * Signals:
  *   progressed ()   a few times a second
@@ -47,6 +47,14 @@ const char *kg_job_get_notes (KgJob *self, KgOutcome outcome);
 
 /* As kg_database_pipeline_async(), and takes @requests, which may be empty. */
 KgReply *kg_job_exchange (KgJob *self, KgDatabase *database, GPtrArray *requests, GError **error);
+
+/* The same in two halves, so that the server and the job work at once. Exchanges with one database
+ * run in the order of sending. Each must be awaited, which frees it, before the work returns.
+ * @arrived_at, which may be NULL, is set to g_get_real_time() as of the replies. */
+typedef struct KgErrand KgErrand;
+KgErrand *kg_job_send (KgJob *self, KgDatabase *database, GPtrArray *requests);
+KgReply *kg_errand_await (KgErrand *errand, gint64 *arrived_at, GError **error);
+
 gboolean kg_job_can (KgJob *self, KgDatabase *database, const char *command);
 
 /* Call it between batches. */

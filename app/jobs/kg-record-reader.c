@@ -15,9 +15,19 @@ typedef struct
   gboolean is_whole;
 } Slot;
 
+/* The question, for a batch of keys, of each one's TTL, size and type. */
+typedef struct
+{
+  KgErrand *errand; /* NULL if none is under way. */
+  gboolean has_types;
+} Survey;
+
 typedef struct
 {
   KgRecordReader *reader;
+  KgKeyList *keys;
+  guint next; /* The first key of the batch after the one that is being read. */
+  Survey survey;
   gboolean can_measure;
   gboolean has_field_ttls;
   GArray *slots;
@@ -240,6 +250,27 @@ take_reply (Run *run, Slot *slot, const KgReply *reply)
   slot_clear (slot);
 }
 
+/* Sends the next batch's survey, so that the server is busy while this batch is handled. */
+static void
+look_ahead (Run *run)
+{
+  GPtrArray *pipeline;
+
+  if (run->survey.errand != NULL || run->next == run->keys->length)
+    return;
+  pipeline = kg_pipeline_new ();
+  run->survey.has_types = !run->reader->wants_dumps;
+  for (guint i = run->next, end = kg_batch_end (run->keys, i); i < end; i++)
+    {
+      kg_batch_add (pipeline, "PTTL", run->keys, i);
+      if (run->can_measure)
+        kg_batch_add (pipeline, "MEMORY USAGE", run->keys, i);
+      if (run->survey.has_types)
+        kg_batch_add (pipeline, "TYPE", run->keys, i);
+    }
+  run->survey.errand = kg_job_send (run->reader->job, run->reader->database, pipeline);
+}
+
 static gboolean
 fill_slots (Run *run, GError **error)
 {
@@ -248,6 +279,7 @@ fill_slots (Run *run, GError **error)
       g_autoptr (GPtrArray) asking = g_ptr_array_new ();
       g_autoptr (GPtrArray) pipeline = kg_pipeline_new ();
       g_autoptr (KgReply) replies = NULL;
+      KgErrand *errand;
 
       for (guint i = 0; i < run->slots->len; i++)
         {
@@ -262,9 +294,9 @@ fill_slots (Run *run, GError **error)
         return TRUE;
       if (kg_job_check_cancelled (run->reader->job, error))
         return FALSE;
-      replies = kg_job_exchange (run->reader->job, run->reader->database,
-                                 g_steal_pointer (&pipeline), error);
-      if (replies == NULL)
+      errand = kg_job_send (run->reader->job, run->reader->database, g_steal_pointer (&pipeline));
+      look_ahead (run);
+      if ((replies = kg_errand_await (errand, NULL, error)) == NULL)
         return FALSE;
       for (guint i = 0; i < asking->len; i++)
         take_reply (run, asking->pdata[i], kg_reply_get_element (replies, i));
@@ -285,53 +317,54 @@ deliver (Run *run, GError **error)
   return records->len == 0 || run->reader->take (run->reader, records, error);
 }
 
+/* @type is NULL for a DUMP. @ttl was given @age milliseconds ago. */
 static void
-add_slot (Run *run, KgKeyList *keys, guint index, const KgReply *type, const KgReply *ttl)
+add_slot (Run *run, guint index, const KgReply *type, const KgReply *ttl, gint64 age)
 {
   KgJob *job = run->reader->job;
+  KgKeyList *keys = run->keys;
   KgRecordType known = KG_RECORD_DUMP;
   Slot slot = { 0 };
 
-  if (!kg_batch_check (job, ttl, keys, index) || !kg_batch_check (job, type, keys, index))
+  if (!kg_batch_check (job, ttl, keys, index)
+      || (type != NULL && !kg_batch_check (job, type, keys, index)))
     return;
   if (kg_reply_get_integer (ttl) == -2)
     {
       kg_batch_skip (job, keys, index, _ ("It no longer exists"));
       return;
     }
-  if (!run->reader->wants_dumps)
+  if (type != NULL)
     kg_record_type_parse (kg_reply_get_data (type, NULL), &known);
   slot.record = kg_record_new (kg_key_name_dup_bytes (keys->names[index]), known);
-  slot.record->deadline = kg_deadline_from_pttl (ttl);
+  if ((slot.record->deadline = kg_deadline_from_pttl (ttl)) != 0)
+    slot.record->deadline -= age;
   g_array_append_val (run->slots, slot);
 }
 
 static gboolean
-read_batch (Run *run, KgKeyList *keys, guint first, GError **error)
+read_batch (Run *run, GError **error)
 {
-  guint width = run->can_measure ? 3 : 2;
-  guint end = kg_batch_end (keys, first);
-  GPtrArray *pipeline = kg_pipeline_new ();
   g_autoptr (KgReply) facts = NULL;
+  guint first = run->next;
   gint64 n_bytes = 0;
+  gint64 arrived_at;
+  gboolean has_types;
 
-  for (guint i = first; i < end; i++)
-    {
-      kg_batch_add (pipeline, "TYPE", keys, i);
-      kg_batch_add (pipeline, "PTTL", keys, i);
-      if (run->can_measure)
-        kg_batch_add (pipeline, "MEMORY USAGE", keys, i);
-    }
-  if ((facts = kg_job_exchange (run->reader->job, run->reader->database, pipeline, error)) == NULL)
+  look_ahead (run);
+  has_types = run->survey.has_types;
+  run->next = kg_batch_end (run->keys, first);
+  if ((facts = kg_errand_await (g_steal_pointer (&run->survey.errand), &arrived_at, error)) == NULL)
     return FALSE;
 
-  for (guint i = first, at = 0; i < end; i++, at += width)
+  for (guint i = first, at = 0; i < run->next; i++)
     {
+      const KgReply *ttl = kg_reply_get_element (facts, at++);
       gint64 size =
-          run->can_measure ? kg_reply_get_integer (kg_reply_get_element (facts, at + 2)) : 0;
+          run->can_measure ? kg_reply_get_integer (kg_reply_get_element (facts, at++)) : 0;
+      const KgReply *type = has_types ? kg_reply_get_element (facts, at++) : NULL;
 
-      add_slot (run, keys, i, kg_reply_get_element (facts, at),
-                kg_reply_get_element (facts, at + 1));
+      add_slot (run, i, type, ttl, (g_get_real_time () - arrived_at) / 1000);
       n_bytes += size > 0 ? MIN (size, KG_BATCH_BYTES) : ASSUMED_SIZE;
       if (n_bytes < KG_BATCH_BYTES)
         continue;
@@ -346,12 +379,18 @@ gboolean
 kg_record_reader_run (KgRecordReader *self, KgKeyList *keys, GError **error)
 {
   g_autoptr (GArray) slots = g_array_new (FALSE, FALSE, sizeof (Slot));
-  Run run = { self, kg_job_can (self->job, self->database, "MEMORY USAGE"),
-              kg_job_can (self->job, self->database, "HPTTL"), slots };
+  G_GNUC_UNUSED g_autoptr (KgReply) unwanted = NULL;
+  Run run = { .reader = self,
+              .keys = keys,
+              .can_measure = kg_job_can (self->job, self->database, "MEMORY USAGE"),
+              .has_field_ttls = kg_job_can (self->job, self->database, "HPTTL"),
+              .slots = slots };
+  gboolean is_well = TRUE;
 
   g_array_set_clear_func (slots, slot_clear);
-  for (guint first = 0; first < keys->length; first += KG_BATCH_KEYS)
-    if (kg_job_check_cancelled (self->job, error) || !read_batch (&run, keys, first, error))
-      return FALSE;
-  return TRUE;
+  while (is_well && run.next < keys->length)
+    is_well = !kg_job_check_cancelled (self->job, error) && read_batch (&run, error);
+  if (run.survey.errand != NULL)
+    unwanted = kg_errand_await (run.survey.errand, NULL, NULL);
+  return is_well;
 }

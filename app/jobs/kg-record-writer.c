@@ -144,19 +144,31 @@ add_publication (KgRecordWriter *self, Part *part, gboolean is_built, GPtrArray 
   g_ptr_array_add (pipeline, kg_request_new ("DEL", part->spare, NULL));
 }
 
-gboolean
-kg_record_writer_write (KgRecordWriter *self, GPtrArray *records, GError **error)
+void
+kg_record_writer_begin (KgRecordWriter *self, GPtrArray *records)
 {
-  g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (Part));
-  g_autoptr (GPtrArray) publication = kg_pipeline_new ();
   GPtrArray *pipeline = kg_pipeline_new ();
+
+  self->records = g_ptr_array_ref (records);
+  self->parts = g_array_new (FALSE, FALSE, sizeof (Part));
+  g_array_set_clear_func (self->parts, part_clear);
+  for (guint i = 0; i < records->len; i++)
+    add_part (self, records->pdata[i], pipeline, self->parts);
+  self->errand = kg_job_send (self->job, self->database, pipeline);
+}
+
+gboolean
+kg_record_writer_finish (KgRecordWriter *self, GError **error)
+{
+  g_autoptr (GPtrArray) records = g_steal_pointer (&self->records);
+  g_autoptr (GArray) parts = g_steal_pointer (&self->parts);
+  g_autoptr (GPtrArray) publication = kg_pipeline_new ();
   g_autoptr (KgReply) built = NULL;
   g_autoptr (KgReply) published = NULL;
 
-  g_array_set_clear_func (parts, part_clear);
-  for (guint i = 0; i < records->len; i++)
-    add_part (self, records->pdata[i], pipeline, parts);
-  if ((built = kg_job_exchange (self->job, self->database, pipeline, error)) == NULL)
+  if (records == NULL)
+    return TRUE;
+  if ((built = kg_errand_await (g_steal_pointer (&self->errand), NULL, error)) == NULL)
     return FALSE;
 
   for (guint i = 0; i < parts->len; i++)
@@ -172,6 +184,8 @@ kg_record_writer_write (KgRecordWriter *self, GPtrArray *records, GError **error
       if (part->spare != NULL)
         add_publication (self, part, failure == NULL, publication);
     }
+  if (publication->len == 0)
+    return TRUE;
   published = kg_job_exchange (self->job, self->database, g_steal_pointer (&publication), error);
 
   for (guint i = 0; published != NULL && i < parts->len; i++)
@@ -185,6 +199,13 @@ kg_record_writer_write (KgRecordWriter *self, GPtrArray *records, GError **error
                       && kg_reply_get_integer (renamed) == 0);
     }
   return published != NULL;
+}
+
+gboolean
+kg_record_writer_write (KgRecordWriter *self, GPtrArray *records, GError **error)
+{
+  kg_record_writer_begin (self, records);
+  return kg_record_writer_finish (self, error);
 }
 
 KgRecordWriter

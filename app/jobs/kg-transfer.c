@@ -143,13 +143,24 @@ copy_records (KgRecordReader *reader, GPtrArray *records, GError **error)
 {
   Transfer *self = reader->data;
 
-  if (!kg_record_writer_write (&self->writer, records, error))
+  /* The target takes each batch while the next is read. */
+  if (!kg_record_writer_finish (&self->writer, error))
     return FALSE;
+  kg_record_writer_begin (&self->writer, records);
 
   /* A server that refuses one payload is of another version or family, and will refuse the rest. */
   if (self->writer.refused != NULL && self->writer.refused->length > 0)
     reader->wants_dumps = FALSE;
   return TRUE;
+}
+
+static gboolean
+copy_keys (Transfer *self, KgKeyList *keys, GError **error)
+{
+  gboolean is_read = kg_record_reader_run (&self->reader, keys, error);
+
+  /* After a failure or a cancel too, so that the report is exact. */
+  return kg_record_writer_finish (&self->writer, is_read ? error : NULL) && is_read;
 }
 
 static gboolean
@@ -161,10 +172,11 @@ copy (KgJob *job, gpointer work, GError **error)
   self->reader.wants_dumps = kg_job_can (job, self->reader.database, "DUMP")
                              && kg_job_can (job, self->writer.database, "RESTORE");
   self->writer.refused = refused;
-  if (!kg_record_reader_run (&self->reader, self->keys, error))
+  if (!copy_keys (self, self->keys, error))
     return FALSE;
   self->writer.refused = NULL;
-  return kg_record_reader_run (&self->reader, refused, error);
+  self->reader.wants_dumps = FALSE;
+  return copy_keys (self, refused, error);
 }
 
 KgJob *

@@ -1,46 +1,20 @@
 /* Opens, searches and edits values of 10 MB in the value view. For each step it prints the time to
- * the frame that shows the result, the process's CPU time, and the longest that the main thread
- * computed without returning to its loop. */
+ * the frame that shows the result, and the longest stall of the main loop. */
 
 #include "editors/value/kg-value-view.h"
+#include "stopwatch.h"
 #include "test-ui.h"
-
-#include <time.h>
 
 #define VALUE_BYTES (10 * 1000 * 1000)
 
 static KgValueView *view;
-static double start_time, start_cpu, woken_at, longest_stall;
-
-static double
-read_clock (clockid_t clock)
-{
-  struct timespec time;
-
-  clock_gettime (clock, &time);
-  return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
-}
-
-static int
-watch_poll (GPollFD *fds, guint n_fds, int timeout)
-{
-  int result;
-
-  longest_stall = MAX (longest_stall, read_clock (CLOCK_THREAD_CPUTIME_ID) - woken_at);
-  result = g_poll (fds, n_fds, timeout);
-  woken_at = read_clock (CLOCK_THREAD_CPUTIME_ID);
-  return result;
-}
 
 static void
 begin (void)
 {
   while (g_main_context_iteration (NULL, FALSE))
     ;
-  longest_stall = 0;
-  start_time = read_clock (CLOCK_MONOTONIC);
-  start_cpu = read_clock (CLOCK_PROCESS_CPUTIME_ID);
-  woken_at = read_clock (CLOCK_THREAD_CPUTIME_ID);
+  stopwatch_start ();
 }
 
 static void
@@ -54,8 +28,7 @@ end (const char *name)
   gtk_widget_queue_draw (GTK_WIDGET (view));
   test_ui_wait_until (gdk_frame_clock_get_frame_counter (clock) > frame
                       && !g_main_context_pending (NULL));
-  g_print ("%-26s %8.0f %8.0f %8.0f\n", name, read_clock (CLOCK_MONOTONIC) - start_time,
-           read_clock (CLOCK_PROCESS_CPUTIME_ID) - start_cpu, longest_stall);
+  stopwatch_report (name);
 }
 
 /* @piece is a format for a counter. */
@@ -108,8 +81,6 @@ show_tree (void)
 static void
 run (void)
 {
-  g_main_context_set_poll_func (NULL, watch_poll);
-  g_print ("%-26s %8s %8s %8s\n", "ms", "time", "CPU", "stall");
   open_value ("JSON objects, one line", "[",
               "{\"id\":%d,\"name\":\"商品\",\"price\":19.90,\"tags\":[\"a\",\"b\"]},",
               "\"needle\"]");

@@ -9,11 +9,11 @@ executable('bench-commands', 'bench-commands.c',
 )
 
 if get_option('manager')
-  executable('bench-window', 'bench-window.c', dependencies: ui_support_dep)
+  executable('bench-window', 'bench-window.c', 'stopwatch.c', dependencies: ui_support_dep)
 
   executable('bench-routes', 'bench-routes.c', dependencies: app_support_dep)
 
-  executable('bench-value-view', 'bench-value-view.c', dependencies: ui_support_dep)
+  executable('bench-value-view', 'bench-value-view.c', 'stopwatch.c', dependencies: ui_support_dep)
 
   executable('bench-editors', 'bench-editors.c', 'stopwatch.c', dependencies: ui_support_dep)
 endif

@@ -423,6 +423,46 @@ test_export_is_safe (void)
   g_assert_cmpint (test_query_integer (database, "DBSIZE"), ==, N_SAMPLE_KEYS);
 }
 
+static void
+test_copy_in_many_batches (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (TestRedis) other = test_redis_start (NULL);
+  g_autoptr (KgDatabase) source = test_database_open (redis->port);
+  g_autoptr (KgDatabase) target = test_database_open (other->port);
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (KgKeyList) keys = NULL;
+  g_autoptr (KgJob) job = NULL;
+
+  test_fill (source, "key:", 9000);
+  test_run (source, "RPUSH last a b");
+  test_run (source, "EXPIRE last 5000");
+  keys = list_keys (source);
+  test_run (source, "DEL key:4000");
+  assert_run (kg_copy_job_new (source, keys, target, FALSE), "9000 1 0");
+  test_assert_reply (target, "DBSIZE", "9000");
+  test_assert_reply (target, "TTL key:8999", "-1");
+  g_assert_cmpint (ABS (test_query_integer (target, "TTL last") - 4900), <=, 100);
+
+  /* Refusals come back after later batches have been read as payloads too. */
+  test_run (target, "FLUSHALL");
+  test_run (target, "ACL SETUSER default -restore");
+  assert_run (kg_copy_job_new (source, keys, target, FALSE), "9000 1 0");
+  test_assert_reply (target, "LRANGE last 0 -1", "[a, b]");
+
+  test_run (target, "FLUSHALL");
+  test_run (target, "CLIENT PAUSE 600000 WRITE");
+  job = kg_copy_job_new (source, keys, target, FALSE);
+  kg_job_run_async (job, test_store_result, &result);
+  test_wait_until (test_node_says (other->port, NULL, "INFO clients", "blocked_clients:1"));
+  kg_job_cancel (job);
+  test_node_tell (other->port, NULL, "CLIENT UNPAUSE");
+  g_assert_false (kg_job_run_finish (job, test_await (&result), NULL));
+  g_assert_cmpuint (kg_job_get_count (job, KG_OUTCOME_DONE), >, 0);
+  g_assert_cmpint (test_query_integer (target, "DBSIZE"), ==,
+                   kg_job_get_count (job, KG_OUTCOME_DONE));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -431,6 +471,7 @@ main (int argc, char **argv)
   g_test_add_func ("/jobs/into-cluster", test_into_cluster);
   g_test_add_func ("/jobs/undo-has-the-last-write", test_undo_has_the_last_write);
   g_test_add_func ("/jobs/delete-without-transactions", test_delete_without_transactions);
+  g_test_add_func ("/jobs/copy-in-many-batches", test_copy_in_many_batches);
   g_test_add_func ("/jobs/files-as-users-save-them", test_files_as_users_save_them);
   g_test_add_func ("/jobs/commands-beyond-a-batch", test_commands_beyond_a_batch);
   g_test_add_func ("/jobs/other-managers-dumps", test_other_managers_dumps);
