@@ -14,6 +14,11 @@ struct KgDialer
   KgJournal *journal;
   KgSsh *ssh; /* NULL without SSH. */
   gboolean read_only;
+
+  /* Other threads may be using a password that is replaced, so all stay until the end. */
+  GStringChunk *passwords;
+  const char *password;
+  const char *sentinel_password;
 };
 
 KgDialer *
@@ -23,6 +28,8 @@ kg_dialer_new (KgProfile *profile, GObject *owner)
 
   self->profile = kg_profile_copy (profile);
   self->journal = kg_journal_new (owner);
+  self->passwords = g_string_chunk_new (64);
+  kg_dialer_set_passwords (self, profile);
   if (profile->ssh_host != NULL)
     self->ssh = kg_ssh_new (self->profile, self->journal);
   return self;
@@ -41,6 +48,7 @@ clear (gpointer data)
 
   g_clear_pointer (&self->ssh, kg_ssh_free);
   g_object_unref (self->profile);
+  g_string_chunk_free (self->passwords);
   kg_journal_unref (self->journal);
 }
 
@@ -60,6 +68,26 @@ KgJournal *
 kg_dialer_get_journal (KgDialer *self)
 {
   return self->journal;
+}
+
+static const char *
+keep_password (KgDialer *self, const char *password)
+{
+  return password != NULL ? g_string_chunk_insert (self->passwords, password) : NULL;
+}
+
+void
+kg_dialer_set_passwords (KgDialer *self, KgProfile *source)
+{
+  g_atomic_pointer_set (&self->password, keep_password (self, source->secrets[KG_SECRET_PASSWORD]));
+  g_atomic_pointer_set (&self->sentinel_password,
+                        keep_password (self, source->secrets[KG_SECRET_SENTINEL_PASSWORD]));
+}
+
+const char *
+kg_dialer_get_password (KgDialer *self, gboolean is_sentinel)
+{
+  return g_atomic_pointer_get (is_sentinel ? &self->sentinel_password : &self->password);
 }
 
 gboolean

@@ -23,6 +23,11 @@ void kg_dialer_unref (KgDialer *self);
 KgProfile *kg_dialer_get_profile (KgDialer *self);
 KgJournal *kg_dialer_get_journal (KgDialer *self);
 
+/* The passwords of the servers and the Sentinels: at first the profile's. Set them only on the
+ * thread that made the dialer. */
+void kg_dialer_set_passwords (KgDialer *self, KgProfile *source);
+const char *kg_dialer_get_password (KgDialer *self, gboolean is_sentinel);
+
 /* The lock that every connection from this dialer obeys. */
 gboolean kg_dialer_get_read_only (KgDialer *self);
 void kg_dialer_set_read_only (KgDialer *self, gboolean read_only);

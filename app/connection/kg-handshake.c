@@ -14,15 +14,13 @@ typedef struct
 } Credentials;
 
 static Credentials
-choose_credentials (KgProfile *profile, gboolean is_sentinel)
+choose_credentials (KgDialer *dialer, gboolean is_sentinel)
 {
-  Credentials chosen = { profile->username, profile->secrets[KG_SECRET_PASSWORD],
-                         KG_ERROR_PASSWORD };
+  KgProfile *profile = kg_dialer_get_profile (dialer);
+  Credentials chosen = { is_sentinel ? profile->sentinel_username : profile->username,
+                         kg_dialer_get_password (dialer, is_sentinel),
+                         is_sentinel ? KG_ERROR_SENTINEL_PASSWORD : KG_ERROR_PASSWORD };
 
-  if (is_sentinel)
-    chosen =
-        (Credentials){ profile->sentinel_username, profile->secrets[KG_SECRET_SENTINEL_PASSWORD],
-                       KG_ERROR_SENTINEL_PASSWORD };
   /* Servers from before ACLs understand only the form without a user. */
   if (g_strcmp0 (chosen.user, "default") == 0)
     chosen.user = NULL;
@@ -146,7 +144,7 @@ kg_handshake (KgLink *link,
 {
   KgProfile *profile = kg_dialer_get_profile (dialer);
   KgJournal *journal = kg_dialer_get_journal (dialer);
-  Credentials credentials = choose_credentials (profile, target->is_sentinel);
+  Credentials credentials = choose_credentials (dialer, target->is_sentinel);
   KgRequest *greeting =
       target->login != NULL ? kg_request_ref (target->login) : make_greeting (&credentials);
   g_autoptr (GError) cause = NULL;

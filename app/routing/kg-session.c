@@ -413,6 +413,16 @@ kg_session_retry (KgSession *self)
     schedule_survey (self, 0);
 }
 
+gboolean
+kg_session_renew_passwords (KgSession *self, KgProfile *source)
+{
+  if (self->pool == NULL || !kg_profile_has_same_target (self->profile, source))
+    return FALSE;
+  kg_dialer_set_passwords (self->dialer, source);
+  kg_session_retry (self);
+  return TRUE;
+}
+
 static void
 kg_session_dispose (GObject *object)
 {

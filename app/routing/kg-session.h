@@ -58,6 +58,10 @@ void kg_session_close (KgSession *self);
 /* While reconnecting: tries now instead of after the pause. */
 void kg_session_retry (KgSession *self);
 
+/* Signs in to servers and Sentinels with the passwords of @source from now on. Returns FALSE if
+ * that profile leads elsewhere. */
+gboolean kg_session_renew_passwords (KgSession *self, KgProfile *source);
+
 KgProfile *kg_session_get_profile (KgSession *self);
 KgSessionState kg_session_get_state (KgSession *self);
 KgTopology kg_session_get_topology (KgSession *self);

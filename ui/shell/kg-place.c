@@ -2,8 +2,10 @@
 
 #include "connections/kg-connection-dialog.h"
 #include "connections/kg-connector.h"
+#include "connections/kg-remedy.h"
 #include "shell/kg-instance-page.h"
 #include "widgets/kg-dialogs.h"
+#include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
@@ -31,6 +33,9 @@ G_DEFINE_FINAL_TYPE (KgPlace, kg_place, ADW_TYPE_BIN)
 
 static guint changed_signal;
 static guint session_changed_signal;
+
+static void reconnect (KgPlace *self);
+static void retry_cb (KgPlace *self);
 
 static void
 emit_changed (KgPlace *self)
@@ -117,6 +122,8 @@ open_workspace (KgPlace *self, KgSession *session)
       g_signal_connect_object (self->workspace, "retry", G_CALLBACK (kg_instance_start),
                                self->instance, G_CONNECT_SWAPPED);
     }
+  g_signal_connect_object (self->workspace, "retry", G_CALLBACK (retry_cb), self,
+                           G_CONNECT_SWAPPED);
   show_content (self, GTK_WIDGET (self->workspace));
   if (wanted_key != NULL)
     kg_workspace_open_named_key (self->workspace, wanted_key);
@@ -125,6 +132,21 @@ open_workspace (KgPlace *self, KgSession *session)
   g_signal_emit (self, session_changed_signal, 0, NULL, session);
   emit_changed (self);
   end_reaching (self, NULL);
+}
+
+/* @trial served only to find passwords that work: the tabs belong to the first session. */
+static void
+renew_passwords (KgPlace *self, KgSession *trial, const GError *error)
+{
+  if (trial == NULL)
+    {
+      kg_toast_error (GTK_WIDGET (self), error);
+      return;
+    }
+  if (!kg_session_renew_passwords (kg_workspace_get_session (self->workspace),
+                                   kg_session_get_profile (trial)))
+    kg_place_settle (self, reconnect);
+  kg_session_close (trial);
 }
 
 static void
@@ -138,10 +160,21 @@ opened_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   if (g_cancellable_is_cancelled (attempt))
     return;
   g_clear_object (&self->connecting);
-  if (session != NULL)
+  if (self->workspace != NULL)
+    renew_passwords (self, session, error);
+  else if (session != NULL)
     open_workspace (self, session);
   else
     show_failure (self, _ ("Could Not Connect"), error->message);
+}
+
+static void
+start_connecting (KgPlace *self)
+{
+  self->connecting = g_cancellable_new ();
+  g_object_set_data (G_OBJECT (self->connecting), "kg-place", self);
+  kg_connector_open_async (GTK_WIDGET (self), self->store, self->profile, self->connecting,
+                           opened_cb, g_object_ref (self->connecting));
 }
 
 void
@@ -157,10 +190,7 @@ kg_place_connect (KgPlace *self)
   text = g_strdup_printf (_ ("Connecting to %s…"), title);
   gtk_label_set_text (self->connecting_label, text);
   gtk_stack_set_visible_child_name (self->stack, "connecting");
-  self->connecting = g_cancellable_new ();
-  g_object_set_data (G_OBJECT (self->connecting), "kg-place", self);
-  kg_connector_open_async (GTK_WIDGET (self), self->store, self->profile, self->connecting,
-                           opened_cb, g_object_ref (self->connecting));
+  start_connecting (self);
 }
 
 void
@@ -186,6 +216,21 @@ reconnect (KgPlace *self)
 {
   kg_place_disconnect (self);
   kg_place_connect (self);
+}
+
+/* Some causes never pass by themselves, and need the questions that connecting asks. */
+static void
+retry_cb (KgPlace *self)
+{
+  const GError *cause = kg_session_get_error (kg_workspace_get_session (self->workspace));
+
+  if (cause == NULL || cause->domain != KG_ERROR || self->profile == NULL
+      || self->connecting != NULL)
+    return;
+  if (cause->code == KG_ERROR_PASSWORD || cause->code == KG_ERROR_SENTINEL_PASSWORD)
+    start_connecting (self);
+  else if (kg_remedy_get_secret (cause) != KG_N_SECRETS || kg_error_get_identity (cause) != NULL)
+    kg_place_settle (self, reconnect);
 }
 
 static void

@@ -100,6 +100,28 @@ test_restricted_user (void)
 }
 
 static void
+test_changed_password (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgProfile) profile = test_profile_new (redis->port);
+  g_autoptr (KgDatabase) database = open_window (profile);
+
+  g_clear_object (&database);
+  test_ui_click (NULL, "item1");
+  test_ui_type (NULL, "Value", "unsaved");
+  test_node_tell (redis->port, NULL, "CONFIG SET requirepass x");
+  test_node_tell (redis->port, "x", "CLIENT KILL TYPE normal");
+  test_ui_wait_for (NULL, "*reconnecting… The server at*");
+  test_ui_click (NULL, "Retry Now");
+  test_ui_wait_for (NULL, "Password for*");
+  test_ui_press ("x Return");
+  test_ui_wait_for_none (NULL, "Connection lost*");
+  test_ui_click (NULL, "Save");
+  test_ui_wait_until (test_node_says (redis->port, "x", "GET item1", "unsaved"));
+  test_ui_close_all ();
+}
+
+static void
 test_restart (void)
 {
   g_autoptr (TestRedis) redis = test_redis_start (NULL);
@@ -202,6 +224,7 @@ main (int argc, char **argv)
   g_test_add_func ("/routes/unix-socket", test_unix_socket);
   g_test_add_func ("/routes/tls-through-proxy", test_tls_through_proxy);
   g_test_add_func ("/routes/restricted-user", test_restricted_user);
+  g_test_add_func ("/routes/changed-password", test_changed_password);
   g_test_add_func ("/routes/restart", test_restart);
   g_test_add_func ("/routes/cluster-through-ssh", test_cluster_through_ssh);
   g_test_add_func ("/routes/sentinels-through-ssh", test_sentinels_through_ssh);
