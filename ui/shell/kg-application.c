@@ -17,10 +17,24 @@ struct _KgApplication
 
   KgProfileStore *profiles;
   KgInstanceStore *instances;
-  KgWindow *window; /* Weak. */
+  KgWindow *window;     /* Weak. */
+  gboolean has_options; /* GLib could read them. */
 };
 
 G_DEFINE_FINAL_TYPE (KgApplication, kg_application, ADW_TYPE_APPLICATION)
+
+static gboolean
+kg_application_local_command_line (GApplication *application, char ***arguments, int *status)
+{
+  GApplicationClass *parent = G_APPLICATION_CLASS (kg_application_parent_class);
+  gboolean is_handled;
+
+  kg_invocation_drop_unknown_values (*arguments);
+  is_handled = parent->local_command_line (application, arguments, status);
+  if (!KG_APPLICATION (application)->has_options)
+    *status = EXIT_USAGE;
+  return is_handled;
+}
 
 static int
 kg_application_handle_local_options (GApplication *application, GVariantDict *options)
@@ -29,6 +43,7 @@ kg_application_handle_local_options (GApplication *application, GVariantDict *op
   g_autoptr (GError) error = NULL;
   g_autoptr (KgInvocation) invocation = kg_invocation_parse (options, folder, &error);
 
+  KG_APPLICATION (application)->has_options = TRUE;
   if (g_variant_dict_contains (options, "version"))
     {
       g_print ("Keyglass %s\n", KEYGLASS_VERSION);
@@ -85,19 +100,16 @@ start_with_app (KgApplication *self, gboolean show)
       }
 }
 
-/* A saved connection to the same place keeps its protection, whatever way the user came. */
 static void
-show_profile (KgApplication *self, KgProfile *profile, gboolean save)
+show_profile (KgApplication *self, KgInvocation *invocation)
 {
+  KgProfile *profile = invocation->profile;
   KgProfile *saved = kg_profile_store_find_same_target (self->profiles, profile);
   g_autoptr (GError) error = NULL;
 
   if (saved != NULL)
-    {
-      profile->production |= saved->production;
-      profile->read_only |= saved->read_only;
-    }
-  if (!save)
+    kg_invocation_heed_saved (invocation, saved);
+  if (!invocation->save)
     profile = kg_window_find_open_twin (self->window, profile);
   else if (saved != NULL)
     profile = saved;
@@ -131,7 +143,7 @@ kg_application_command_line (GApplication *application, GApplicationCommandLine 
   else if (invocation->snapshot != NULL)
     kg_window_open_snapshot (self->window, invocation->snapshot);
   else if (invocation->profile != NULL)
-    show_profile (self, invocation->profile, invocation->save);
+    show_profile (self, invocation);
   if (invocation->key != NULL)
     kg_window_open_named_key (self->window, invocation->key);
   if (is_first)
@@ -160,6 +172,7 @@ kg_application_class_init (KgApplicationClass *klass)
 {
   GApplicationClass *application_class = G_APPLICATION_CLASS (klass);
 
+  application_class->local_command_line = kg_application_local_command_line;
   application_class->handle_local_options = kg_application_handle_local_options;
   application_class->startup = kg_application_startup;
   application_class->activate = kg_application_activate;

@@ -83,6 +83,45 @@ kg_invocation_parse (GVariantDict *options, const char *folder, GError **error)
 }
 
 void
+kg_invocation_heed_saved (KgInvocation *self, KgProfile *saved)
+{
+  if (self->profile->read_only && !saved->read_only && !saved->production)
+    self->save = FALSE;
+  self->profile->production |= saved->production;
+  self->profile->read_only |= saved->read_only;
+}
+
+static const GOptionEntry *
+find_option (const char *word)
+{
+  const GOptionEntry *lists[] = { kg_invocation_entries, kg_profile_option_entries };
+
+  for (gsize i = 0; g_str_has_prefix (word, "--") && i < G_N_ELEMENTS (lists); i++)
+    for (const GOptionEntry *entry = lists[i]; entry->long_name != NULL; entry++)
+      if (g_str_equal (entry->long_name, word + 2))
+        return entry;
+  return NULL;
+}
+
+void
+kg_invocation_drop_unknown_values (char **arguments)
+{
+  for (char **word = arguments; *word != NULL && !g_str_equal (*word, "--"); word++)
+    {
+      gsize length = strcspn (*word, "=");
+      g_autofree char *name = g_strndup (*word, length);
+      const GOptionEntry *option = find_option (name);
+
+      if (option == NULL && *name == '-')
+        (*word)[length] = '\0';
+      /* A value may itself look like an option. */
+      else if (option != NULL && option->arg != G_OPTION_ARG_NONE && (*word)[length] == '\0'
+               && word[1] != NULL)
+        word++;
+    }
+}
+
+void
 kg_invocation_free (KgInvocation *self)
 {
   g_clear_object (&self->profile);

@@ -23,6 +23,14 @@ extern const GOptionEntry kg_invocation_entries[];
 KgInvocation *kg_invocation_parse (GVariantDict *options, const char *folder, GError **error);
 void kg_invocation_free (KgInvocation *self);
 
+/* Gives the connection the protection of @saved, which leads to the same place. Clears `save` if
+ * @saved lacks a protection that was asked for, and so must not be opened instead. */
+void kg_invocation_heed_saved (KgInvocation *self, KgProfile *saved);
+
+/* Shortens each unknown "--name=value" to its name: GLib would print the value, which may be a
+ * password. */
+void kg_invocation_drop_unknown_values (char **arguments);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgInvocation, kg_invocation_free)
 
 G_END_DECLS

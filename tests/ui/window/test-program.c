@@ -3,6 +3,7 @@
 #include "test-main.h"
 
 #include "kg-launch.h"
+#include "shell/kg-invocation.h"
 #include "test-node.h"
 
 #include <signal.h>
@@ -32,9 +33,35 @@ test_bad_arguments (void)
   assert_refused ("--local --port 70000", "from 1 to 65535");
   assert_refused ("--local --port 0", "from 1 to 65535");
   assert_refused ("--local --port 80x", "from 1 to 65535");
+  assert_refused ("--password=hunter2", "Unknown option --password");
   assert_refused ("--key a", "--key needs");
   assert_refused ("--local redis://127.0.0.1:1", "only one");
   assert_refused ("redis:/:hunter2@127.0.0.1", "neither a file nor a URL");
+}
+
+static void
+test_values_like_options (void)
+{
+  g_auto (GStrv) words = g_strsplit ("keyglass --auth --a=b --name=c=d --what=e", " ", -1);
+  g_autofree char *line = NULL;
+
+  kg_invocation_drop_unknown_values (words);
+  line = g_strjoinv (" ", words);
+  g_assert_cmpstr (line, ==, "keyglass --auth --a=b --name=c=d --what");
+}
+
+static void
+test_read_only_beats_saved (void)
+{
+  g_autoptr (KgProfile) saved = kg_profile_new ();
+  g_autoptr (KgProfile) asked = kg_profile_new ();
+  KgInvocation invocation = { asked, .save = TRUE };
+
+  kg_invocation_heed_saved (&invocation, saved);
+  g_assert_true (invocation.save);
+  asked->read_only = TRUE;
+  kg_invocation_heed_saved (&invocation, saved);
+  g_assert_true (!invocation.save && asked->read_only);
 }
 
 static void
@@ -118,6 +145,8 @@ void
 add_program_tests (void)
 {
   g_test_add_func ("/program/bad-arguments", test_bad_arguments);
+  g_test_add_func ("/program/values-like-options", test_values_like_options);
+  g_test_add_func ("/program/read-only-beats-saved", test_read_only_beats_saved);
   g_test_add_func ("/program/local-server-keeps-its-data", test_local_server_keeps_its_data);
   g_test_add_func ("/program/start-with-app-after-a-kill", test_start_with_app_after_a_kill);
   g_test_add_func ("/program/url-and-key", test_url_and_key);
