@@ -226,7 +226,7 @@ detect_topology (KgScout *self, GError **error)
   if (g_strcmp0 (mode, "sentinel") == 0)
     return kg_fail (
         error, KG_STAGE_TOPOLOGY, KG_ERROR_INVALID,
-        _ ("The server at %s is a Sentinel. Turn on Sentinel for this connection and choose a master."),
+        _ ("The server at %s is a Sentinel. Edit the connection, choose Sentinel under “Connect To”, and pick a master."),
         (char *) self->contacts->pdata[0]);
   if (mode == NULL
       && (slots = kg_scout_ask (self, self->contacts->pdata[0], FALSE,

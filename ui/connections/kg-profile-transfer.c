@@ -306,4 +306,6 @@ kg_profile_transfer_export (GtkWidget *parent, KgProfileStore *store)
   transfer->secrets_check =
       gtk_check_button_new_with_mnemonic (_ ("Include _passwords and keys, unencrypted"));
   ask_which (transfer, &question, transfer->secrets_check, export_answered_cb);
+  /* With the focus on the first box, a hasty Enter would tick it and so export the passwords. */
+  gtk_widget_grab_focus (transfer->checks->pdata[0]);
 }

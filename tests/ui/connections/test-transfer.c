@@ -57,6 +57,8 @@ test_export (Sidebar *sidebar)
       g_autofree char *path = g_strdup_printf ("%s/export-%d.json", sidebar->folder, with_secrets);
 
       kg_profile_transfer_export (sidebar->list, sidebar->store);
+      g_assert_false (gtk_widget_is_focus (gtk_widget_get_ancestor (
+          test_ui_wait_for (NULL, "Include passwords*"), GTK_TYPE_CHECK_BUTTON)));
       if (with_secrets)
         test_ui_click (NULL, "Include passwords*");
       else
