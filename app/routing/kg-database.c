@@ -105,6 +105,22 @@ kg_database_get_home (KgDatabase *self)
   return home;
 }
 
+const char *
+kg_database_find_live_home (KgDatabase *self)
+{
+  const KgMap *map = kg_session_get_map (self->session);
+  const char *home = kg_database_get_home (self);
+  const char *candidate = home;
+
+  for (int slot = 0; candidate == NULL || kg_session_is_silent (self->session, candidate); slot++)
+    {
+      if (slot == KG_N_SLOTS)
+        return home;
+      candidate = kg_map_get_owner (map, slot);
+    }
+  return candidate;
+}
+
 static void
 return_replies (GTask *task, KgReply *replies, GError *error)
 {

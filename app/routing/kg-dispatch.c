@@ -315,7 +315,8 @@ send_legs (GTask *task)
   Dispatch *self = g_task_get_task_data (task);
   g_autoptr (GHashTable) by_address = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GList) legs = NULL;
-  const char *home = kg_database_get_home (self->database);
+  const char *home = self->writes ? kg_database_get_home (self->database)
+                                  : kg_database_find_live_home (self->database);
 
   for (guint i = 0; i < self->units->len; i++)
     if (!g_array_index (self->units, Unit, i).is_done)

@@ -16,6 +16,9 @@ KgCapabilities *kg_session_get_capabilities (KgSession *self);
 /* The Sentinel that last answered, or NULL. */
 const char *kg_session_get_sentinel (KgSession *self);
 
+/* Whether the last survey could not reach this primary. */
+gboolean kg_session_is_silent (KgSession *self, const char *address);
+
 /* Whether the master may have changed since the Sentinels were last asked. A former master can
  * accept writes and then discard them, so nothing is sent meanwhile. */
 gboolean kg_session_is_master_in_doubt (KgSession *self);

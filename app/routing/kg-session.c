@@ -35,6 +35,7 @@ struct _KgSession
   KgMap *map;
   KgCapabilities *capabilities;
   char *sentinel;
+  GPtrArray *silent; /* The primaries that the last survey could not reach. */
 
   GSource *timer;   /* Starts the next survey. */
   GSource *overdue; /* While one runs. */
@@ -275,6 +276,8 @@ apply_survey (KgSession *self, KgSurvey *survey)
       kg_pool_abort (self->pool, survey->silent->pdata[i], TRUE, reason);
     }
   kg_pool_trim (self->pool);
+  g_clear_pointer (&self->silent, g_ptr_array_unref);
+  self->silent = g_ptr_array_ref (survey->silent);
   g_free (self->sentinel);
   self->sentinel = g_steal_pointer (&survey->sentinel);
   self->has_unreported_moves = FALSE;
@@ -390,6 +393,7 @@ tear_down (KgSession *self)
   g_clear_pointer (&self->map, kg_map_free);
   g_clear_pointer (&self->capabilities, kg_capabilities_free);
   g_clear_pointer (&self->sentinel, g_free);
+  g_clear_pointer (&self->silent, g_ptr_array_unref);
   self->is_surveying = FALSE;
 }
 
@@ -581,6 +585,13 @@ const char *
 kg_session_get_sentinel (KgSession *self)
 {
   return self->sentinel;
+}
+
+gboolean
+kg_session_is_silent (KgSession *self, const char *address)
+{
+  return self->silent != NULL
+         && g_ptr_array_find_with_equal_func (self->silent, address, g_str_equal, NULL);
 }
 
 gboolean

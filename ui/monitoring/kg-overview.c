@@ -116,7 +116,7 @@ show_node (KgOverview *self)
     return;
   reply = kg_reply_get_element (self->replies, kg_node_picker_get_index (self->nodes));
   info = kg_info_new (kg_reply_get_data (reply, NULL));
-  product = kg_reply_get_kind (reply) == KG_REPLY_NIL ? g_strdup (_ ("This Node Does Not Answer"))
+  product = kg_reply_get_kind (reply) == KG_REPLY_NIL ? g_strdup (_ ("No Answer"))
                                                       : kg_facts_dup_product (info);
   gtk_label_set_text (self->product, product);
   if (g_str_equal (gtk_stack_get_visible_child_name (self->views), "fields"))

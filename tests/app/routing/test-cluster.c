@@ -77,6 +77,24 @@ test_detected (Fixture *fixture, gconstpointer unused)
 }
 
 static void
+test_first_shard_dead (Fixture *fixture, gconstpointer unused)
+{
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (KgReply) answers = NULL;
+
+  test_redis_kill (cluster->nodes[0]);
+  test_assert_reply (fixture->database, "CLUSTER KEYSLOT a", "15495");
+  kg_database_canvass_async (fixture->database, kg_request_new ("PING", NULL), NULL,
+                             test_store_result, &result);
+  answers = kg_database_canvass_finish (fixture->database, test_await (&result), NULL);
+  g_assert_cmpuint (kg_reply_get_length (answers), ==, TEST_CLUSTER_SHARDS);
+  g_assert_cmpint (kg_reply_get_kind (kg_reply_get_element (answers, 0)), ==, KG_REPLY_NIL);
+  g_assert_true (kg_reply_is_text (kg_reply_get_element (answers, 1), "PONG")
+                 || kg_reply_is_text (kg_reply_get_element (answers, 2), "PONG"));
+  test_redis_restart (cluster->nodes[0]);
+}
+
+static void
 test_through_ssh (Fixture *fixture, gconstpointer unused)
 {
   g_autoptr (TestGateway) sshd = test_sshd_start ("");
@@ -244,6 +262,7 @@ main (int argc, char **argv)
   add ("/cluster/tls-through-ssh", test_through_ssh, NULL);
   add ("/cluster/planned-failover-in-mid-scan", test_failover_in_mid_scan, NULL);
   add ("/cluster/crash-in-mid-scan", test_failover_in_mid_scan, "kills");
+  add ("/cluster/first-shard-dead", test_first_shard_dead, NULL);
   add ("/cluster/resharding", test_resharding, NULL);
   add ("/cluster/slot-moves-in-mid-scan", test_slot_moves_in_mid_scan, NULL);
   add ("/cluster/address-map", test_address_map, NULL);
