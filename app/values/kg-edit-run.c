@@ -167,6 +167,8 @@ find_refusal (Run *run, const KgReply *replies)
       run->lacks_scripts = TRUE;
       g_clear_error (&error);
     }
+  else if (run->lacks_transactions && g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE))
+    g_prefix_error (&error, "%s ", _ ("A safe edit needs WATCH and MULTI, or else EVAL."));
   return error != NULL ? error : new_busy_error ();
 }
 

@@ -3,8 +3,23 @@
 #include <glib/gstdio.h>
 
 #ifdef __linux__
-#include <signal.h>
 #include <sys/prctl.h>
+#endif
+
+#ifdef G_OS_UNIX
+#include <signal.h>
+#include <sys/wait.h>
+
+void
+test_process_signal (GSubprocess *process, int number)
+{
+  pid_t id = g_ascii_strtoll (g_subprocess_get_identifier (process), NULL, 10);
+  siginfo_t info;
+
+  g_assert_no_errno (kill (id, number));
+  if (number == SIGSTOP)
+    g_assert_no_errno (waitid (P_PID, id, &info, WSTOPPED | WNOWAIT));
+}
 #endif
 
 guint16

@@ -13,6 +13,10 @@ GSubprocess *test_process_start (const char *const *argv);
 /* Blocks until @port accepts connections. Returns FALSE if @process ends first. */
 gboolean test_process_wait_for_port (GSubprocess *process, guint16 port);
 
+/* Unlike g_subprocess_send_signal(), which leaves it to another thread, this has sent the signal
+ * when it returns, and a stopped child does no more. */
+void test_process_signal (GSubprocess *process, int number);
+
 /* Kills the child, waits for it and drops the reference. */
 void test_process_end (GSubprocess *process);
 

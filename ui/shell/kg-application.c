@@ -105,13 +105,17 @@ show_profile (KgApplication *self, KgInvocation *invocation)
 {
   KgProfile *profile = invocation->profile;
   KgProfile *saved = kg_profile_store_find_same_target (self->profiles, profile);
+  g_autoptr (KgProfile) updated = NULL;
   g_autoptr (GError) error = NULL;
 
   if (saved != NULL)
     kg_invocation_heed_saved (invocation, saved);
+  if (saved != NULL && invocation->save
+      && (updated = kg_invocation_update_saved (invocation, saved)) != NULL)
+    profile = updated;
   if (!invocation->save)
     profile = kg_window_find_open_twin (self->window, profile);
-  else if (saved != NULL)
+  else if (saved != NULL && updated == NULL)
     profile = saved;
   else if (kg_profile_store_save (self->profiles, profile, &error))
     kg_keyring_save_async (profile, NULL, NULL, NULL);

@@ -91,6 +91,20 @@ kg_invocation_heed_saved (KgInvocation *self, KgProfile *saved)
   self->profile->read_only |= saved->read_only;
 }
 
+KgProfile *
+kg_invocation_update_saved (KgInvocation *self, KgProfile *saved)
+{
+  KgProfile *updated = NULL;
+
+  for (KgSecret secret = 0; secret < KG_N_SECRETS; secret++)
+    if (self->profile->secrets[secret] != NULL)
+      {
+        updated = updated != NULL ? updated : kg_profile_copy (saved);
+        kg_profile_set_secret (updated, secret, self->profile->secrets[secret]);
+      }
+  return updated;
+}
+
 static const GOptionEntry *
 find_option (const char *word)
 {

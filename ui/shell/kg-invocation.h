@@ -27,6 +27,9 @@ void kg_invocation_free (KgInvocation *self);
  * @saved lacks a protection that was asked for, and so must not be opened instead. */
 void kg_invocation_heed_saved (KgInvocation *self, KgProfile *saved);
 
+/* A copy of @saved with the secrets that were given, or NULL if there were none. */
+KgProfile *kg_invocation_update_saved (KgInvocation *self, KgProfile *saved);
+
 /* Shortens each unknown "--name=value" to its name: GLib would print the value, which may be a
  * password. */
 void kg_invocation_drop_unknown_values (char **arguments);

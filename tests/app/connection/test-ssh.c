@@ -274,7 +274,7 @@ test_failures (Fixture *fixture, gconstpointer unused)
   test_assert_fails (profile, KG_STAGE_TCP, KG_ERROR_REFUSED, "nothing is listening");
   test_redis_restart (fixture->redis);
   test_node_tell (fixture->redis->port, NULL, "PING");
-  g_subprocess_send_signal (fixture->redis->process, SIGSTOP);
+  test_process_signal (fixture->redis->process, SIGSTOP);
   profile->timeout = 1;
   test_assert_fails (profile, KG_STAGE_SSH, KG_ERROR_TIMED_OUT, "does not answer in SSH");
 }

@@ -134,7 +134,7 @@ test_failures (void)
 
   profile->port = redis->port;
   profile->timeout = 1;
-  g_subprocess_send_signal (redis->process, SIGSTOP);
+  test_process_signal (redis->process, SIGSTOP);
   test_assert_fails (profile, KG_STAGE_AUTH, KG_ERROR_TIMED_OUT, "Timed out");
   test_redis_kill (redis);
   test_assert_fails (profile, KG_STAGE_TCP, KG_ERROR_REFUSED, "Connection refused");
@@ -154,7 +154,7 @@ test_cancel_opening (void)
   g_autoptr (GAsyncResult) result = NULL;
   g_autoptr (GError) error = NULL;
 
-  g_subprocess_send_signal (redis->process, SIGSTOP);
+  test_process_signal (redis->process, SIGSTOP);
   kg_session_open_async (session, cancellable, test_store_result, &result);
   g_cancellable_cancel (cancellable);
   kg_session_open_finish (session, test_await (&result), &error);
@@ -260,7 +260,7 @@ test_tls_mistakes (void)
   profile->tls = TRUE;
   profile->port = redis->port;
   profile->timeout = 1;
-  g_subprocess_send_signal (redis->process, SIGSTOP);
+  test_process_signal (redis->process, SIGSTOP);
   test_assert_fails (profile, KG_STAGE_TLS, KG_ERROR_TIMED_OUT, "may not use TLS");
 }
 

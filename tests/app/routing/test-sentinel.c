@@ -122,8 +122,8 @@ static void
 signal_all (TestSentinels *group, int number)
 {
   for (guint i = 0; i < TEST_N_SENTINELS; i++)
-    g_subprocess_send_signal (group->sentinels[i]->process, number);
-  g_subprocess_send_signal (group->master->process, number);
+    test_process_signal (group->sentinels[i]->process, number);
+  test_process_signal (group->master->process, number);
 }
 
 /* The user is told before each server has had its own time-out. */

@@ -219,14 +219,14 @@ test_hung_server (void)
   session = kg_database_get_session (database);
   test_run (database, "SET counter 0");
 
-  g_subprocess_send_signal (redis->process, SIGSTOP);
+  test_process_signal (redis->process, SIGSTOP);
   kg_session_retry (session);
   g_assert_null (test_try (database, &error, "INCR counter"));
   g_assert_error (error, KG_ERROR, KG_ERROR_UNKNOWN_OUTCOME);
   test_wait_until (kg_session_get_state (session) == KG_SESSION_RECONNECTING);
   g_assert_error (kg_session_get_error (session), KG_ERROR, KG_ERROR_TIMED_OUT);
 
-  g_subprocess_send_signal (redis->process, SIGCONT);
+  test_process_signal (redis->process, SIGCONT);
   test_wait_until (kg_session_get_state (session) == KG_SESSION_CONNECTED);
   g_assert_cmpint (test_query_integer (database, "GET counter"), <=, 1);
 }

@@ -78,6 +78,18 @@ test_gone_key_stays_gone (void)
   test_assert_reply (test_other, "TYPE k", "list");
 }
 
+static void
+test_refusal_names_the_need (void)
+{
+  g_autoptr (KgEdit) edit = new_string_edit ("old", "new");
+  g_autoptr (GError) error = NULL;
+
+  test_run (test_other, "SET k old");
+  test_restrict_user ("-@all +@read +@connection");
+  g_assert_false (test_try_edit (edit, &error));
+  g_assert_nonnull (strstr (error->message, "needs WATCH and MULTI"));
+}
+
 /* After the push, index 2 holds an A again, but not the one that was read. */
 static void
 test_shifted_list_is_refused (void)
@@ -308,6 +320,7 @@ test_add_cluster_tests (void)
 void
 test_add_edit_tests (void)
 {
+  test_values_add ("/edit/refusal-names-the-need", test_refusal_names_the_need);
   test_values_add ("/edit/field-keeps-its-ttl", test_field_keeps_its_ttl);
   test_values_add ("/edit/conflict", test_conflict_tells_both_versions);
   test_values_add ("/edit/unedited", test_unedited_save_sends_nothing);

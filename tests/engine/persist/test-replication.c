@@ -214,14 +214,14 @@ test_failover_gives_up (void)
 {
   g_auto (Pair) pair = pair_start (NULL, NULL, "");
 
-  g_subprocess_send_signal (pair.replica->process->process, SIGSTOP);
+  test_process_signal (pair.replica->process->process, SIGSTOP);
   assert_answers (pair.primary, "SET unseen 1", "+OK\r\n");
   assert_answers (pair.primary, "FAILOVER", "+OK\r\n");
   assert_answers (pair.primary, "INFO replication", "*master_failover_state:waiting-for-sync*");
   assert_answers (pair.primary, "FAILOVER ABORT", "+OK\r\n");
   assert_answers (pair.primary, "FAILOVER TIMEOUT 20", "+OK\r\n");
   assert_answers (pair.primary, "SET held 1", "+OK\r\n");
-  g_subprocess_send_signal (pair.replica->process->process, SIGCONT);
+  test_process_signal (pair.replica->process->process, SIGCONT);
   assert_stays_in_step (&pair, 0);
 }
 

@@ -65,6 +65,21 @@ test_read_only_beats_saved (void)
 }
 
 static void
+test_given_password_updates_saved (void)
+{
+  g_autoptr (KgProfile) saved = kg_profile_new ();
+  g_autoptr (KgProfile) asked = kg_profile_new ();
+  g_autoptr (KgProfile) updated = NULL;
+  KgInvocation invocation = { asked, .save = TRUE };
+
+  g_assert_null (kg_invocation_update_saved (&invocation, saved));
+  kg_profile_set_secret (asked, KG_SECRET_PASSWORD, "new");
+  updated = kg_invocation_update_saved (&invocation, saved);
+  g_assert_cmpstr (updated->id, ==, saved->id);
+  g_assert_cmpstr (updated->secrets[KG_SECRET_PASSWORD], ==, "new");
+}
+
+static void
 end_cleanly (GSubprocess *process)
 {
   g_subprocess_send_signal (process, SIGTERM);
@@ -147,6 +162,7 @@ add_program_tests (void)
   g_test_add_func ("/program/bad-arguments", test_bad_arguments);
   g_test_add_func ("/program/values-like-options", test_values_like_options);
   g_test_add_func ("/program/read-only-beats-saved", test_read_only_beats_saved);
+  g_test_add_func ("/program/given-password-updates-saved", test_given_password_updates_saved);
   g_test_add_func ("/program/local-server-keeps-its-data", test_local_server_keeps_its_data);
   g_test_add_func ("/program/start-with-app-after-a-kill", test_start_with_app_after_a_kill);
   g_test_add_func ("/program/url-and-key", test_url_and_key);
