@@ -12,7 +12,7 @@ typedef struct
   KgStage stage; /* KG_STAGE_NONE for a command. */
   char *address;
   int database;
-  char *text;
+  char *text; /* NULL for a mere count. */
   guint n_omitted_after;
 } Entry;
 
@@ -41,7 +41,7 @@ emit (GObject *owner, const Entry *entry)
 {
   if (entry->stage != KG_STAGE_NONE)
     g_signal_emit_by_name (owner, "stage-passed", entry->stage, entry->text);
-  else
+  else if (entry->text != NULL)
     g_signal_emit_by_name (owner, "command-sent", entry->address, entry->database, entry->text);
 
   if (entry->n_omitted_after > 0)
@@ -147,6 +147,19 @@ kg_journal_record_command (KgJournal *self,
   else
     append (self,
             (Entry){ KG_STAGE_NONE, g_strdup (address), database, kg_request_describe (request) });
+}
+
+void
+kg_journal_record_omitted (KgJournal *self, const char *address, int database, guint count)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (self->owner == NULL)
+    return;
+  if (self->entries.length >= MAX_BACKLOG)
+    ((Entry *) self->entries.tail->data)->n_omitted_after += count;
+  else
+    append (self, (Entry){ KG_STAGE_NONE, g_strdup (address), database, NULL, count });
 }
 
 void

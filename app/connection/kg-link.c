@@ -10,6 +10,9 @@
 /* Small arguments are gathered into writes of about this size. */
 #define GATHER_SIZE (64 * 1024)
 
+/* Describing a command for the log costs more than sending it. */
+#define MAX_LOGGED_REQUESTS 200
+
 struct KgLink
 {
   GIOStream *stream;
@@ -121,12 +124,9 @@ find_new_name (KgLink *self, const char *name, gsize size)
   return g_hash_table_lookup (self->profile->renamed_commands, upper_case);
 }
 
-void
-kg_link_queue (KgLink *self, const KgRequest *request)
+static void
+encode (KgLink *self, const KgRequest *request)
 {
-  if (!self->quiet)
-    kg_journal_record_command (self->journal, self->address, self->database, request);
-
   append_header (self->gathered, '*', kg_request_get_length (request));
   for (guint i = 0; i < kg_request_get_length (request); i++)
     {
@@ -149,6 +149,24 @@ kg_link_queue (KgLink *self, const KgRequest *request)
     }
   if (self->gathered->len >= GATHER_SIZE)
     seal_gathered (self);
+}
+
+void
+kg_link_queue (KgLink *self, const KgRequest *request)
+{
+  if (!self->quiet)
+    kg_journal_record_command (self->journal, self->address, self->database, request);
+  encode (self, request);
+}
+
+void
+kg_link_queue_all (KgLink *self, GPtrArray *requests)
+{
+  for (guint i = 0; i < requests->len; i++)
+    (i < MAX_LOGGED_REQUESTS ? kg_link_queue : encode) (self, requests->pdata[i]);
+  if (!self->quiet && requests->len > MAX_LOGGED_REQUESTS)
+    kg_journal_record_omitted (self->journal, self->address, self->database,
+                               requests->len - MAX_LOGGED_REQUESTS);
 }
 
 void

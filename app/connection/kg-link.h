@@ -21,6 +21,9 @@ void kg_link_set_quiet (KgLink *self, gboolean quiet);
 /* Adds @request to what kg_link_move() will write. */
 void kg_link_queue (KgLink *self, const KgRequest *request);
 
+/* The same for a pipeline. The log lists the start of a long one, and counts the rest. */
+void kg_link_queue_all (KgLink *self, GPtrArray *requests);
+
 /* The same, for a request whose reply is dropped. No other reply may be due. */
 void kg_link_queue_unheeded (KgLink *self, const KgRequest *request);
 

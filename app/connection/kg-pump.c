@@ -70,8 +70,7 @@ send_submitted (KgPump *self)
       KgBatch *batch = item->data;
 
       if (g_atomic_int_compare_and_exchange (&batch->state, KG_BATCH_QUEUED, KG_BATCH_SENT))
-        for (guint i = 0; i < batch->requests->len; i++)
-          kg_link_queue (self->link, batch->requests->pdata[i]);
+        kg_link_queue_all (self->link, batch->requests);
     }
   move_all (&batches, &self->sent);
 }

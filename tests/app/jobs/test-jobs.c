@@ -463,6 +463,32 @@ test_copy_in_many_batches (void)
                    kg_job_get_count (job, KG_OUTCOME_DONE));
 }
 
+static void
+log_cb (GString *log, const char *address, int number, const char *line)
+{
+  g_string_append_printf (log, "%s\n", line);
+}
+
+static void
+test_log_counts_a_long_batch (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (GFile) file = g_file_new_build_filename (redis->folder, "keys", NULL);
+  g_autoptr (GString) log = g_string_new (NULL);
+  KgSession *session = kg_database_get_session (database);
+  g_autoptr (KgKeyList) keys = NULL;
+
+  test_fill (database, "key:", 500);
+  keys = list_keys (database);
+  g_signal_connect_swapped (session, "command-sent", G_CALLBACK (log_cb), log);
+  assert_run (kg_export_job_new (database, keys, file, KG_KEY_FILE_JSON_LINES), "500 0 0");
+  test_wait_until (strstr (log->str, "GET key:199\n") != NULL
+                   && strstr (log->str, "… and 300 more commands\n") != NULL);
+  g_assert_null (strstr (log->str, "GET key:200\n"));
+  g_signal_handlers_disconnect_by_data (session, log);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -472,6 +498,7 @@ main (int argc, char **argv)
   g_test_add_func ("/jobs/undo-has-the-last-write", test_undo_has_the_last_write);
   g_test_add_func ("/jobs/delete-without-transactions", test_delete_without_transactions);
   g_test_add_func ("/jobs/copy-in-many-batches", test_copy_in_many_batches);
+  g_test_add_func ("/jobs/log-counts-a-long-batch", test_log_counts_a_long_batch);
   g_test_add_func ("/jobs/files-as-users-save-them", test_files_as_users_save_them);
   g_test_add_func ("/jobs/commands-beyond-a-batch", test_commands_beyond_a_batch);
   g_test_add_func ("/jobs/other-managers-dumps", test_other_managers_dumps);
