@@ -110,7 +110,7 @@ kg_instance_store_suggest (KgInstanceStore *self)
 gboolean
 kg_instance_store_remove (KgInstanceStore *self, KgInstance *instance, GError **error)
 {
-  g_autoptr (KgInstance) kept = g_object_ref (instance);
+  G_GNUC_UNUSED g_autoptr (KgInstance) kept = g_object_ref (instance);
   guint position;
 
   g_return_val_if_fail (kg_instance_get_state (instance) == KG_INSTANCE_STOPPED, FALSE);

@@ -105,13 +105,13 @@ test_file_chooser (void)
 
   kg_choose_file_to_save (parent, "Save", "dump.rdb", file_cb, &chosen);
   test_ui_choose_file (path);
-  test_ui_wait_until (chosen != NULL);
+  test_ui_wait_until (g_atomic_pointer_get (&chosen) != NULL);
   assert_text (g_steal_pointer (&chosen), path);
 
   g_assert_true (g_file_set_contents (path, "", 0, NULL));
   kg_choose_file_to_open (parent, "Open", "rdb", file_cb, &chosen);
   test_ui_choose_file (path);
-  test_ui_wait_until (chosen != NULL);
+  test_ui_wait_until (g_atomic_pointer_get (&chosen) != NULL);
   assert_text (g_steal_pointer (&chosen), path);
   test_ui_close_all ();
 }
