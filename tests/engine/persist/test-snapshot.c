@@ -1,7 +1,9 @@
 /* Snapshots while clients keep writing. The engine runs on the test's thread, a slice between every
  * two commands, so that the writes meet the walker at every stage. */
 
+#include "base/words.h"
 #include "pipeline.h"
+#include "protocol/resp.h"
 #include "traffic.h"
 
 #define SMALL_KEYS "3000"
@@ -18,6 +20,19 @@ start_filled (const char *appendonly)
   return engine;
 }
 
+/* In RESP, since a drawn command may be longer than an inline one can be. */
+static void
+append_command (GString *unit, const char *command)
+{
+  g_auto (KgeBuffer) request = { 0 };
+  gsize count;
+  g_autofree KgeSlice *words = kge_split_words (kge_slice_of (command), &count);
+
+  g_assert_nonnull (words);
+  kge_resp_command (&request, count, words);
+  g_string_append_len (unit, request.data, request.length);
+}
+
 static void
 write_at_random (TestEngine *engine)
 {
@@ -26,7 +41,7 @@ write_at_random (TestEngine *engine)
   guint key = g_test_rand_int_range (0, 3000);
 
   for (char **command = commands; *command != NULL; command++)
-    g_string_append_printf (unit, "%s\r\n", *command);
+    append_command (unit, *command);
   g_string_append_printf (unit, "EXEC\r\nAPPEND k%u x\r\nRENAME k%u k%u\r\nMOVE k%u 1\r\n", key,
                           key + 1, key + 2, key + 3);
   g_string_free (test_client_exchange (engine->client, KGE_SLICE (unit->str, unit->len)), TRUE);
