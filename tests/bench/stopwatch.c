@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#define STALL_TARGET_MS 50
+
 static gint64 started_at, left_at, cpu_left_at, longest, longest_cpu;
 
 static gint64
@@ -41,13 +43,27 @@ stopwatch_start (void)
   started_at = left_at = g_get_monotonic_time ();
 }
 
+static const char *
+verdict (double value, double target)
+{
+  return value <= target ? "met" : "MISSED";
+}
+
 double
 stopwatch_report (const char *work)
 {
   double elapsed = (double) (g_get_monotonic_time () - started_at) / 1000;
 
   end_stall ();
-  g_print ("%-34s %8.0f ms   longest stall %4.0f ms (%.0f ms of CPU)\n", work, elapsed,
-           (double) longest / 1000, (double) longest_cpu / 1000);
+  g_print ("%-34s %8.0f ms   longest stall %3.0f ms (%2.0f of CPU), target %d: %s\n", work, elapsed,
+           (double) longest / 1000, (double) longest_cpu / 1000, STALL_TARGET_MS,
+           verdict ((double) longest / 1000, STALL_TARGET_MS));
   return elapsed;
+}
+
+void
+stopwatch_judge (const char *what, double value, const char *unit, double target)
+{
+  g_print ("  %-32s %8.*f %-4s target %g: %s\n", what, value < 10 && value != (int) value ? 2 : 0,
+           value, unit, target, verdict (value, target));
 }
