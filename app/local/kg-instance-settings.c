@@ -4,6 +4,7 @@
 #include "kg-profile.h"
 
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
 
 #define FORMAT_VERSION 1
 #define FILE_NAME "instance.ini"
@@ -158,4 +159,12 @@ kg_instance_settings_save (const KgInstanceSettings *self, const char *folder, G
     }
   text = g_key_file_to_data (file, NULL, NULL);
   return kg_private_file_write (path, text, error);
+}
+
+void
+kg_instance_settings_remove (const char *folder)
+{
+  g_autofree char *path = g_build_filename (folder, FILE_NAME, NULL);
+
+  g_remove (path);
 }

@@ -42,5 +42,6 @@ void kg_instance_settings_set_password (KgInstanceSettings *self, const char *pa
 KgInstanceSettings *kg_instance_settings_load (const char *folder, GError **error);
 gboolean
 kg_instance_settings_save (const KgInstanceSettings *self, const char *folder, GError **error);
+void kg_instance_settings_remove (const char *folder);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgInstanceSettings, kg_instance_settings_free)

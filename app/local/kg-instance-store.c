@@ -67,6 +67,8 @@ kg_instance_store_add (KgInstanceStore *self, const KgInstanceSettings *settings
   g_autofree char *folder = g_build_filename (self->folder, id, NULL);
   g_autoptr (KgInstance) instance = kg_instance_new (folder, kg_instance_settings_copy (settings));
 
+  /* A folder that cannot be made shows as the next error. */
+  g_mkdir_with_parents (folder, 0700);
   if (!kg_instance_set_settings (instance, settings, error))
     return NULL;
   return append (self, g_steal_pointer (&instance));

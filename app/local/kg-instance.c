@@ -5,6 +5,7 @@
 
 #include <glib/gi18n.h>
 
+#define DATA_FOLDER "data"
 #define LOG_SIZE (32 * 1024)
 #define NEWS_DELAY_MS 50
 #define PORTS_TRIED 200
@@ -22,6 +23,7 @@ struct _KgInstance
 
   KgInstanceState state;
   GError *error;
+  KgeFolderLock *claim; /* On the folder of a saved instance, unless it is stopped. */
   KgeServer *server;
   KgProfile *profile;
 
@@ -45,8 +47,44 @@ set_state (KgInstance *self, KgInstanceState state, GError *error)
   g_clear_error (&self->error);
   self->error = error;
   if (state == KG_INSTANCE_STOPPED)
-    g_clear_object (&self->profile);
+    {
+      g_clear_object (&self->profile);
+      g_clear_pointer (&self->claim, kge_folder_lock_free);
+    }
   g_signal_emit (self, changed_signal, 0);
+}
+
+/* Several Keyglass processes may list the same instances. */
+static KgeFolderLock *
+lock_folder (const char *folder, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  KgeFolderLock *lock = kge_folder_lock_take (folder, &cause);
+
+  if (g_error_matches (cause, KGE_ERROR, KGE_ERROR_FOLDER_LOCKED))
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BUSY,
+                         _ ("This server is running in another Keyglass. Stop it there first."));
+  else if (cause != NULL)
+    g_propagate_error (error, g_steal_pointer (&cause));
+  return lock;
+}
+
+/* Another process may have changed the settings since they were read, or deleted the instance. */
+static gboolean
+claim_and_reload (KgInstance *self, GError **error)
+{
+  KgInstanceSettings *stored = NULL;
+
+  self->claim = lock_folder (self->folder, error);
+  if (self->claim != NULL)
+    stored = kg_instance_settings_load (self->folder, error);
+  if (stored == NULL)
+    return FALSE;
+  if (stored->has_password)
+    stored->password = g_steal_pointer (&self->settings->password);
+  kg_instance_settings_free (self->settings);
+  self->settings = stored;
+  return TRUE;
 }
 
 static void
@@ -157,7 +195,7 @@ launch (KgInstance *self)
 
   launch->settings = kg_instance_settings_copy (self->settings);
   launch->settings->port = kg_instance_get_port (self);
-  launch->data_folder = g_build_filename (self->folder, "data", NULL);
+  launch->data_folder = g_build_filename (self->folder, DATA_FOLDER, NULL);
   g_set_object (&launch->snapshot, self->snapshot);
   launch->skip_unsupported = self->skip_unsupported;
   launch->observer = (KgeObserver){ server_log_cb, server_stopped_cb, self };
@@ -187,9 +225,15 @@ void
 kg_instance_start (KgInstance *self)
 {
   g_autoptr (KgProfile) query = new_keyring_query (self);
+  GError *error = NULL;
 
   if (self->state != KG_INSTANCE_STOPPED)
     return;
+  if (self->snapshot == NULL && !claim_and_reload (self, &error))
+    {
+      set_state (self, KG_INSTANCE_STOPPED, error);
+      return;
+    }
 
   if (self->settings->has_password && self->settings->password == NULL)
     kg_keyring_load_async (query, password_loaded_cb, g_object_ref (self));
@@ -250,8 +294,11 @@ store_password (KgInstance *self, const KgInstanceSettings *settings)
 gboolean
 kg_instance_set_settings (KgInstance *self, const KgInstanceSettings *settings, GError **error)
 {
+  g_autoptr (KgeFolderLock) lock = NULL;
   KgInstanceSettings *copy;
 
+  if (self->claim == NULL && (lock = lock_folder (self->folder, error)) == NULL)
+    return FALSE;
   if (!kg_instance_settings_save (settings, self->folder, error))
     return FALSE;
 
@@ -261,7 +308,25 @@ kg_instance_set_settings (KgInstance *self, const KgInstanceSettings *settings, 
   copy = kg_instance_settings_copy (settings);
   kg_instance_settings_free (self->settings);
   self->settings = copy;
+  g_clear_pointer (&lock, kge_folder_lock_free);
   set_state (self, self->state, NULL);
+  return TRUE;
+}
+
+/* Without its settings nobody starts the instance, so the locks need not outlast this: Windows
+ * would not delete them. The data has its own, which a keyglass-server may hold. */
+static gboolean
+remove_settings (KgInstance *self, GError **error)
+{
+  g_autofree char *data = g_build_filename (self->folder, DATA_FOLDER, NULL);
+  g_autoptr (KgeFolderLock) claim = lock_folder (self->folder, error);
+  g_autoptr (KgeFolderLock) data_lock = NULL;
+
+  if (claim == NULL
+      || (g_file_test (data, G_FILE_TEST_IS_DIR)
+          && (data_lock = lock_folder (data, error)) == NULL))
+    return FALSE;
+  kg_instance_settings_remove (self->folder);
   return TRUE;
 }
 
@@ -270,7 +335,8 @@ kg_instance_erase (KgInstance *self, GError **error)
 {
   g_autoptr (KgProfile) secrets = new_keyring_query (self);
 
-  if (!kg_folder_remove (self->folder, error))
+  if (g_file_test (self->folder, G_FILE_TEST_EXISTS)
+      && !(remove_settings (self, error) && kg_folder_remove (self->folder, error)))
     return FALSE;
   if (self->settings->has_password)
     kg_keyring_save_async (NULL, secrets, NULL, NULL);
@@ -301,6 +367,12 @@ kg_instance_get_port (KgInstance *self)
   if (self->profile != NULL)
     return self->profile->port;
   return self->port_override != 0 ? self->port_override : self->settings->port;
+}
+
+gboolean
+kg_instance_runs_elsewhere (KgInstance *self)
+{
+  return g_error_matches (self->error, G_IO_ERROR, G_IO_ERROR_BUSY);
 }
 
 KgRemedy
@@ -394,6 +466,7 @@ kg_instance_dispose (GObject *object)
       if (!kge_server_stop (self->server, &error))
         g_message ("%s", error->message);
       g_clear_pointer (&self->server, kge_server_free);
+      g_clear_pointer (&self->claim, kge_folder_lock_free);
       self->state = KG_INSTANCE_STOPPED;
       g_clear_object (&self->profile);
     }

@@ -63,6 +63,10 @@ KgInstanceState kg_instance_get_state (KgInstance *self);
 const GError *kg_instance_get_error (KgInstance *self);
 KgRemedy kg_instance_get_remedy (KgInstance *self);
 
+/* Whether the last start found that another process runs the instance. For as long as one does,
+ * starting, changing and erasing it all fail. */
+gboolean kg_instance_runs_elsewhere (KgInstance *self);
+
 /* Both do nothing in the wrong state, and report through "changed". A server that cannot save its
  * data keeps running, unless @force. */
 void kg_instance_start (KgInstance *self);

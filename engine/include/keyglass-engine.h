@@ -82,6 +82,14 @@ gboolean kge_server_stop (KgeServer *server, GError **error);
 /* Ends the server, if it still runs, without a final snapshot, and frees all that it holds. */
 void kge_server_free (KgeServer *server);
 
+/* The lock that a server holds on the folder where it stores data. While a program has it, no
+ * server in any process uses that folder, so its files can be moved or deleted. */
+typedef struct KgeFolderLock KgeFolderLock;
+
+/* Does not wait: a folder in use is KGE_ERROR_FOLDER_LOCKED. */
+KgeFolderLock *kge_folder_lock_take (const char *folder, GError **error);
+void kge_folder_lock_free (KgeFolderLock *lock);
+
 /* What a console shows about one command. The strings are static. */
 typedef struct
 {
@@ -97,6 +105,7 @@ typedef struct
 GArray *kge_list_command_help (void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgeConfig, kge_config_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgeFolderLock, kge_folder_lock_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgeServer, kge_server_free)
 
 G_END_DECLS

@@ -7,6 +7,7 @@ engine_sources += files(
   'crc64.c',
   'disk.c',
   'file.c',
+  'folder-lock.c',
   'generation.c',
   'increment.c',
   'install.c',

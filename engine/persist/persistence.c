@@ -1,14 +1,12 @@
 #include "persist/persistence.h"
 
 #include "persist/aof.h"
+#include "persist/folder-lock.h"
 #include "persist/recovery.h"
 #include "persist/rewrite.h"
 #include "persist/save.h"
 #include "server/info.h"
 
-#include <uv.h>
-
-#define LOCK_NAME "keyglass.lock"
 #define RULE_CHECK_MS 1000
 #define FIRST_RETRY_MS 1000
 #define MOST_RETRY_DOUBLINGS 4
@@ -17,19 +15,10 @@ gboolean
 kge_persistence_lock (KgeServer *server, GError **error)
 {
   KgePersistence *persistence = server->persistence;
-  g_autofree char *path = g_build_filename (persistence->folder, LOCK_NAME, NULL);
-  int lock;
 
-  if (persistence->lock != KGE_NO_FILE)
-    return TRUE;
-  lock = persistence->disk->open (persistence->disk, path, KGE_FILE_LOCK);
-  if (lock == UV_EBUSY)
-    g_set_error (error, KGE_ERROR, KGE_ERROR_FOLDER_LOCKED,
-                 "Another server keeps its data in %s; give this one a different 'dir'",
-                 persistence->folder);
-  else if (kge_disk_check (lock, "create", path, error))
-    persistence->lock = lock;
-  return lock >= 0;
+  if (persistence->lock == KGE_NO_FILE)
+    persistence->lock = kge_disk_lock_folder (persistence->disk, persistence->folder, error);
+  return persistence->lock != KGE_NO_FILE;
 }
 
 static gboolean

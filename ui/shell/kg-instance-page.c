@@ -118,6 +118,7 @@ update (KgInstancePage *self)
 {
   KgProfile *profile = kg_instance_get_profile (self->instance);
   gboolean is_running = kg_instance_get_state (self->instance) == KG_INSTANCE_RUNNING;
+  gboolean can_change = !is_file (self) && !kg_instance_runs_elsewhere (self->instance);
 
   gtk_label_set_text (self->name_label, kg_instance_get_settings (self->instance)->name);
   take_text (self->state_label, is_file (self) && is_running
@@ -128,6 +129,8 @@ update (KgInstancePage *self)
   gtk_widget_set_visible (self->connect_group, is_running && !is_file (self));
   gtk_widget_set_visible (GTK_WIDGET (self->checkpoints), is_running && !is_file (self));
   gtk_widget_set_visible (self->export_row, is_running);
+  gtk_widget_set_visible (self->settings_button, can_change);
+  gtk_widget_set_visible (self->delete_row, can_change);
   gtk_widget_set_visible (self->data_group, is_running || !is_file (self));
   if (!is_running)
     return;
@@ -365,9 +368,7 @@ kg_instance_page_new (KgInstance *instance)
   gtk_actionable_set_action_target (GTK_ACTIONABLE (self->power_button), "s", id);
   gtk_actionable_set_action_target (self->delete_button, "s", id);
   gtk_actionable_set_action_name (self->delete_button, "win.delete-instance");
-  gtk_widget_set_visible (self->settings_button, !is_file (self));
   gtk_widget_set_visible (GTK_WIDGET (self->folder_row), !is_file (self));
-  gtk_widget_set_visible (self->delete_row, !is_file (self));
   kg_checkpoints_set_instance (self->checkpoints, instance);
   g_signal_connect_swapped (instance, "changed", G_CALLBACK (update), self);
   g_signal_connect_swapped (instance, "logged", G_CALLBACK (update_log), self);

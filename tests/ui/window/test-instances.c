@@ -285,10 +285,64 @@ test_shutdown_keeps_unsaved_changes (void)
   test_ui_wait_until (test_node_says (port, NULL, "GET draft", "new"));
 }
 
+/* The folder lock holds between two stores of one process as it does between processes. */
+static void
+test_running_elsewhere (gconstpointer persistence)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  g_autoptr (KgInstanceSettings) settings = kg_instance_settings_new ("Shop");
+  g_autoptr (KgInstanceStore) other_store = NULL;
+  g_autofree char *instances = NULL;
+  KgInstance *here, *there;
+
+  settings->port = 0;
+  settings->persistence = GPOINTER_TO_INT (persistence);
+  here = kg_instance_store_add (window->instances, settings, NULL);
+  instances = g_path_get_dirname (kg_instance_get_folder (here));
+  other_store = kg_instance_store_new (instances);
+  there = kg_instance_store_get (other_store, 0);
+  settings->max_memory_mb = 64;
+  g_assert_true (kg_instance_set_settings (there, settings, NULL));
+  kg_instance_start (there);
+  test_ui_wait_until (kg_instance_get_state (there) == KG_INSTANCE_RUNNING);
+
+  kg_window_show_instance (window->window, here);
+  test_ui_click (window->window, "Delete…");
+  test_ui_click (NULL, "Delete");
+  test_ui_wait_for (NULL, "This server is running in another Keyglass*");
+  test_ui_click (NULL, "Close");
+  g_assert_false (kg_instance_set_settings (here, kg_instance_get_settings (here), NULL));
+  test_ui_click (window->window, "Start Server");
+  test_ui_wait_for (window->window, "Running in another Keyglass");
+  test_ui_screenshot ("instance-elsewhere");
+  g_assert_null (test_ui_find (window->window, "Delete…"));
+  g_assert_null (test_ui_find (window->window, "Server Settings"));
+
+  /* Once it is free, it starts with the settings that the other one saved. */
+  kg_instance_stop (there, FALSE);
+  test_ui_wait_until (kg_instance_get_state (there) == KG_INSTANCE_STOPPED);
+  test_ui_click (window->window, "Start Server");
+  g_assert_true (test_node_says (kg_instance_get_port (wait_for_running (window, 0)), NULL,
+                                 "CONFIG GET maxmemory", "64000000"));
+
+  /* A deleted instance must not come back as data that no settings name. */
+  test_ui_click (window->window, "Delete…");
+  test_ui_click (NULL, "Delete");
+  test_ui_wait_for (window->window, "Welcome to Keyglass");
+  kg_instance_start (there);
+  g_assert_nonnull (kg_instance_get_error (there));
+  g_assert_false (g_file_test (kg_instance_get_folder (there), G_FILE_TEST_EXISTS));
+  g_assert_true (kg_instance_store_remove (other_store, there, NULL));
+}
+
 void
 add_instance_tests (void)
 {
   g_test_add_func ("/instances/busy-port", test_busy_port);
+  g_test_add_data_func ("/instances/elsewhere/storing",
+                        GINT_TO_POINTER (KG_PERSISTENCE_EVERY_WRITE), test_running_elsewhere);
+  g_test_add_data_func ("/instances/elsewhere/not-storing", GINT_TO_POINTER (KG_PERSISTENCE_NONE),
+                        test_running_elsewhere);
   g_test_add_func ("/instances/from-config", test_from_config);
   g_test_add_func ("/instances/quit-asks-about-applications", test_quit_asks_about_applications);
   g_test_add_func ("/instances/stored/settings-and-data-last", test_settings_and_data_last);
