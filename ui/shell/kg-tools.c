@@ -35,7 +35,7 @@ const KgTool kg_tools[] = {
     .set_database = set_console_database },
   { "topology", N_("Topology"), "network-server-symbolic", kg_topology_page_new,
     .suits = kg_topology_page_suits },
-  { "doctor", N_("Cache Doctor"), "emblem-favorite-symbolic", kg_doctor_new,
+  { "doctor", N_("Cache Doctor"), "kg-doctor-symbolic", kg_doctor_new,
     .set_database = set_doctor_database },
   { "rehearsal", N_("Rehearsal"), "media-seek-forward-symbolic", kg_rehearsal_new,
     .suits = kg_rehearsal_suits },

@@ -7,6 +7,7 @@
     <file>kg-place.ui</file>
     <file>kg-window.ui</file>
     <file>kg-workspace.ui</file>
+    <file>icons/scalable/actions/kg-doctor-symbolic.svg</file>
     <file>icons/scalable/actions/kg-overview-symbolic.svg</file>
     <file>icons/scalable/apps/app.keyglass.Keyglass.svg</file>
   </gresource>
