@@ -50,12 +50,6 @@ kg_tree_unref (KgTree *self)
   g_atomic_rc_box_release_full (self, clear_tree);
 }
 
-GBytes *
-kg_tree_get_source (KgTree *self)
-{
-  return self->source;
-}
-
 KgNode *
 kg_tree_get_root (KgTree *self)
 {

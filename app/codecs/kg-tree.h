@@ -53,7 +53,6 @@ KgTree *kg_tree_new (GBytes *source);
 KgTree *kg_tree_ref (KgTree *self);
 void kg_tree_unref (KgTree *self);
 
-GBytes *kg_tree_get_source (KgTree *self);
 KgNode *kg_tree_get_root (KgTree *self);
 void kg_tree_set_root (KgTree *self, KgNode *root);
 

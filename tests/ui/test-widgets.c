@@ -19,9 +19,7 @@ test_formats (void)
   assert_text (kg_format_count (0), "0");
   assert_text (kg_format_count (999), "999");
   assert_text (kg_format_count (1000000), "1,000,000");
-  assert_text (kg_format_short_count (1234567), "1.2M");
-  assert_text (kg_format_short_count (12345), "12K");
-  assert_text (kg_format_short_count (999999), "1.0M");
+  assert_text (kg_format_markup ("<b>\xff"), "&lt;b&gt;\uFFFD");
   assert_text (kg_format_ttl (1), "0:01");
   assert_text (kg_format_ttl (3251000), "54:11");
   assert_text (kg_format_ttl (3600000), "1:00:00");

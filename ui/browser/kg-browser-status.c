@@ -64,7 +64,7 @@ offer (GtkButton *button, const char *label, const char *action)
 static void
 show_page (KgBrowser *self, const char *icon, const char *title, const char *description)
 {
-  g_autofree char *markup = description != NULL ? g_markup_escape_text (description, -1) : NULL;
+  g_autofree char *markup = description != NULL ? kg_format_markup (description) : NULL;
 
   adw_status_page_set_icon_name (self->status_page, icon);
   adw_status_page_set_title (self->status_page, title);

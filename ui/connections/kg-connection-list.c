@@ -4,6 +4,7 @@
 #include "connections/kg-connection-row.h"
 #include "connections/kg-remedy.h"
 #include "kg-keyring.h"
+#include "widgets/kg-containers.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toast.h"
 
@@ -143,8 +144,7 @@ rebuild (KgConnectionList *self)
                                     : NULL;
   GtkListBoxRow *row;
 
-  while ((row = gtk_list_box_get_row_at_index (self->rows, 0)) != NULL)
-    gtk_list_box_remove (self->rows, GTK_WIDGET (row));
+  kg_list_box_clear (self->rows);
   for (guint i = 0; i < g_list_model_get_n_items (G_LIST_MODEL (self->store)); i++)
     {
       g_autoptr (KgProfile) profile = g_list_model_get_item (G_LIST_MODEL (self->store), i);

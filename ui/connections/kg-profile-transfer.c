@@ -6,6 +6,7 @@
 #include "kg-private-file.h"
 #include "kg-profile-json.h"
 #include "widgets/kg-dialogs.h"
+#include "widgets/kg-format.h"
 #include "widgets/kg-toast.h"
 
 #include <glib/gi18n.h>
@@ -65,7 +66,7 @@ new_choice_row (Transfer *transfer, KgProfile *profile, gboolean is_saved)
 {
   g_autofree char *title = kg_profile_dup_title (profile);
   g_autofree char *target = kg_connection_describe (profile);
-  g_autofree char *title_markup = g_markup_escape_text (title, -1);
+  g_autofree char *title_markup = kg_format_markup (title);
   g_autofree char *subtitle_markup = g_markup_printf_escaped (
       "%s%s%s%s", is_saved ? _ ("Already saved · ") : "",
       profile->production ? _ ("Production · ") : "", target, profile->tls ? " · TLS" : "");

@@ -8,6 +8,7 @@
 #include "editors/kg-timeline.h"
 #include "kg-history.h"
 #include "kg-label.h"
+#include "widgets/kg-format.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
 
@@ -86,7 +87,7 @@ show_banner (KgKeyPage *self, const char *text)
 static void
 show_status (KgKeyPage *self, const char *icon, const char *title, const char *text)
 {
-  g_autofree char *markup = g_markup_escape_text (text, -1);
+  g_autofree char *markup = kg_format_markup (text);
 
   adw_status_page_set_icon_name (self->status, icon);
   adw_status_page_set_title (self->status, title);

@@ -59,7 +59,7 @@ is_json (KgStringEditor *self)
 static void
 show_status (KgStringEditor *self, const char *title, const char *text, gboolean offers_load)
 {
-  g_autofree char *markup = g_markup_escape_text (text, -1);
+  g_autofree char *markup = kg_format_markup (text);
 
   adw_status_page_set_title (self->status, title);
   adw_status_page_set_description (self->status, markup);

@@ -2,6 +2,8 @@
 
 #include "editors/kg-columns.h"
 #include "kg-bytes.h"
+#include "widgets/kg-containers.h"
+#include "widgets/kg-format.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
@@ -116,10 +118,8 @@ static void
 list_changes (KgTimeline *self, const KgReply *reply)
 {
   gsize n_changes = kg_reply_get_length (reply);
-  GtkListBoxRow *row;
 
-  while ((row = gtk_list_box_get_row_at_index (self->list, 0)) != NULL)
-    gtk_list_box_remove (self->list, GTK_WIDGET (row));
+  kg_list_box_clear (self->list);
   for (gsize i = 0; i < MIN (n_changes, LISTED_CHANGES); i++)
     gtk_list_box_append (self->list, new_row (kg_reply_get_element (reply, i)));
   gtk_widget_set_visible (self->more, n_changes > LISTED_CHANGES);
@@ -144,11 +144,10 @@ read_cb (GObject *source, GAsyncResult *result, gpointer data)
       return;
     }
 
-  markup = g_markup_escape_text (
+  markup = kg_format_markup (
       error != NULL
           ? error->message
-          : _ ("The server remembers only its latest changes, and none from before it started."),
-      -1);
+          : _ ("The server remembers only its latest changes, and none from before it started."));
   adw_status_page_set_description (self->status, markup);
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->status));
 }

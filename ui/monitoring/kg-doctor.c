@@ -2,6 +2,7 @@
 
 #include "monitoring/kg-findings.h"
 #include "monitoring/kg-spread-dialog.h"
+#include "widgets/kg-containers.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-toolkit.h"
 
@@ -39,14 +40,13 @@ G_DEFINE_FINAL_TYPE (KgDoctor, kg_doctor, ADW_TYPE_BIN)
 
 static void G_GNUC_PRINTF (2, 3) say (Check *check, const char *format, ...)
 {
-  g_autofree char *text = NULL, *valid = NULL, *markup = NULL;
+  g_autofree char *text = NULL, *markup = NULL;
   va_list arguments;
 
   va_start (arguments, format);
   text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  valid = g_utf8_make_valid (text, -1);
-  markup = g_markup_escape_text (valid, -1);
+  markup = kg_format_markup (text);
   adw_action_row_set_subtitle (check->row, markup);
 }
 
@@ -63,15 +63,6 @@ begin (Check *check)
   gtk_button_set_label (check->button, _ ("Stop"));
   say (check, _ ("Starting…"));
   return TRUE;
-}
-
-static void
-clear_findings (Check *check)
-{
-  GtkWidget *child;
-
-  while ((child = gtk_widget_get_first_child (GTK_WIDGET (check->findings))) != NULL)
-    gtk_box_remove (check->findings, child);
 }
 
 /* Returns whether there is a result to show. */
@@ -91,7 +82,7 @@ end (Check *check, const GError *error)
   if (error != NULL)
     say (check, "%s", error->message);
   else
-    clear_findings (check);
+    kg_box_clear (check->findings);
   gtk_widget_set_visible (GTK_WIDGET (check->findings), error == NULL);
   /* The newest result goes first, where it is in sight. */
   gtk_box_reorder_child_after (GTK_BOX (page), GTK_WIDGET (check->findings),
@@ -332,7 +323,7 @@ reset (Check *check)
 {
   check->is_outdated = check->stop != NULL;
   g_cancellable_cancel (check->stop);
-  clear_findings (check);
+  kg_box_clear (check->findings);
   gtk_widget_hide (GTK_WIDGET (check->findings));
   say (check, "%s", check->purpose);
 }

@@ -1,7 +1,7 @@
 #include "monitoring/kg-findings.h"
 
 #include "kg-label.h"
-#include "monitoring/kg-timeline.h"
+#include "monitoring/kg-expiry-chart.h"
 #include "monitoring/kg-treemap.h"
 #include "widgets/kg-format.h"
 
@@ -26,7 +26,7 @@ new_section (const char *title, const char *description, gboolean is_exact)
 static GtkWidget *
 new_row (const char *title, const char *figure)
 {
-  g_autofree char *markup = g_markup_escape_text (title, -1);
+  g_autofree char *markup = kg_format_markup (title);
   AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "title", markup, "title-lines", 1, NULL);
 
   adw_action_row_add_suffix (row,
@@ -221,10 +221,10 @@ kg_findings_new_expiries (KgCensus *census)
     add_all_clear (section, _ ("No spike of expiries is coming"));
   if (census->expiring->len > 0)
     {
-      GtkWidget *timeline = kg_timeline_new (census);
+      GtkWidget *chart = kg_expiry_chart_new (census);
 
-      gtk_widget_set_margin_top (timeline, 12);
-      adw_preferences_group_add (section, timeline);
+      gtk_widget_set_margin_top (chart, 12);
+      adw_preferences_group_add (section, chart);
     }
   return GTK_WIDGET (section);
 }

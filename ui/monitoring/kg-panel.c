@@ -182,8 +182,7 @@ filter_changed_cb (KgPanel *self, GtkEditable *entry)
 void
 kg_panel_set_placeholder (gpointer self, const char *title, const char *text, GtkWidget *child)
 {
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
-  g_autofree char *markup = g_markup_escape_text (valid, -1);
+  g_autofree char *markup = kg_format_markup (text);
 
   g_object_set (get_private (self)->placeholder, "icon-name", KG_PANEL_GET_CLASS (self)->icon_name,
                 "title", title, "description", markup, "child", child, NULL);

@@ -123,11 +123,7 @@ state_read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       text = g_strdup_printf (_ ("%s for another %s"), effect, left);
     }
   else if (error != NULL)
-    {
-      g_autofree char *valid = g_utf8_make_valid (error->message, -1);
-
-      text = g_markup_escape_text (valid, -1);
-    }
+    text = kg_format_markup (error->message);
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (self->state_row),
                                  text != NULL ? text : _ ("The server works normally"));
   (effect != NULL ? gtk_widget_add_css_class

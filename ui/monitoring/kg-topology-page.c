@@ -3,6 +3,7 @@
 #include "kg-map.h"
 #include "kg-roster.h"
 #include "monitoring/kg-topology-slots.h"
+#include "widgets/kg-containers.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-toolkit.h"
 
@@ -91,7 +92,7 @@ show_member (KgTopologyPage *self, const KgMember *member, const Line *line)
     g_string_append_printf (facts, " · %s",
                             is_out_of_reach (member) ? member->error->message
                                                      : _ ("No figures without INFO"));
-  markup = g_markup_escape_text (facts->str, -1);
+  markup = kg_format_markup (facts->str);
   adw_action_row_set_subtitle (line->row, markup);
   gtk_label_set_text (line->health, health);
   gtk_widget_set_css_classes (GTK_WIDGET (line->health),
@@ -127,15 +128,13 @@ build_groups (KgTopologyPage *self, GPtrArray *members)
   KgRole previous = KG_ROLE_PRIMARY;
   guint n_groups = 0;
 
-  for (GtkWidget *child; (child = gtk_widget_get_first_child (GTK_WIDGET (self->groups))) != NULL;)
-    gtk_box_remove (self->groups, child);
+  kg_box_clear (self->groups);
   g_array_set_size (self->lines, 0);
 
   for (guint i = 0; i < members->len; i++)
     {
       const KgMember *member = members->pdata[i];
-      g_autofree char *address = g_utf8_make_valid (member->address, -1);
-      g_autofree char *title = g_markup_escape_text (address, -1);
+      g_autofree char *title = kg_format_markup (member->address);
       Line line = { g_object_new (ADW_TYPE_ACTION_ROW, "title", title, NULL),
                     GTK_LABEL (gtk_label_new (NULL)) };
 
@@ -221,7 +220,7 @@ update_cb (gpointer user_data)
     show_summary (self, members, error);
   else if (error != NULL)
     {
-      g_autofree char *cause = g_markup_escape_text (error->message, -1);
+      g_autofree char *cause = kg_format_markup (error->message);
 
       adw_status_page_set_description (self->lack, cause);
     }

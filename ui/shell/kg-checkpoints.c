@@ -1,6 +1,7 @@
 #include "shell/kg-checkpoints.h"
 
 #include "kg-instance-admin.h"
+#include "widgets/kg-containers.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toast.h"
 
@@ -64,12 +65,10 @@ listed_cb (GObject *instance, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (KgCheckpoints) self = user_data;
   g_autoptr (KgReply) list = kg_instance_send_finish (KG_INSTANCE (instance), result, NULL);
-  GtkListBoxRow *row;
 
   if (self->instance == NULL || list == NULL)
     return;
-  while ((row = gtk_list_box_get_row_at_index (self->rows, 0)) != NULL)
-    gtk_list_box_remove (self->rows, GTK_WIDGET (row));
+  kg_list_box_clear (self->rows);
   for (gsize i = 0; i < kg_reply_get_length (list); i++)
     add_row (self, kg_reply_get_element (list, i));
   gtk_widget_set_visible (GTK_WIDGET (self->rows), kg_reply_get_length (list) > 0);

@@ -1,5 +1,6 @@
 #include "shell/kg-database-picker.h"
 
+#include "widgets/kg-containers.h"
 #include "widgets/kg-format.h"
 
 #include <glib/gi18n.h>
@@ -54,15 +55,6 @@ add_row (KgDatabasePicker *self, const KgDatabaseInfo *info)
 }
 
 static void
-clear_rows (KgDatabasePicker *self)
-{
-  GtkListBoxRow *row;
-
-  while ((row = gtk_list_box_get_row_at_index (self->rows, 0)) != NULL)
-    gtk_list_box_remove (self->rows, GTK_WIDGET (row));
-}
-
-static void
 listed_cb (GObject *session, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (KgDatabasePicker) self = user_data;
@@ -73,7 +65,7 @@ listed_cb (GObject *session, GAsyncResult *result, gpointer user_data)
       || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
 
-  clear_rows (self);
+  kg_list_box_clear (self->rows);
   if (all == NULL)
     add_row (self, &(KgDatabaseInfo){ kg_database_get_number (self->database), -1 });
   for (guint i = 0; all != NULL && i < all->len; i++)
@@ -121,7 +113,7 @@ kg_database_picker_show (KgDatabasePicker *self, KgProfile *profile, KgDatabase 
     {
       stop_listing (self);
       gtk_menu_button_popdown (self->button);
-      clear_rows (self);
+      kg_list_box_clear (self->rows);
     }
   gtk_widget_set_visible (GTK_WIDGET (self), database != NULL);
   if (database == NULL)

@@ -6,6 +6,7 @@
 #include "shell/kg-instance-export.h"
 #include "shell/kg-instance-list.h"
 #include "widgets/kg-dialogs.h"
+#include "widgets/kg-format.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
 
@@ -361,7 +362,7 @@ kg_instance_page_new (KgInstance *instance)
   KgInstancePage *self = g_object_new (KG_TYPE_INSTANCE_PAGE, NULL);
   const char *id = kg_instance_get_id (instance);
   g_autofree char *folder = g_filename_display_name (kg_instance_get_folder (instance));
-  g_autofree char *markup = g_markup_escape_text (folder, -1);
+  g_autofree char *markup = kg_format_markup (folder);
 
   self->instance = g_object_ref (instance);
   adw_action_row_set_subtitle (self->folder_row, markup);

@@ -5,6 +5,7 @@
 #include "connections/kg-remedy.h"
 #include "shell/kg-instance-page.h"
 #include "widgets/kg-dialogs.h"
+#include "widgets/kg-format.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
 
@@ -70,13 +71,12 @@ show_content (KgPlace *self, GtkWidget *content)
 static void
 show_failure (KgPlace *self, const char *title, const char *cause)
 {
-  g_autofree char *valid = g_utf8_make_valid (cause, -1);
-  g_autofree char *markup = g_markup_escape_text (valid, -1);
+  g_autofree char *markup = kg_format_markup (cause);
 
   adw_status_page_set_title (self->failure, title);
   adw_status_page_set_description (self->failure, markup);
   gtk_stack_set_visible_child_name (self->stack, "failure");
-  end_reaching (self, valid);
+  end_reaching (self, cause);
 }
 
 static void

@@ -18,20 +18,6 @@ kg_format_count (guint64 count)
 }
 
 char *
-kg_format_short_count (guint64 count)
-{
-  static const char units[] = "KMGTPE";
-  double scaled = (double) count / 1000;
-  int unit = 0;
-
-  if (count < 1000)
-    return kg_format_count (count);
-  for (; scaled >= 999.5; unit++)
-    scaled /= 1000;
-  return g_strdup_printf ("%.*f%c", scaled < 9.95 ? 1 : 0, scaled, units[unit]);
-}
-
-char *
 kg_format_ttl (gint64 milliseconds)
 {
   gint64 seconds = milliseconds <= 0 ? 0 : (milliseconds - 1) / 1000 + 1;
@@ -48,4 +34,12 @@ kg_format_ttl (gint64 milliseconds)
   if (hours > 0)
     return g_strdup_printf ("%d:%02d:%02d", hours, minutes, (int) (seconds % 60));
   return g_strdup_printf ("%d:%02d", minutes, (int) (seconds % 60));
+}
+
+char *
+kg_format_markup (const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+
+  return g_markup_escape_text (valid, -1);
 }

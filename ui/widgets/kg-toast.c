@@ -1,5 +1,7 @@
 #include "widgets/kg-toast.h"
 
+#include "widgets/kg-format.h"
+
 #define ACTION_SECONDS 10
 #define ERROR_SECONDS 8
 
@@ -33,8 +35,7 @@ find_overlay (GtkWidget *widget)
 static AdwToast *
 new_toast (const char *text)
 {
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
-  g_autofree char *markup = g_markup_escape_text (valid, -1);
+  g_autofree char *markup = kg_format_markup (text);
 
   return adw_toast_new (markup);
 }

@@ -1,4 +1,5 @@
 ui_sources += files(
+  'kg-containers.c',
   'kg-dialogs.c',
   'kg-format.c',
   'kg-job-bar.c',

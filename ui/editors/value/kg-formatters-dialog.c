@@ -2,6 +2,7 @@
 
 #include "kg-codec-error.h"
 #include "kg-formatter.h"
+#include "widgets/kg-containers.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toolkit.h"
 
@@ -30,10 +31,7 @@ G_DEFINE_FINAL_TYPE (KgFormattersDialog, kg_formatters_dialog, ADW_TYPE_WINDOW)
 static void
 show_list (KgFormattersDialog *self)
 {
-  GtkListBoxRow *old;
-
-  while ((old = gtk_list_box_get_row_at_index (self->list, 0)) != NULL)
-    gtk_list_box_remove (self->list, GTK_WIDGET (old));
+  kg_list_box_clear (self->list);
   for (guint i = 0; i < self->formatters->len; i++)
     {
       const KgFormatter *formatter = self->formatters->pdata[i];

@@ -7,6 +7,6 @@
 G_BEGIN_DECLS
 
 /* A card with bars of the expiries to come, red in a spike. @census must have some. */
-GtkWidget *kg_timeline_new (KgCensus *census);
+GtkWidget *kg_expiry_chart_new (KgCensus *census);
 
 G_END_DECLS

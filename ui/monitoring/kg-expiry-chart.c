@@ -1,4 +1,4 @@
-#include "monitoring/kg-timeline.h"
+#include "monitoring/kg-expiry-chart.h"
 
 #include "widgets/kg-format.h"
 
@@ -82,7 +82,7 @@ new_axis (const Bars *bars)
 }
 
 GtkWidget *
-kg_timeline_new (KgCensus *census)
+kg_expiry_chart_new (KgCensus *census)
 {
   GtkWidget *card =
       g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
