@@ -114,6 +114,46 @@ test_file_chooser (void)
   test_ui_close_all ();
 }
 
+static guint
+check_icons_named_in (const char *path)
+{
+  GtkIconTheme *theme = gtk_icon_theme_get_for_display (gdk_display_get_default ());
+  g_autoptr (GRegex) pattern = g_regex_new ("(?<=[\">])[a-z-]+-symbolic", 0, 0, NULL);
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  g_autofree char *text = NULL;
+  guint count = 0;
+
+  for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
+    {
+      g_autofree char *child = g_build_filename (path, name, NULL);
+
+      count += check_icons_named_in (child);
+    }
+  if (folder != NULL)
+    return count;
+
+  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
+  for (g_regex_match (pattern, text, 0, &match); g_match_info_matches (match); count++)
+    {
+      g_autofree char *icon = g_match_info_fetch (match, 0);
+
+      if (!gtk_icon_theme_has_icon (theme, icon))
+        g_test_fail_printf ("%s names %s, which the icon theme lacks", path, icon);
+      g_match_info_next (match, NULL);
+    }
+  return count;
+}
+
+/* Adwaita drops icons from one release to the next. */
+static void
+test_icons_exist (void)
+{
+  g_assert_cmpuint (check_icons_named_in (g_test_get_filename (G_TEST_DIST, "../ui", NULL)), >, 0);
+  g_assert_cmpuint (
+      check_icons_named_in (g_test_get_filename (G_TEST_DIST, "../resources/ui", NULL)), >, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -121,6 +161,7 @@ main (int argc, char **argv)
   g_test_add_func ("/widgets/formats", test_formats);
   g_test_add_func ("/widgets/badges-and-toasts", test_badges_and_toasts);
   g_test_add_func ("/widgets/question-is-answered-once", test_question_is_answered_once);
+  g_test_add_func ("/widgets/icons-exist", test_icons_exist);
   g_test_add_func ("/widgets/file-chooser", test_file_chooser);
   return test_ui_run ();
 }
