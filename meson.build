@@ -2,10 +2,14 @@ project('keyglass', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
+  subproject_dir: 'resources/packaging/windows/subprojects',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release', 'b_ndebug=false'],
 )
 
 cc = meson.get_compiler('c')
+is_windows = host_machine.system() == 'windows'
+is_macos = host_machine.system() == 'darwin'
+platform = {'windows': 'windows', 'darwin': 'macos'}.get(host_machine.system(), 'linux')
 app_id = 'app.keyglass.Keyglass'
 
 add_project_arguments(
@@ -35,16 +39,38 @@ add_project_arguments(
   language: 'c',
 )
 
+if is_windows
+  add_project_arguments(
+    '-D_WIN32_WINNT=0x0A00',
+    '-DWIN32_LEAN_AND_MEAN',
+    # Microsoft's printf knows no 80-bit long double.
+    '-D__USE_MINGW_ANSI_STDIO=1',
+    # GCC spills wide vectors to a stack that it has not aligned for them.
+    cc.get_supported_arguments('-Wa,-muse-unaligned-vector-move'),
+    language: 'c',
+  )
+  # Every thread gets this much, as on Linux.
+  add_project_link_arguments('-Wl,--stack,8388608', language: 'c')
+endif
+
 if get_option('fuzzers')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif
 
 glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 math_dep = cc.find_library('m', required: false)
+sockets_dep = is_windows ? cc.find_library('ws2_32') : []
 
 subdir('engine')
 
-keyglass_server = executable('keyglass-server', 'engine/daemon/main.c',
+server_resources = []
+window_resources = []
+if is_windows
+  subdir('resources/packaging/windows')
+endif
+
+keyglass_server = executable('keyglass-server',
+  'engine/daemon/main.c', 'engine/daemon/process.c', server_resources,
   dependencies: [engine_dep, dependency('libuv', include_type: 'system')],
   install: true,
 )
@@ -59,7 +85,7 @@ if get_option('manager')
   subdir('resources')
   subdir('ui')
 
-  keyglass = executable('keyglass', 'ui/main.c',
+  keyglass = executable('keyglass', 'ui/main.c', window_resources,
     c_args: '-DKEYGLASS_LOCALE_DIR="@0@"'.format(get_option('prefix') / get_option('localedir')),
     dependencies: ui_dep,
     link_depends: catalogues,

@@ -1,6 +1,7 @@
 engine_deps = [
   glib_dep,
   math_dep,
+  sockets_dep,
   dependency('threads'),
   dependency('libuv', include_type: 'system'),
   dependency('libxxhash', include_type: 'system'),
@@ -8,6 +9,7 @@ engine_deps = [
 ]
 
 engine_sources = []
+subdir('platform')
 subdir('base')
 subdir('types')
 subdir('keyspace')
@@ -33,7 +35,8 @@ import('pkgconfig').generate(engine_library,
   filebase: 'keyglass-engine',
   description: 'A Redis-compatible server that runs inside a C program',
   # The library is static, so its users link these too.
-  requires: ['glib-2.0', 'libuv', 'libxxhash', 'luajit', 'liblzf'],
+  requires: ['glib-2.0', 'libuv', 'libxxhash', 'luajit'] + (platform == 'linux' ? ['liblzf'] : []),
+  libraries: {'linux': [], 'macos': ['-llzf'], 'windows': ['-llzf', '-lws2_32']}[platform],
 )
 
 engine_dep = declare_dependency(

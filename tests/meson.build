@@ -14,12 +14,16 @@ subdir('engine')
 
 if get_option('manager')
   subdir('app')
-  subdir('ui')
 
   # A wrong format directive in a translation would crash the window. A missing one is allowed.
   test('translation', find_program('msgfmt'),
     args: ['--check', '--output-file=zh_CN.mo', files('../resources/po/zh_CN.po')],
   )
+endif
+
+# The window's tests bring an X server and a session bus, and the install's reads desktop files.
+if get_option('manager') and platform == 'linux'
+  subdir('ui')
 
   sanitizers = get_option('b_sanitize')
   test('install', find_program('test-install'),

@@ -41,9 +41,16 @@ codecs_sources = files(
 )
 
 codecs_libraries = [gio_dep, math_dep]
-foreach name : ['json-glib-1.0', 'libbrotlidec', 'libbrotlienc', 'liblz4', 'libzstd', 'snappy']
+foreach name : ['json-glib-1.0', 'libbrotlidec', 'libbrotlienc', 'liblz4', 'libzstd']
   codecs_libraries += dependency(name, include_type: 'system')
 endforeach
+
+# Only Linux distributions add a pkg-config file to Snappy.
+if platform == 'linux'
+  codecs_libraries += dependency('snappy', include_type: 'system')
+else
+  codecs_libraries += cc.find_library('snappy')
+endif
 
 codecs_dep = declare_dependency(
   link_with: static_library('keyglass-codecs', codecs_sources, dependencies: codecs_libraries),

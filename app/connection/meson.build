@@ -24,6 +24,7 @@ connection_dep = declare_dependency(
     'kg-tunnel.c',
     dependencies: [
       profiles_dep,
+      sockets_dep,
       dependency('hiredis', version: '>= 0.14', include_type: 'system'),
       dependency('libssh', version: '>= 0.10', include_type: 'system'),
     ],

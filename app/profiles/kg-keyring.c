@@ -1,14 +1,6 @@
 #include "kg-keyring.h"
 
-#include <libsecret/secret.h>
-
-static const SecretSchema schema = {
-  .name = KEYGLASS_APP_ID ".Secret",
-  .attributes = {
-    { "profile", SECRET_SCHEMA_ATTRIBUTE_STRING },
-    { "secret", SECRET_SCHEMA_ATTRIBUTE_STRING },
-  },
-};
+#include "kg-vault.h"
 
 typedef struct
 {
@@ -54,13 +46,8 @@ load (GTask *task, KgProfile *profile, KgProfile *previous)
 
   for (KgSecret secret = 0; secret < KG_N_SECRETS && error == NULL; secret++)
     if (kg_profile_uses_secret (profile, secret) && profile->secrets[secret] == NULL)
-      {
-        char *value = secret_password_lookup_sync (&schema, NULL, &error, "profile", profile->id,
-                                                   "secret", kg_secret_get_name (secret), NULL);
-
-        profile->secrets[secret] = g_strdup (value);
-        secret_password_free (value);
-      }
+      profile->secrets[secret] =
+          kg_vault_dup_secret (profile->id, kg_secret_get_name (secret), &error);
   g_task_return_pointer (task, g_object_ref (profile), g_object_unref);
 }
 
@@ -83,9 +70,7 @@ store_secret (KgProfile *profile, KgSecret secret, GError **error)
   g_autofree char *label =
       g_strdup_printf ("Keyglass: %s (%s)", title, kg_secret_get_name (secret));
 
-  secret_password_store_sync (&schema, SECRET_COLLECTION_DEFAULT, label, profile->secrets[secret],
-                              NULL, error, "profile", profile->id, "secret",
-                              kg_secret_get_name (secret), NULL);
+  kg_vault_store (profile->id, kg_secret_get_name (secret), label, profile->secrets[secret], error);
 }
 
 static void
@@ -100,9 +85,7 @@ save (GTask *task, KgProfile *profile, KgProfile *previous)
       if (used && profile->secrets[secret] != NULL)
         store_secret (profile, secret, &error);
       else if (!used && previous != NULL && kg_profile_uses_secret (previous, secret))
-        /* Where there is no keyring, there is nothing to delete and so nothing to report. */
-        secret_password_clear_sync (&schema, NULL, NULL, "profile", previous->id, "secret",
-                                    kg_secret_get_name (secret), NULL);
+        kg_vault_delete (previous->id, kg_secret_get_name (secret));
     }
   if (error != NULL)
     g_task_return_error (task, error);

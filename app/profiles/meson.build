@@ -1,3 +1,11 @@
+if is_windows
+  vault_dep = cc.find_library('advapi32')
+elif is_macos
+  vault_dep = dependency('appleframeworks', modules: ['CoreFoundation', 'Security'])
+else
+  vault_dep = dependency('libsecret-1', include_type: 'system')
+endif
+
 profiles_dep = declare_dependency(
   link_with: static_library('keyglass-profiles',
     'kg-document.c',
@@ -12,12 +20,13 @@ profiles_dep = declare_dependency(
     'kg-profile-url.c',
     'kg-profile.c',
     'kg-properties.c',
+    'kg-vault-@0@.c'.format(platform),
     dependencies: [
       gio_dep,
       math_dep,
+      vault_dep,
       dependency('libarchive', include_type: 'system'),
       dependency('json-glib-1.0', include_type: 'system'),
-      dependency('libsecret-1', include_type: 'system'),
       dependency('yaml-0.1', include_type: 'system'),
     ],
   ),

@@ -176,7 +176,7 @@ kge_heap_has_room (KgeHeap *heap, gsize size)
     return TRUE;
 
   /* Aligning a mapping asks for twice its size. */
-  probe_size = (gsize) 1 << (g_bit_storage (size) - 1);
+  probe_size = (gsize) 1 << (63 - __builtin_clzll (size));
   probe = size < G_MAXSSIZE ? kge_pages_map (probe_size, FALSE) : NULL;
   if (probe != NULL)
     kge_pages_unmap (probe, probe_size);

@@ -5,7 +5,6 @@ engine_sources += files(
   'heap.c',
   'number.c',
   'order.c',
-  'pages.c',
   'slabs.c',
   'slice.c',
   'table.c',

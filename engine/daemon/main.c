@@ -1,16 +1,12 @@
 /* keyglass-server: one instance in a process of its own, with its log, signals and pid file. */
 
 #include "keyglass-engine.h"
+#include "process.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <uv.h>
-
-#ifdef G_OS_UNIX
-#include <sys/resource.h>
-#endif
 
 #define USAGE                                                                                      \
   "Usage: keyglass-server [redis.conf] [--directive value ...]\n"                                  \
@@ -25,7 +21,7 @@ typedef struct
 {
   uv_loop_t loop;
   uv_async_t stopped;
-  uv_signal_t signals[2];
+  uv_signal_t signals[KGE_STOP_SIGNAL_COUNT];
   KgeServer *server;
   FILE *log;
   gboolean stop_has_failed;
@@ -85,27 +81,15 @@ find_path (const KgeConfig *config, const char *directive)
 }
 
 static void
-prepare_process (Daemon *daemon)
+prepare_loop (Daemon *daemon)
 {
-#ifdef G_OS_UNIX
-  struct rlimit files;
-
-  signal (SIGPIPE, SIG_IGN);
-  signal (SIGHUP, SIG_IGN);
-  signal (SIGXFSZ, SIG_IGN);
-  if (getrlimit (RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < 65536)
-    {
-      files.rlim_cur = MIN (files.rlim_max, 65536);
-      setrlimit (RLIMIT_NOFILE, &files);
-    }
-#endif
   uv_loop_init (&daemon->loop);
   daemon->loop.data = daemon;
   uv_async_init (&daemon->loop, &daemon->stopped, stopped_cb);
-  for (int i = 0; i < 2; i++)
+  for (int i = 0; i < KGE_STOP_SIGNAL_COUNT && kge_stop_signals[i] != 0; i++)
     {
       uv_signal_init (&daemon->loop, &daemon->signals[i]);
-      uv_signal_start (&daemon->signals[i], signal_cb, i == 0 ? SIGINT : SIGTERM);
+      uv_signal_start (&daemon->signals[i], signal_cb, kge_stop_signals[i]);
     }
 }
 
@@ -143,7 +127,7 @@ run (KgeConfig *config)
       kge_config_free (config);
       return EXIT_FAILURE;
     }
-  prepare_process (&daemon);
+  prepare_loop (&daemon);
   write_log (KGE_LOG_NOTICE, "Keyglass " KEYGLASS_VERSION " is starting", &daemon);
   daemon.server =
       kge_server_start (config, &(KgeObserver){ write_log, server_stopped, &daemon }, &error);
@@ -165,7 +149,8 @@ run (KgeConfig *config)
 int
 main (int argc, char **argv)
 {
-  const char *first = argc > 1 ? argv[1] : "";
+  g_auto (GStrv) arguments = kge_process_prepare (argv);
+  const char *first = arguments[1] != NULL ? arguments[1] : "";
   g_autoptr (KgeConfig) config = kge_config_new ();
   g_autoptr (GError) error = NULL;
 
@@ -173,7 +158,7 @@ main (int argc, char **argv)
     fputs (USAGE, stdout);
   else if (g_str_equal (first, "--version") || g_str_equal (first, "-v"))
     puts ("Keyglass server v=" KEYGLASS_VERSION);
-  else if (kge_config_load_arguments (config, (const char *const *) argv + 1, &error))
+  else if (kge_config_load_arguments (config, (const char *const *) arguments + 1, &error))
     return run (g_steal_pointer (&config));
   else
     fprintf (stderr, "keyglass-server: %s\n", error->message);

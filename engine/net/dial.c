@@ -1,11 +1,6 @@
 #include "net/dial.h"
 
-#ifdef G_OS_WIN32
-#define poll WSAPoll
-#else
-#include <errno.h>
-#include <poll.h>
-#endif
+#include "platform/platform.h"
 
 GArray *
 kge_resolve (const char *host, guint16 port)
@@ -32,12 +27,8 @@ gboolean
 kge_socket_wait (uv_os_sock_t socket, int event, int milliseconds)
 {
   struct pollfd watch = { socket, event == UV_READABLE ? POLLIN : POLLOUT };
-  int count;
 
-  do
-    count = poll (&watch, 1, milliseconds);
-  while (count < 0 && errno == EINTR);
-  return count > 0;
+  return kge_platform_poll (&watch, milliseconds);
 }
 
 uv_os_sock_t

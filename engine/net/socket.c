@@ -1,36 +1,10 @@
 #include "net/socket.h"
 
+#include "platform/platform.h"
+
 #include <glib/gstdio.h>
 
-#ifdef G_OS_WIN32
-#include <afunix.h>
-#define SEND_FLAGS 0
-#else
-#include <errno.h>
-#include <fcntl.h>
-#include <netinet/tcp.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <sys/un.h>
-#include <unistd.h>
-#ifdef MSG_NOSIGNAL
-#define SEND_FLAGS MSG_NOSIGNAL
-#else
-#define SEND_FLAGS 0
-#endif
-#endif
-
 #define MOST_BYTES_A_CALL (1 << 30)
-
-static int
-last_error (void)
-{
-#ifdef G_OS_WIN32
-  return uv_translate_sys_error (WSAGetLastError ());
-#else
-  return errno == EINTR || errno == EINPROGRESS ? UV_EAGAIN : uv_translate_sys_error (errno);
-#endif
-}
 
 static void
 set_option (uv_os_sock_t socket, int level, int name, int value)
@@ -42,31 +16,21 @@ static int
 prepare (uv_os_sock_t socket)
 {
   if (socket == KGE_NO_SOCKET)
-    return last_error ();
-#ifdef G_OS_WIN32
-  ioctlsocket (socket, FIONBIO, &(u_long){ 1 });
-  SetHandleInformation ((HANDLE) socket, HANDLE_FLAG_INHERIT, 0);
-#else
-  fcntl (socket, F_SETFL, O_NONBLOCK);
-  fcntl (socket, F_SETFD, FD_CLOEXEC);
-#endif
+    return kge_platform_socket_error ();
+  kge_platform_prepare_socket (socket);
   return 0;
 }
 
 void
 kge_socket_close (uv_os_sock_t socket)
 {
-#ifdef G_OS_WIN32
-  closesocket (socket);
-#else
-  close (socket);
-#endif
+  kge_platform_close_socket (socket);
 }
 
 static int
 fail (uv_os_sock_t *socket)
 {
-  int error = last_error ();
+  int error = kge_platform_socket_error ();
 
   kge_socket_close (*socket);
   *socket = KGE_NO_SOCKET;
@@ -76,60 +40,85 @@ fail (uv_os_sock_t *socket)
 static socklen_t
 address_length (const struct sockaddr *address)
 {
-  if (address->sa_family == AF_UNIX)
-    return sizeof (struct sockaddr_un);
   return address->sa_family == AF_INET6 ? sizeof (struct sockaddr_in6)
                                         : sizeof (struct sockaddr_in);
 }
 
 static int
-open_bound (const struct sockaddr *address, uv_os_sock_t *listener)
+open_bound (const struct sockaddr *address, socklen_t length, uv_os_sock_t *listener)
 {
   int error = prepare (*listener = socket (address->sa_family, SOCK_STREAM, 0));
 
   if (error < 0)
     return error;
-#ifdef G_OS_WIN32
-  set_option (*listener, SOL_SOCKET, SO_EXCLUSIVEADDRUSE, 1);
-#else
-  set_option (*listener, SOL_SOCKET, SO_REUSEADDR, 1);
-#endif
+  kge_platform_allow_rebinding (*listener);
   if (address->sa_family == AF_INET6)
     set_option (*listener, IPPROTO_IPV6, IPV6_V6ONLY, 1);
-  return bind (*listener, address, address_length (address)) == 0 ? 0 : fail (listener);
+  return bind (*listener, address, length) == 0 ? 0 : fail (listener);
+}
+
+static int
+open_connected (const struct sockaddr *address, socklen_t length, uv_os_sock_t *connection)
+{
+  int error = prepare (*connection = socket (address->sa_family, SOCK_STREAM, 0));
+
+  if (error < 0 || connect (*connection, address, length) == 0)
+    return error;
+  return kge_platform_socket_error () == UV_EAGAIN ? 0 : fail (connection);
+}
+
+/* Otherwise the clients of a Redis on all addresses, such as one in Docker, would write here. */
+static gboolean
+would_take_clients (const struct sockaddr *address)
+{
+  /* Both families keep the port in the same place. */
+  struct sockaddr_in6 everywhere = {
+    .sin6_family = address->sa_family,
+    .sin6_port = ((const struct sockaddr_in *) address)->sin_port,
+  };
+  uv_os_sock_t probe;
+  int error = open_bound ((struct sockaddr *) &everywhere, address_length (address), &probe);
+
+  if (error == 0)
+    kge_socket_close (probe);
+  return error == UV_EADDRINUSE;
 }
 
 int
 kge_socket_listen (const struct sockaddr *address, int backlog, uv_os_sock_t *listener)
 {
-  int error = open_bound (address, listener);
+  int error;
 
+  if (kge_platform_binds_over_wildcard && would_take_clients (address))
+    return UV_EADDRINUSE;
+  error = open_bound (address, address_length (address), listener);
   return error < 0 || listen (*listener, backlog) == 0 ? error : fail (listener);
 }
 
-/* Whether @address is a socket file that a dead server left behind. */
+/* Whether @address is a socket file that a dead server left behind at @path. */
 static gboolean
-is_abandoned (const struct sockaddr_un *address)
+is_abandoned (const char *path, const struct sockaddr *address, socklen_t length)
 {
   uv_os_sock_t probe;
-  int error = kge_socket_connect ((const struct sockaddr *) address, &probe);
+  int error = open_connected (address, length, &probe);
 
   if (error == 0)
     kge_socket_close (probe);
-  return error == UV_ECONNREFUSED && !g_file_test (address->sun_path, G_FILE_TEST_IS_REGULAR);
+  return error == UV_ECONNREFUSED && !g_file_test (path, G_FILE_TEST_IS_REGULAR);
 }
 
 int
 kge_socket_listen_unix (const char *path, int mode, int backlog, uv_os_sock_t *listener)
 {
-  struct sockaddr_un address = { .sun_family = AF_UNIX };
+  struct sockaddr_storage address;
+  int length = kge_platform_unix_address (path, &address);
   int error;
 
-  if (g_strlcpy (address.sun_path, path, sizeof address.sun_path) >= sizeof address.sun_path)
-    return UV_ENAMETOOLONG;
-  if (is_abandoned (&address))
+  if (length < 0)
+    return length;
+  if (is_abandoned (path, (struct sockaddr *) &address, length))
     g_unlink (path);
-  if ((error = open_bound ((struct sockaddr *) &address, listener)) < 0)
+  if ((error = open_bound ((struct sockaddr *) &address, length, listener)) < 0)
     return error;
   return g_chmod (path, mode) == 0 && listen (*listener, backlog) == 0 ? 0 : fail (listener);
 }
@@ -143,11 +132,7 @@ kge_socket_accept (uv_os_sock_t listener, uv_os_sock_t *accepted)
 int
 kge_socket_connect (const struct sockaddr *address, uv_os_sock_t *connection)
 {
-  int error = prepare (*connection = socket (address->sa_family, SOCK_STREAM, 0));
-
-  if (error < 0 || connect (*connection, address, address_length (address)) == 0)
-    return error;
-  return last_error () == UV_EAGAIN ? 0 : fail (connection);
+  return open_connected (address, address_length (address), connection);
 }
 
 int
@@ -157,7 +142,7 @@ kge_socket_error (uv_os_sock_t socket)
   socklen_t size = sizeof error;
 
   if (getsockopt (socket, SOL_SOCKET, SO_ERROR, (char *) &error, &size) != 0)
-    return last_error ();
+    return kge_platform_socket_error ();
   return error == 0 ? 0 : uv_translate_sys_error (error);
 }
 
@@ -168,11 +153,7 @@ kge_socket_tune (uv_os_sock_t socket, int keepalive_seconds)
   if (keepalive_seconds == 0)
     return;
   set_option (socket, SOL_SOCKET, SO_KEEPALIVE, 1);
-#ifdef __APPLE__
-  set_option (socket, IPPROTO_TCP, TCP_KEEPALIVE, keepalive_seconds);
-#else
-  set_option (socket, IPPROTO_TCP, TCP_KEEPIDLE, keepalive_seconds);
-#endif
+  kge_platform_set_idle_time (socket, keepalive_seconds);
   set_option (socket, IPPROTO_TCP, TCP_KEEPINTVL, MAX (keepalive_seconds / 3, 1));
   set_option (socket, IPPROTO_TCP, TCP_KEEPCNT, 3);
 }
@@ -182,15 +163,15 @@ kge_socket_receive (uv_os_sock_t socket, char *room, gsize size)
 {
   gssize count = recv (socket, room, MIN (size, MOST_BYTES_A_CALL), 0);
 
-  return count > 0 ? count : count == 0 ? UV_EOF : last_error ();
+  return count > 0 ? count : count == 0 ? UV_EOF : kge_platform_socket_error ();
 }
 
 gssize
 kge_socket_send (uv_os_sock_t socket, KgeSlice bytes)
 {
-  gssize count = send (socket, bytes.data, MIN (bytes.length, MOST_BYTES_A_CALL), SEND_FLAGS);
+  gssize count = send (socket, bytes.data, MIN (bytes.length, MOST_BYTES_A_CALL), KGE_SEND_FLAGS);
 
-  return count >= 0 ? count : last_error ();
+  return count >= 0 ? count : kge_platform_socket_error ();
 }
 
 int
@@ -199,11 +180,7 @@ kge_socket_ready_events (uv_os_sock_t socket, int events)
   struct pollfd entry = { socket, (events & UV_READABLE ? POLLIN : 0)
                                       | (events & UV_WRITABLE ? POLLOUT : 0) };
 
-#ifdef G_OS_WIN32
-  WSAPoll (&entry, 1, 0);
-#else
-  poll (&entry, 1, 0);
-#endif
+  kge_platform_poll (&entry, 0);
   if (entry.revents & (POLLERR | POLLHUP))
     return events;
   return (entry.revents & POLLIN ? UV_READABLE : 0) | (entry.revents & POLLOUT ? UV_WRITABLE : 0);

@@ -1,30 +1,17 @@
-/* The real disk. Without a callback, libuv's file functions block and need no loop. */
+/* The real disk. */
 
 #include "persist/disk.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <uv.h>
-
-#ifndef G_OS_WIN32
-#include <sys/file.h>
-#endif
+#include "platform/platform.h"
 
 #define MAX_TRANSFER (1 << 30)
-
-static int
-finish (uv_fs_t *request, int result)
-{
-  uv_fs_req_cleanup (request);
-  return result;
-}
 
 static int
 open_with (const char *path, int flags)
 {
   uv_fs_t request;
 
-  return finish (&request, uv_fs_open (NULL, &request, path, flags, 0600, NULL));
+  return kge_fs_finish (&request, uv_fs_open (NULL, &request, path, flags, 0600, NULL));
 }
 
 static void
@@ -32,26 +19,7 @@ disk_close (const KgeDisk *disk, int file)
 {
   uv_fs_t request;
 
-  finish (&request, uv_fs_close (NULL, &request, file, NULL));
-}
-
-/* Both kinds of lock belong to the open file, so they also hold between instances in one process,
- * and they end with the process. */
-static int
-open_locked (const KgeDisk *disk, const char *path)
-{
-#ifdef G_OS_WIN32
-  return open_with (path, UV_FS_O_RDWR | UV_FS_O_CREAT | UV_FS_O_EXLOCK);
-#else
-  int file = open_with (path, UV_FS_O_RDWR | UV_FS_O_CREAT);
-  int cause;
-
-  if (file < 0 || flock (file, LOCK_EX | LOCK_NB) == 0)
-    return file;
-  cause = errno;
-  disk_close (disk, file);
-  return cause == EWOULDBLOCK ? UV_EBUSY : uv_translate_sys_error (cause);
-#endif
+  kge_fs_finish (&request, uv_fs_close (NULL, &request, file, NULL));
 }
 
 static int
@@ -59,14 +27,14 @@ disk_remove (const KgeDisk *disk, const char *path)
 {
   uv_fs_t request;
 
-  return finish (&request, uv_fs_unlink (NULL, &request, path, NULL));
+  return kge_fs_finish (&request, uv_fs_unlink (NULL, &request, path, NULL));
 }
 
 static int
 disk_open (const KgeDisk *disk, const char *path, KgeFileMode mode)
 {
   if (mode == KGE_FILE_LOCK)
-    return open_locked (disk, path);
+    return kge_platform_open_locked (path);
   if (mode != KGE_FILE_CREATE)
     return open_with (path, mode == KGE_FILE_READ ? UV_FS_O_RDONLY : UV_FS_O_RDWR);
 
@@ -81,7 +49,7 @@ disk_read (const KgeDisk *disk, int file, guint64 offset, char *room, gsize size
   uv_buf_t buffer = uv_buf_init (room, MIN (size, MAX_TRANSFER));
   uv_fs_t request;
 
-  return finish (&request, uv_fs_read (NULL, &request, file, &buffer, 1, offset, NULL));
+  return kge_fs_finish (&request, uv_fs_read (NULL, &request, file, &buffer, 1, offset, NULL));
 }
 
 static gssize
@@ -90,18 +58,13 @@ disk_write (const KgeDisk *disk, int file, guint64 offset, KgeSlice bytes)
   uv_buf_t buffer = uv_buf_init ((char *) bytes.data, MIN (bytes.length, MAX_TRANSFER));
   uv_fs_t request;
 
-  return finish (&request, uv_fs_write (NULL, &request, file, &buffer, 1, offset, NULL));
+  return kge_fs_finish (&request, uv_fs_write (NULL, &request, file, &buffer, 1, offset, NULL));
 }
 
 static int
 disk_reserve (const KgeDisk *disk, int file, guint64 offset, guint64 size)
 {
-#ifdef __linux__
-  if (fallocate (file, FALLOC_FL_KEEP_SIZE, offset, size) != 0
-      && (errno == ENOSPC || errno == EDQUOT))
-    return UV_ENOSPC;
-#endif
-  return 0;
+  return kge_platform_reserve (file, offset, size);
 }
 
 static int
@@ -109,7 +72,7 @@ disk_truncate (const KgeDisk *disk, int file, guint64 size)
 {
   uv_fs_t request;
 
-  return finish (&request, uv_fs_ftruncate (NULL, &request, file, size, NULL));
+  return kge_fs_finish (&request, uv_fs_ftruncate (NULL, &request, file, size, NULL));
 }
 
 static int
@@ -117,7 +80,7 @@ disk_sync (const KgeDisk *disk, int file)
 {
   uv_fs_t request;
 
-  return finish (&request, uv_fs_fdatasync (NULL, &request, file, NULL));
+  return kge_fs_finish (&request, uv_fs_fdatasync (NULL, &request, file, NULL));
 }
 
 static int
@@ -132,22 +95,20 @@ disk_stat (const KgeDisk *disk, const char *path, KgeFileInfo *info)
       info->modified = (gint64) request.statbuf.st_mtim.tv_sec * G_USEC_PER_SEC
                        + request.statbuf.st_mtim.tv_nsec / 1000;
     }
-  return finish (&request, result);
+  return kge_fs_finish (&request, result);
 }
 
 static int
 disk_rename (const KgeDisk *disk, const char *from, const char *to)
 {
-  uv_fs_t request;
-
-  return finish (&request, uv_fs_rename (NULL, &request, from, to, NULL));
+  return kge_platform_rename (from, to);
 }
 
 static int
 disk_make_folder (const KgeDisk *disk, const char *path)
 {
   uv_fs_t request;
-  int result = finish (&request, uv_fs_mkdir (NULL, &request, path, 0700, NULL));
+  int result = kge_fs_finish (&request, uv_fs_mkdir (NULL, &request, path, 0700, NULL));
 
   return result == UV_EEXIST ? 0 : result;
 }
@@ -155,21 +116,7 @@ disk_make_folder (const KgeDisk *disk, const char *path)
 static int
 disk_sync_folder (const KgeDisk *disk, const char *path)
 {
-#ifdef G_OS_WIN32
-  return 0; /* A folder cannot be flushed there; NTFS journals its names. */
-#else
-  int folder = open_with (path, UV_FS_O_RDONLY);
-  uv_fs_t request;
-  int result;
-
-  if (folder < 0)
-    return folder;
-  result = finish (&request, uv_fs_fsync (NULL, &request, folder, NULL));
-  disk_close (disk, folder);
-
-  /* Some network and shared-folder file systems cannot do it. */
-  return result == UV_EINVAL || result == UV_ENOTSUP ? 0 : result;
-#endif
+  return kge_platform_sync_folder (path);
 }
 
 static int
@@ -181,7 +128,7 @@ disk_list (const KgeDisk *disk, const char *path, GPtrArray *names)
 
   while (result > 0 && uv_fs_scandir_next (&request, &entry) == 0)
     g_ptr_array_add (names, g_strdup (entry.name));
-  return finish (&request, MIN (result, 0));
+  return kge_fs_finish (&request, MIN (result, 0));
 }
 
 const KgeDisk kge_real_disk = {

@@ -1,4 +1,12 @@
-engine_deps += dependency('liblzf', include_type: 'system')
+# Homebrew's liblzf comes without a pkg-config file, and MSYS2 has none at all.
+if is_windows
+  lzf_dep = dependency('liblzf', fallback: ['liblzf', 'lzf_dep'], include_type: 'system')
+elif is_macos
+  lzf_dep = cc.find_library('lzf')
+else
+  lzf_dep = dependency('liblzf', include_type: 'system')
+endif
+engine_deps += lzf_dep
 
 engine_sources += files(
   'aof.c',

@@ -53,7 +53,7 @@ write_size (GString *text, const char *name, guint64 size)
 {
   static const char *const units[] = { "B", "K", "M", "G", "T", "P", "E" };
   g_autofree char *human = g_strconcat (name, "_human", NULL);
-  guint power = (g_bit_storage (size) - 1) / 10;
+  guint power = (63 - __builtin_clzll (size | 1)) / 10;
 
   kge_info_integer (text, name, size);
   write_fixed (text, human, (double) size / ((guint64) 1 << power * 10), power > 0 ? 2 : 0,

@@ -7,7 +7,6 @@
 #endif
 
 #ifdef G_OS_UNIX
-#include <signal.h>
 #include <sys/wait.h>
 
 void
@@ -19,6 +18,47 @@ test_process_signal (GSubprocess *process, int number)
   g_assert_no_errno (kill (id, number));
   if (number == SIGSTOP)
     g_assert_no_errno (waitid (P_PID, id, &info, WSTOPPED | WNOWAIT));
+}
+#else
+#include <windows.h>
+
+NTSYSAPI LONG NTAPI NtSuspendProcess (HANDLE process);
+NTSYSAPI LONG NTAPI NtResumeProcess (HANDLE process);
+
+static HANDLE
+open_process (GSubprocess *process)
+{
+  const char *id = g_subprocess_get_identifier (process);
+
+  return id != NULL ? OpenProcess (PROCESS_ALL_ACCESS, FALSE, atol (id)) : NULL;
+}
+
+void
+test_process_signal (GSubprocess *process, int number)
+{
+  HANDLE handle = open_process (process);
+
+  if (number == SIGSTOP || number == SIGCONT)
+    g_assert_cmpint (number == SIGSTOP ? NtSuspendProcess (handle) : NtResumeProcess (handle), ==,
+                     0);
+  else
+    g_assert_true (TerminateProcess (handle, 1));
+  CloseHandle (handle);
+}
+
+/* The job's handle is left for the system to close, which kills what is in the job. */
+static void
+tie_to_parent (GSubprocess *process)
+{
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
+    .BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+  };
+  HANDLE job = CreateJobObjectW (NULL, NULL);
+  HANDLE handle = open_process (process);
+
+  SetInformationJobObject (job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+  AssignProcessToJobObject (job, handle);
+  CloseHandle (handle);
 }
 #endif
 
@@ -57,6 +97,9 @@ test_process_start (const char *const *argv)
 #endif
   process = g_subprocess_launcher_spawnv (launcher, argv, &error);
   g_assert_no_error (error);
+#ifdef G_OS_WIN32
+  tie_to_parent (process);
+#endif
   return process;
 }
 

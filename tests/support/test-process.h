@@ -3,6 +3,13 @@
 #pragma once
 
 #include <gio/gio.h>
+#include <signal.h>
+
+/* Windows has no such signals. test_process_signal() does their work there, and any other kills. */
+#ifdef G_OS_WIN32
+#define SIGCONT 18
+#define SIGSTOP 19
+#endif
 
 /* A loopback port that nothing listened on a moment ago. */
 guint16 test_free_port (void);

@@ -1,6 +1,6 @@
 persist_support_dep = declare_dependency(
   link_with: static_library('test-persist', 'server-process.c', 'simulated-disk.c', 'traffic.c',
-    c_args: '-DENGINE_PATH="@0@"'.format(keyglass_server.full_path()),
+    c_args: '-DENGINE_PATH="@0@"'.format(keyglass_server.full_path().replace('\\', '/')),
     dependencies: engine_test_dep,
   ),
   include_directories: '.',

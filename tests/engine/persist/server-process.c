@@ -3,8 +3,6 @@
 #include "base/words.h"
 #include "protocol/resp.h"
 
-#include <signal.h>
-
 #define PATIENCE_SECONDS 90
 
 static GStrv peers;
@@ -13,11 +11,11 @@ GStrv
 list_peers (void)
 {
   const char *others = g_getenv ("KEYGLASS_PEERS");
-  g_autofree char *all =
-      g_strjoin (":", "redis-server", g_strcmp0 (others, "") != 0 ? others : NULL, NULL);
+  g_autofree char *all = g_strjoin (G_SEARCHPATH_SEPARATOR_S, "redis-server",
+                                    g_strcmp0 (others, "") != 0 ? others : NULL, NULL);
 
   if (peers == NULL)
-    peers = g_strsplit (all, ":", -1);
+    peers = g_strsplit (all, G_SEARCHPATH_SEPARATOR_S, -1);
   return peers;
 }
 
@@ -128,13 +126,16 @@ server_restart (Server *server)
 void
 server_free (Server *server)
 {
+#ifdef G_OS_UNIX
   GSubprocess *process = server->process->process;
 
+  /* A clean end lets the sanitizers look for leaks. */
   if (server->is_engine && process != NULL)
     {
       g_subprocess_send_signal (process, SIGTERM);
       g_assert_true (g_subprocess_wait_check (process, NULL, NULL));
     }
+#endif
   g_object_unref (server->socket);
   g_string_free (server->input, TRUE);
   test_redis_free (server->process);
@@ -301,13 +302,35 @@ assert_same_data (Server *a, Server *b, Detail detail)
   assert_same_text (first, second);
 }
 
+static void
+copy_contents (const char *from, const char *to)
+{
+  g_autoptr (GDir) folder = g_dir_open (from, 0, NULL);
+  g_autofree char *bytes = NULL;
+  gsize length;
+
+  if (folder == NULL)
+    {
+      g_assert_true (g_file_get_contents (from, &bytes, &length, NULL));
+      g_assert_true (g_file_set_contents (to, bytes, length, NULL));
+      return;
+    }
+  g_assert_no_errno (g_mkdir_with_parents (to, 0700));
+  for (const char *name; (name = g_dir_read_name (folder)) != NULL;)
+    if (!g_str_equal (name, "keyglass.lock")) /* Windows lets nobody else open a held lock. */
+      {
+        g_autofree char *source = g_build_filename (from, name, NULL);
+        g_autofree char *target = g_build_filename (to, name, NULL);
+
+        copy_contents (source, target);
+      }
+}
+
 TestFolder *
 copy_folder (const char *path)
 {
   TestFolder *copy = test_folder_new ();
-  g_autofree char *contents = g_build_filename (path, ".", NULL);
-  g_autoptr (GSubprocess) process = g_subprocess_new (0, NULL, "cp", "-R", contents, copy, NULL);
 
-  g_assert_true (g_subprocess_wait_check (process, NULL, NULL));
+  copy_contents (path, copy);
   return copy;
 }

@@ -1,0 +1,1 @@
+engine_sources += files(host_machine.system() == 'windows' ? 'windows.c' : 'posix.c')
