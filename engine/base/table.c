@@ -138,6 +138,7 @@ kge_table_init_for (KgeTable *table, KgeHeap *heap, KgeKeyOf key_of, gsize expec
                        .key_of = key_of,
                        .depth = depth,
                        .deepest_count = 1u << depth };
+  table->version = table->seed;
   for (gsize i = 0; i < table->deepest_count; i++)
     table->directory[i] = build_for (heap, expected >> depth, NULL, 0, depth, KGE_NEVER);
 }
@@ -297,6 +298,7 @@ kge_table_replace (KgeTable *table, guint64 hash, const void *old_item, void *ne
   guint64 *slot = slot_of (kge_table_place (table, hash), hash, old_item);
 
   *slot = (*slot & ~KGE_SLOT_POINTER) | (guintptr) new_item;
+  table->version++;
 }
 
 void
@@ -314,6 +316,7 @@ kge_table_remove (KgeTable *table, KgeHeap *heap, guint64 hash, const void *item
   slots[at] = KGE_SLOT_EMPTY;
   segment->count--;
   table->count--;
+  table->version++;
 
   sparse = segment->count < capacity / 4 && capacity > 4 * SMALLEST_CAPACITY;
   if (!sparse && segment->count > 0)
@@ -353,8 +356,8 @@ kge_segment_foreach (const KgeSegment *segment, KgeItemFunc visit, void *user_da
     {
       if (i < run.count)
         {
-          __builtin_prefetch (kge_slot_item (run.slots[i]));
-          __builtin_prefetch ((char *) kge_slot_item (run.slots[i]) + 31);
+          kge_prefetch (kge_slot_item (run.slots[i]));
+          kge_prefetch ((char *) kge_slot_item (run.slots[i]) + 31);
         }
       if (i >= FETCH_AHEAD)
         visit (kge_slot_item (run.slots[i - FETCH_AHEAD]), user_data);

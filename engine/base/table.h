@@ -23,6 +23,9 @@ typedef struct
 {
   guint64 *directory; /* A segment's address, its capacity and its depth, packed; see below. */
   guint64 seed;
+  /* Changes whenever an item leaves, and starts at random, so an item found under the same version
+   * is still in this very table. */
+  guint64 version;
   gsize count;
   KgeKeyOf key_of;
   guint depth;

@@ -9,6 +9,7 @@
 typedef struct KgeServer KgeServer;
 typedef struct KgeClient KgeClient;
 typedef struct KgeCommand KgeCommand;
+typedef struct KgeLookahead KgeLookahead;
 
 typedef struct
 {
@@ -23,11 +24,7 @@ typedef struct
   KgeSlice raw;        /* The command as it arrived, if that was in RESP; otherwise empty. */
   gboolean failed;     /* An error was replied. */
   gboolean propagated; /* The handler has said what goes to the AOF and the replicas. */
-
-  /* The first key's hash, if the batch computed it, and the seed that it used. */
-  const char *hashed_name;
-  guint64 hash;
-  guint64 hash_seed;
+  const KgeLookahead *ahead; /* What the batch has found out about the first key, or NULL. */
 } KgeCall;
 
 /* COMMAND reports those up to KGE_CMD_ALLOW_BUSY, under Redis's names. */

@@ -3,6 +3,7 @@
 #include "keyspace/key.h"
 
 #include "keyspace/access.h"
+#include "keyspace/prefetch.h"
 #include "keyspace/watch.h"
 #include "protocol/reply.h"
 #include "server/blocking.h"
@@ -218,9 +219,10 @@ kge_key_count_read (KgeKey *key)
 }
 
 __attribute__ ((always_inline)) static inline void
-open_hashed (KgeKey *key, KgeServer *server, KgeDb *db, KgeSlice name, guint64 hash, guint flags)
+open_key (KgeKey *key, KgeServer *server, KgeDb *db, KgeSlice name, const KgeLookahead *ahead, guint flags)
 {
-  KgeEntry *entry = kge_table_find (&db->store->table, hash, name, kge_entry_key);
+  guint64 hash;
+  KgeEntry *entry = kge_lookahead_find (ahead, &db->store->table, name, &hash);
 
   *key = (KgeKey){ entry, server, db, name, hash };
   if (entry != NULL
@@ -239,7 +241,7 @@ open_hashed (KgeKey *key, KgeServer *server, KgeDb *db, KgeSlice name, guint64 h
 void
 kge_key_open (KgeKey *key, KgeServer *server, KgeDb *db, KgeSlice name, KgeOpenFlags flags)
 {
-  open_hashed (key, server, db, name, kge_table_hash (&db->store->table, name), flags);
+  open_key (key, server, db, name, NULL, flags);
 }
 
 void
@@ -250,20 +252,10 @@ kge_key_open_entry (KgeKey *key, KgeServer *server, KgeDb *db, KgeEntry *entry)
   *key = (KgeKey){ entry, server, db, name, kge_table_hash (&db->store->table, name) };
 }
 
-static inline guint64
-hash_for_call (const KgeCall *call, KgeSlice name)
-{
-  const KgeTable *table = &call->client->db->store->table;
-
-  return G_LIKELY (call->hashed_name == name.data && call->hash_seed == table->seed)
-             ? call->hash
-             : kge_table_hash (table, name);
-}
-
 void
 kge_key_open_as (KgeKey *key, KgeCall *call, KgeSlice name, KgeOpenFlags flags)
 {
-  open_hashed (key, call->server, call->client->db, name, hash_for_call (call, name), flags);
+  open_key (key, call->server, call->client->db, name, call->ahead, flags);
 }
 
 __attribute__ ((always_inline)) static inline gboolean
@@ -271,7 +263,7 @@ open_typed (KgeKey *key, KgeCall *call, KgeSlice name, KgeType type, guint flags
 {
   if (G_UNLIKELY (call->client->flags & KGE_CLIENT_NO_TOUCH))
     flags |= KGE_OPEN_NO_TOUCH;
-  open_hashed (key, call->server, call->client->db, name, hash_for_call (call, name), flags);
+  open_key (key, call->server, call->client->db, name, call->ahead, flags);
   return key->entry == NULL || key->entry->type == type || type == KGE_TYPE_ANY
          || kge_reply_wrong_type (call);
 }

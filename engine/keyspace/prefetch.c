@@ -24,7 +24,7 @@ find_members (const KgeLookahead *ahead, const KgeEntry *entry)
 void
 kge_prefetch_contents (KgeLookahead *ahead, const KgeTable *table)
 {
-  const KgeEntry *entry = kge_table_guess (table, ahead->hash);
+  const KgeEntry *entry = kge_lookahead_entry (ahead, table);
   const KgeTable *members = find_members (ahead, entry);
   const KgeTypeInfo *type;
 
@@ -42,7 +42,7 @@ kge_prefetch_contents (KgeLookahead *ahead, const KgeTable *table)
 void
 kge_prefetch_member (KgeLookahead *ahead, const KgeTable *table)
 {
-  const KgeTable *members = find_members (ahead, kge_table_guess (table, ahead->hash));
+  const KgeTable *members = find_members (ahead, kge_lookahead_entry (ahead, table));
 
   if (members != NULL)
     kge_table_prefetch_item (members, ahead->member_hash);

@@ -24,20 +24,18 @@ typedef struct
 {
   const KgeSlice *argv;
   int argc;
-  int key_index; /* 0 if there is no hash. */
   KgeCommandSlot *slot;
   const char *end; /* Of the command in the input. */
+  KgeLookahead ahead;
 } Parsed;
 
 typedef struct
 {
   Parsed commands[BATCH_COMMANDS];
-  KgeLookahead lookaheads[BATCH_COMMANDS];
   guint count;
   KgeSlice words[BATCH_WORDS];
   KgeSlice *owned_words; /* Of a lone command that is inline or very long. */
   gboolean is_inline;
-  guint64 seed;
 } Batch;
 
 static KgeRequestLimits
@@ -98,25 +96,22 @@ parse_unusual (Batch *batch,
 static inline void
 add_command (Batch *batch, KgeClient *client, const KgeRequest *request, const char *end)
 {
-  const KgeTable *table = &client->db->store->table;
-  KgeLookahead *ahead = &batch->lookaheads[batch->count];
   Parsed *parsed = &batch->commands[batch->count++];
   const KgeCommand *command;
 
-  *parsed = (Parsed){ request->argv, request->argc, .end = end };
-  *ahead = (KgeLookahead){ 0 };
+  parsed->argv = request->argv;
+  parsed->argc = request->argc;
+  parsed->end = end;
+  parsed->ahead = (KgeLookahead){ 0 };
   if (G_UNLIKELY (parsed->argc == 0))
     return;
   parsed->slot = kge_registry_find (client->server->registry, parsed->argc, parsed->argv);
   command = parsed->slot != NULL ? parsed->slot->command : NULL;
   if (command == NULL || command->keys[0].first == 0 || command->keys[0].first >= parsed->argc)
     return;
-  parsed->key_index = command->keys[0].first;
-  ahead->goes_on = TRUE;
-  ahead->hash = kge_table_hash (table, parsed->argv[parsed->key_index]);
   if (command->member > 0 && command->member < parsed->argc)
-    ahead->member = &parsed->argv[command->member];
-  kge_table_prefetch (table, ahead->hash);
+    parsed->ahead.member = &parsed->argv[command->member];
+  kge_prefetch_slots (&parsed->ahead, &client->db->store->table, parsed->argv[command->keys[0].first]);
 }
 
 static void
@@ -130,7 +125,6 @@ parse_batch (Batch *batch, KgeClient *client, KgeSlice input)
   batch->count = 0;
   batch->owned_words = NULL;
   batch->is_inline = FALSE;
-  batch->seed = client->db->store->table.seed;
   request.argv = batch->words;
   request.room = BATCH_WORDS;
 
@@ -157,21 +151,26 @@ parse_batch (Batch *batch, KgeClient *client, KgeSlice input)
     }
 }
 
+static inline KgeLookahead *
+going_on (Batch *batch, guint index)
+{
+  return index < batch->count && batch->commands[index].ahead.goes_on ? &batch->commands[index].ahead : NULL;
+}
+
 /* Each step reads what the step before asked for, and asks for the next thing along. */
 __attribute__ ((always_inline)) static inline void
 prefetch_ahead (Batch *batch, const KgeTable *table, int running)
 {
-  KgeLookahead *ahead = batch->lookaheads;
-  guint count = batch->count;
+  KgeLookahead *ahead;
 
-  if ((guint) (running + ENTRY_DISTANCE) < count)
-    kge_prefetch_entry (&ahead[running + ENTRY_DISTANCE], table);
-  if ((guint) (running + VALUE_DISTANCE) < count)
-    kge_prefetch_value (&ahead[running + VALUE_DISTANCE], table);
-  if ((guint) (running + CONTENTS_DISTANCE) < count && ahead[running + CONTENTS_DISTANCE].goes_on)
-    kge_prefetch_contents (&ahead[running + CONTENTS_DISTANCE], table);
-  if ((guint) (running + MEMBER_DISTANCE) < count && ahead[running + MEMBER_DISTANCE].goes_on)
-    kge_prefetch_member (&ahead[running + MEMBER_DISTANCE], table);
+  if ((ahead = going_on (batch, running + ENTRY_DISTANCE)) != NULL)
+    kge_prefetch_entry (ahead, table);
+  if ((ahead = going_on (batch, running + VALUE_DISTANCE)) != NULL)
+    kge_prefetch_value (ahead, table);
+  if ((ahead = going_on (batch, running + CONTENTS_DISTANCE)) != NULL)
+    kge_prefetch_contents (ahead, table);
+  if ((ahead = going_on (batch, running + MEMBER_DISTANCE)) != NULL)
+    kge_prefetch_member (ahead, table);
 }
 
 /* Returns the end of the last command that ran. */
@@ -191,9 +190,7 @@ run_batch (Batch *batch, KgeClient *client, const char *at)
         {
           kge_call_init (&call, client, parsed->argc, parsed->argv);
           call.raw = KGE_SLICE (raw.data, batch->is_inline ? 0 : raw.length);
-          call.hashed_name = parsed->key_index > 0 ? parsed->argv[parsed->key_index].data : NULL;
-          call.hash = batch->lookaheads[i].hash;
-          call.hash_seed = batch->seed;
+          call.ahead = &parsed->ahead;
           if (G_UNLIKELY (!kge_dispatch (&call, parsed->slot)))
             break;
         }
