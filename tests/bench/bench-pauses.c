@@ -4,8 +4,8 @@
  *
  * The row `nothing` shows the machine's own noise. Snapshots are of N keys, and growth is to 2N. */
 
+#include "load.h"
 #include "protocol/resp.h"
-#include "server-process.h"
 
 #include <stdio.h>
 
@@ -30,7 +30,7 @@ typedef struct
   Server connection;
   GThread *thread;
   int is_done;
-  GArray *waits; /* Microseconds, for each of its batches. */
+  GArray *waits; /* Milliseconds, for each of its batches. */
   gint64 started_at;
   double memory_before;
   double memory_peak;
@@ -82,37 +82,13 @@ keep_writing (void *data)
   while (!g_atomic_int_get (&run->is_done))
     {
       gint64 start = g_get_monotonic_time ();
-      gint64 wait;
+      double wait;
 
       send_batch (&run->connection, &set_key, 0, WRITE_BATCH, run->written_keys);
-      wait = g_get_monotonic_time () - start;
+      wait = milliseconds_since (start);
       g_array_append_val (run->waits, wait);
     }
   return NULL;
-}
-
-static double
-read_mebibytes (const char *pid, const char *file, const char *label)
-{
-  g_autofree char *path = g_build_filename ("/proc", pid, file, NULL);
-  g_autofree char *text = NULL;
-  const char *line = g_file_get_contents (path, &text, NULL, NULL) ? strstr (text, label) : NULL;
-
-  return line != NULL ? g_ascii_strtod (line + strlen (label), NULL) / 1024 : 0;
-}
-
-/* With what a forked child no longer shares. */
-static double
-measure_memory (Server *server)
-{
-  const char *pid = g_subprocess_get_identifier (server->process->process);
-  g_autofree char *path = g_build_filename ("/proc", pid, "task", pid, "children", NULL);
-  g_autofree char *child = NULL;
-  double own = read_mebibytes (pid, "status", "VmRSS:");
-
-  if (!g_file_get_contents (path, &child, NULL, NULL) || *g_strchomp (child) == '\0')
-    return own;
-  return own + read_mebibytes (child, "smaps_rollup", "Private_Dirty:");
 }
 
 static void
@@ -121,8 +97,8 @@ begin (Run *run, int written_keys)
   run->written_keys = written_keys;
   run->connection = (Server){ run->server->process, .input = g_string_new (NULL) };
   run->is_done = FALSE;
-  run->waits = g_array_new (FALSE, FALSE, sizeof (gint64));
-  run->memory_before = run->memory_peak = measure_memory (run->server);
+  run->waits = g_array_new (FALSE, FALSE, sizeof (double));
+  run->memory_before = run->memory_peak = process_memory (run->server);
   run->started_at = g_get_monotonic_time ();
   server_reconnect (&run->connection);
   run->thread = g_thread_new ("writer", keep_writing, run);
@@ -136,7 +112,7 @@ watch_for (Run *run, int milliseconds)
       double memory;
 
       g_usleep (20 * G_TIME_SPAN_MILLISECOND);
-      memory = measure_memory (run->server);
+      memory = process_memory (run->server);
       run->memory_peak = MAX (run->memory_peak, memory);
     }
 }
@@ -149,36 +125,24 @@ watch_until_at_most (Run *run, const char *field, gint64 most)
   while (server_stat (run->server, field) > most);
 }
 
-static int
-compare_waits (const void *a, const void *b)
-{
-  return (*(const gint64 *) a > *(const gint64 *) b) - (*(const gint64 *) a < *(const gint64 *) b);
-}
-
-static double
-milliseconds_since (gint64 start)
-{
-  return (double) (g_get_monotonic_time () - start) / 1000;
-}
-
 static void
 end (Run *run, const char *work)
 {
   double seconds = milliseconds_since (run->started_at) / 1000;
-  double memory = measure_memory (run->server);
-  const gint64 *waits;
+  double memory = process_memory (run->server);
+  double *waits;
+  double median;
   gsize count;
 
   g_atomic_int_set (&run->is_done, TRUE);
   g_thread_join (run->thread);
-  g_array_sort (run->waits, compare_waits);
-  waits = (gint64 *) run->waits->data;
+  waits = (double *) run->waits->data;
   count = run->waits->len;
-  printf ("%-16s %-9s %7.2f %9.0f %7.0f %7.0f %7.1f %9.2f %10.2f\n", run->name, work, seconds,
+  median = median_of (waits, count);
+  printf ("%-16s %-9s %7.2f %9.0f %7.0f %7.0f %7.1f %9.2f %9.2f %10.2f\n", run->name, work, seconds,
           (double) count * WRITE_BATCH / seconds, run->memory_before, memory,
           (MAX (run->memory_peak, memory) / run->memory_before - 1) * 100,
-          (double) waits[(gsize) ((double) count * 0.999)] / 1000,
-          (double) waits[count - 1] / 1000);
+median, waits[(gsize) ((double) count * 0.999)], waits[count - 1]);
   fflush (stdout);
   g_array_unref (run->waits);
   g_object_unref (run->connection.socket);
@@ -266,7 +230,7 @@ measure_huge_key (Run *run)
 static void
 measure_restart (Run *run)
 {
-  double empty_memory = measure_memory (run->server);
+  double empty_memory = process_memory (run->server);
   gint64 start = g_get_monotonic_time ();
   double times[3];
   double bytes;
@@ -274,7 +238,7 @@ measure_restart (Run *run)
   server_restart (run->server);
   times[0] = milliseconds_since (start);
   fill (run->server, &set_key, 0, key_count);
-  bytes = (measure_memory (run->server) - empty_memory) * 1024 * 1024 / key_count;
+  bytes = (process_memory (run->server) - empty_memory) * 1024 * 1024 / key_count;
 
   start = g_get_monotonic_time ();
   assert_answers (run->server, "SAVE", "+OK\r\n");
@@ -330,8 +294,8 @@ main (int argc, char **argv)
           "usage: bench-pauses [--keys N] [--only REGEX] SERVER...; N is at least 500000\n");
       return 2;
     }
-  printf ("%-16s %-9s %7s %9s %7s %7s %7s %9s %10s\n", "server", "work", "seconds", "writes/s",
-          "MiB", "after", "peak +%", "p99.9 ms", "longest ms");
+  printf ("%-16s %-9s %7s %9s %7s %7s %7s %9s %9s %10s\n", "server", "work", "seconds", "writes/s",
+          "MiB", "after", "peak +%", "median ms", "p99.9 ms", "longest ms");
   for (int i = 1; i < argc; i++)
     measure_server (argv[i]);
   return 0;

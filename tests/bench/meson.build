@@ -3,9 +3,15 @@ if host_machine.system() != 'linux'
   subdir_done()
 endif
 
+load_dep = declare_dependency(
+  link_with: static_library('load', 'load.c', dependencies: persist_support_dep),
+  dependencies: persist_support_dep,
+)
+
+executable('bench-headline', 'bench-headline.c', dependencies: load_dep)
 executable('bench-commands', 'bench-commands.c',
   c_args: '-DROWS_PATH="@0@"'.format(meson.current_source_dir() / 'commands.txt'),
-  dependencies: [engine_private_dep, support_dep],
+  dependencies: load_dep,
 )
 
 if get_option('manager')
@@ -18,5 +24,5 @@ if get_option('manager')
   executable('bench-editors', 'bench-editors.c', 'stopwatch.c', dependencies: ui_support_dep)
 endif
 
-executable('bench-pauses', 'bench-pauses.c', dependencies: persist_support_dep)
+executable('bench-pauses', 'bench-pauses.c', dependencies: load_dep)
 executable('bench-eviction', 'bench-eviction.c', dependencies: persist_support_dep)
