@@ -1,7 +1,6 @@
 #include "base/heap.h"
 
 #include "base/pages.h"
-#include "base/slabs.h"
 
 #include <string.h>
 
@@ -14,7 +13,8 @@
 /* Address space that is never touched; it lets the running command finish when memory runs out. */
 #define RESERVE_SIZE ((gsize) 16 << 20)
 
-#define SPARE_PAGES 16
+/* More than a new chunk brings. */
+#define SPARE_PAGES 48
 #define PAGES_PER_TRIM 16
 
 struct KgeHeap
@@ -198,15 +198,17 @@ kge_heap_held (const KgeHeap *heap)
 gboolean
 kge_heap_can_trim (const KgeHeap *heap)
 {
-  return heap->slabs.empty_count > SPARE_PAGES;
+  return heap->slabs.empty_count > 0;
 }
 
 gboolean
-kge_heap_trim (KgeHeap *heap)
+kge_heap_trim (KgeHeap *heap, gboolean keeps_spare)
 {
-  if (kge_heap_can_trim (heap))
-    kge_slabs_trim (&heap->slabs, MIN (PAGES_PER_TRIM, heap->slabs.empty_count - SPARE_PAGES));
-  return kge_heap_can_trim (heap);
+  gsize spare = keeps_spare ? SPARE_PAGES : 0;
+
+  if (heap->slabs.empty_count > spare)
+    kge_slabs_trim (&heap->slabs, MIN (PAGES_PER_TRIM, heap->slabs.empty_count - spare));
+  return heap->slabs.empty_count > spare;
 }
 
 KgeRandom *

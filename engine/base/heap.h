@@ -12,6 +12,7 @@
 #pragma once
 
 #include "base/random.h"
+#include "base/slabs.h"
 
 typedef struct KgeHeap KgeHeap;
 
@@ -34,9 +35,7 @@ void *kge_heap_try_resize (KgeHeap *heap, void *block, gsize old_size, gsize siz
 static inline gsize
 kge_heap_round (gsize size)
 {
-  gsize step = size <= 512 ? 8 : size > 16384 ? 16 : (gsize) 1 << (g_bit_storage (size - 1) - 4);
-
-  return (size + step - 1) & ~(step - 1);
+  return size <= KGE_LARGEST_SLAB_BLOCK ? kge_slabs_round (size) : (size + 15) & ~(gsize) 15;
 }
 
 /* Whether @size more bytes can be had now. With 0, whether the reserve is still whole. */
@@ -46,8 +45,9 @@ gboolean kge_heap_has_room (KgeHeap *heap, gsize size);
 gsize kge_heap_used (const KgeHeap *heap);
 gsize kge_heap_held (const KgeHeap *heap);
 
-/* Gives some empty pages back to the system. Returns whether more are left to give. */
-gboolean kge_heap_trim (KgeHeap *heap);
+/* Gives some empty pages back to the system, except a few if it @keeps_spare. Returns whether more
+ * are left to give. */
+gboolean kge_heap_trim (KgeHeap *heap, gboolean keeps_spare);
 gboolean kge_heap_can_trim (const KgeHeap *heap);
 
 /* The instance's generator, which data structures seed themselves and sample with. */

@@ -4,8 +4,7 @@
 #include "base/pages.h"
 
 #define CHUNK_SIZE ((gsize) 2 << 20)
-#define PAGE_BYTES ((gsize) 64 << 10)
-#define PAGES_PER_CHUNK (CHUNK_SIZE / PAGE_BYTES)
+#define PAGES_PER_CHUNK (CHUNK_SIZE / KGE_PAGE_BYTES)
 
 /* A small instance should not pay for a whole large page. */
 #define CHUNKS_BEFORE_HUGE_PAGES 2
@@ -38,12 +37,11 @@ chunk_of (const void *address)
 static guint
 size_class_of (gsize size)
 {
-  guint bits;
-
   if (size <= 512)
     return size / 8 - 1;
-  bits = g_bit_storage (size - 1);
-  return 64 + (bits - 10) * 8 + (((size - 1) >> (bits - 4)) & 7);
+  if (size <= 2048)
+    return size <= 1024 ? 63 + (size - 512) / 64 : 71 + (size - 1024) / 128;
+  return KGE_SIZE_CLASSES + 3 - KGE_PAGE_BYTES / size;
 }
 
 static void
@@ -68,13 +66,17 @@ unlink_page (KgePage **list, KgePage *page)
 static gboolean
 add_chunk (KgeSlabs *slabs)
 {
-  Chunk *chunk = kge_pages_map (CHUNK_SIZE, slabs->chunk_count >= CHUNKS_BEFORE_HUGE_PAGES);
+  gboolean is_huge = slabs->chunk_count >= CHUNKS_BEFORE_HUGE_PAGES;
+  Chunk *chunk = kge_pages_map (CHUNK_SIZE, is_huge);
+  gsize backed = is_huge ? PAGES_PER_CHUNK : 0; /* A huge page comes whole, at its first touch. */
 
   if (chunk == NULL)
     return FALSE;
   for (gsize i = PAGES_PER_CHUNK; i-- > 0;)
-    push_page (&slabs->unbacked, &chunk->pages[i]);
-  chunk->unbacked_count = PAGES_PER_CHUNK;
+    push_page (is_huge ? &slabs->empty : &slabs->unbacked, &chunk->pages[i]);
+  chunk->unbacked_count = PAGES_PER_CHUNK - backed;
+  slabs->empty_count += backed;
+  slabs->backed_count += backed;
   slabs->chunk_count++;
   return TRUE;
 }
@@ -85,25 +87,25 @@ open_page (KgeSlabs *slabs, gsize size)
   KgePage *page;
   gsize offset;
 
+  if (slabs->empty == NULL && slabs->unbacked == NULL && !add_chunk (slabs))
+    return NULL;
   if (slabs->empty != NULL)
     {
       page = unlink_page (&slabs->empty, slabs->empty);
       slabs->empty_count--;
     }
-  else if (slabs->unbacked != NULL || add_chunk (slabs))
+  else
     {
       page = unlink_page (&slabs->unbacked, slabs->unbacked);
       chunk_of (page)->unbacked_count--;
       slabs->backed_count++;
     }
-  else
-    return NULL;
 
-  offset = (page - chunk_of (page)->pages) * PAGE_BYTES;
+  offset = (page - chunk_of (page)->pages) * KGE_PAGE_BYTES;
   *page = (KgePage){ .untouched = MAX (offset, sizeof (Chunk)),
                      .block_size = size,
                      .size_class = size_class_of (size) };
-  page->capacity = (offset + PAGE_BYTES - page->untouched) / size;
+  page->capacity = (offset + KGE_PAGE_BYTES - page->untouched) / size;
   push_page (&slabs->open[page->size_class], page);
   return page;
 }
@@ -136,7 +138,7 @@ void
 kge_slabs_free (KgeSlabs *slabs, void *block)
 {
   Chunk *chunk = chunk_of (block);
-  KgePage *page = &chunk->pages[((char *) block - (char *) chunk) / PAGE_BYTES];
+  KgePage *page = &chunk->pages[((char *) block - (char *) chunk) / KGE_PAGE_BYTES];
 
   *(void **) block = page->free_blocks;
   page->free_blocks = block;
@@ -164,7 +166,7 @@ give_back_page (KgeSlabs *slabs, KgePage *page)
       slabs->chunk_count--;
     }
   else if (page != chunk->pages)
-    kge_pages_discard ((char *) chunk + (page - chunk->pages) * PAGE_BYTES, PAGE_BYTES);
+    kge_pages_discard ((char *) chunk + (page - chunk->pages) * KGE_PAGE_BYTES, KGE_PAGE_BYTES);
 }
 
 void
@@ -177,5 +179,5 @@ kge_slabs_trim (KgeSlabs *slabs, gsize most)
 gsize
 kge_slabs_held (const KgeSlabs *slabs)
 {
-  return slabs->backed_count * PAGE_BYTES;
+  return slabs->backed_count * KGE_PAGE_BYTES;
 }

@@ -4,8 +4,21 @@
 
 #include <glib.h>
 
+#define KGE_PAGE_BYTES ((gsize) 64 << 10)
 #define KGE_LARGEST_SLAB_BLOCK 16384
-#define KGE_SIZE_CLASSES (64 + 5 * 8)
+
+/* Sizes go up by 8 bytes to 512, and then by eighths to 2,048. Above that there is a class for each
+ * number of blocks that fill a page, from 31 down to 4, so that no page has a useless end. */
+#define KGE_SIZE_CLASSES (64 + 2 * 8 + 28)
+
+static inline gsize
+kge_slabs_round (gsize size)
+{
+  gsize step = size <= 512 || size > 2048 ? 8 : size <= 1024 ? 64 : 128;
+
+  size = (size + step - 1) & ~(step - 1);
+  return size <= 2048 ? size : KGE_PAGE_BYTES / (KGE_PAGE_BYTES / size) & ~(gsize) 7;
+}
 
 typedef struct KgePage KgePage;
 
@@ -20,7 +33,7 @@ typedef struct
   gsize chunk_count;
 } KgeSlabs;
 
-/* @size has been through kge_heap_round(). Returns NULL if the system has no memory. */
+/* @size has been through kge_slabs_round(). Returns NULL if the system has no memory. */
 void *kge_slabs_alloc (KgeSlabs *slabs, gsize size);
 void kge_slabs_free (KgeSlabs *slabs, void *block);
 

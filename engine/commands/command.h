@@ -21,9 +21,9 @@ typedef struct
   KgeClient *client;
   KgeHeap *heap;
   const KgeCommand *command;
-  KgeSlice raw;        /* The command as it arrived, if that was in RESP; otherwise empty. */
-  gboolean failed;     /* An error was replied. */
-  gboolean propagated; /* The handler has said what goes to the AOF and the replicas. */
+  KgeSlice raw;              /* The command as it arrived, if that was in RESP; otherwise empty. */
+  gboolean failed;           /* An error was replied. */
+  gboolean propagated;       /* The handler has said what goes to the AOF and the replicas. */
   const KgeLookahead *ahead; /* What the batch has found out about the first key, or NULL. */
 } KgeCall;
 

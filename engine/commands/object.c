@@ -165,7 +165,7 @@ cmd_report (KgeCall *call)
 static void
 cmd_purge (KgeCall *call)
 {
-  while (kge_collector_step (call->server) || kge_heap_trim (call->heap))
+  while (kge_collector_step (call->server) || kge_heap_trim (call->heap, FALSE))
     ;
   kge_reply_ok (call);
 }

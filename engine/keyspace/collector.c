@@ -19,6 +19,7 @@ typedef struct KgeCollector
   GQueue queue;
   gsize used_after_tick;
   gint64 trim_at; /* 0 until there are pages to give. */
+  guint64 changes_before_delay;
 } KgeCollector;
 
 static void
@@ -95,6 +96,20 @@ kge_collector_backlog (const KgeServer *server)
   return server->collector->queue.length;
 }
 
+/* Spare pages are kept only while the data changes. */
+static void
+trim (KgeServer *server)
+{
+  KgeCollector *collector = server->collector;
+
+  if (collector->trim_at > server->now
+      || (collector->trim_at > 0
+          && kge_heap_trim (server->heap, server->changes != collector->changes_before_delay)))
+    return;
+  collector->trim_at = kge_heap_can_trim (server->heap) ? server->now + TRIM_DELAY_MS : 0;
+  collector->changes_before_delay = server->changes;
+}
+
 gint64
 kge_collector_tick (KgeServer *server)
 {
@@ -106,13 +121,7 @@ kge_collector_tick (KgeServer *server)
     ;
   collector->used_after_tick = kge_heap_used (server->heap);
 
-  if (!kge_heap_can_trim (server->heap))
-    collector->trim_at = 0;
-  else if (collector->trim_at == 0)
-    collector->trim_at = server->now + TRIM_DELAY_MS;
-  else if (server->now >= collector->trim_at && !kge_heap_trim (server->heap))
-    collector->trim_at = 0;
-
+  trim (server);
   if (collector->queue.length > 0)
     return server->now;
   return collector->trim_at > 0 ? collector->trim_at : KGE_NEVER;

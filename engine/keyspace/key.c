@@ -219,7 +219,12 @@ kge_key_count_read (KgeKey *key)
 }
 
 __attribute__ ((always_inline)) static inline void
-open_key (KgeKey *key, KgeServer *server, KgeDb *db, KgeSlice name, const KgeLookahead *ahead, guint flags)
+open_key (KgeKey *key,
+          KgeServer *server,
+          KgeDb *db,
+          KgeSlice name,
+          const KgeLookahead *ahead,
+          guint flags)
 {
   guint64 hash;
   KgeEntry *entry = kge_lookahead_find (ahead, &db->store->table, name, &hash);

@@ -111,7 +111,8 @@ add_command (Batch *batch, KgeClient *client, const KgeRequest *request, const c
     return;
   if (command->member > 0 && command->member < parsed->argc)
     parsed->ahead.member = &parsed->argv[command->member];
-  kge_prefetch_slots (&parsed->ahead, &client->db->store->table, parsed->argv[command->keys[0].first]);
+  kge_prefetch_slots (&parsed->ahead, &client->db->store->table,
+                      parsed->argv[command->keys[0].first]);
 }
 
 static void
@@ -154,7 +155,9 @@ parse_batch (Batch *batch, KgeClient *client, KgeSlice input)
 static inline KgeLookahead *
 going_on (Batch *batch, guint index)
 {
-  return index < batch->count && batch->commands[index].ahead.goes_on ? &batch->commands[index].ahead : NULL;
+  return index < batch->count && batch->commands[index].ahead.goes_on
+             ? &batch->commands[index].ahead
+             : NULL;
 }
 
 /* Each step reads what the step before asked for, and asks for the next thing along. */

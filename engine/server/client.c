@@ -18,7 +18,7 @@
 /* A busy client keeps an input buffer up to this size from one batch to the next; an idle one,
  * none. */
 #define BUSY_BUFFER_SIZE (4 << 20)
-#define IDLE_AFTER_MS 2000
+#define IDLE_AFTER_MS 1000
 
 KgeClient *
 kge_client_new (KgeServer *server, KgeClientFlags flags)

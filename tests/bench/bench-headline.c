@@ -93,7 +93,12 @@ fill (const Work *work, Load *loads, int count)
 }
 
 static void
-print_row (const char *name, const double *costs, int count, const char *unit, double target, gboolean met)
+print_row (const char *name,
+           const double *costs,
+           int count,
+           const char *unit,
+           double target,
+           gboolean met)
 {
   g_print ("%-14s %-5s", name, unit);
   for (int i = 0; i < count; i++)
@@ -179,7 +184,7 @@ measure_idling (const Work *work, Load *loads, int count)
   g_usleep (seconds * G_USEC_PER_SEC);
   for (int i = 0; i < count; i++)
     times[i] = (process_time (loads[i].server) - times[i]) / 1000 / seconds;
-  print_row (work->name, times, count, "µs/s", work->target, times[0] < work->target);
+  print_row (work->name, times, count, "us/s", work->target, times[0] < work->target);
 }
 
 #define SET "SET key:# ~32"

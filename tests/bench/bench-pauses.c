@@ -141,8 +141,8 @@ end (Run *run, const char *work)
   median = median_of (waits, count);
   printf ("%-16s %-9s %7.2f %9.0f %7.0f %7.0f %7.1f %9.2f %9.2f %10.2f\n", run->name, work, seconds,
           (double) count * WRITE_BATCH / seconds, run->memory_before, memory,
-          (MAX (run->memory_peak, memory) / run->memory_before - 1) * 100,
-median, waits[(gsize) ((double) count * 0.999)], waits[count - 1]);
+          (MAX (run->memory_peak, memory) / run->memory_before - 1) * 100, median,
+          waits[(gsize) ((double) count * 0.999)], waits[count - 1]);
   fflush (stdout);
   g_array_unref (run->waits);
   g_object_unref (run->connection.socket);

@@ -88,7 +88,8 @@ load_start (Load *load, const char *program, const char *arguments, int client_c
 
   move_to_core (SERVER_CORE);
   *load = (Load){ server_start (program, "--bind 127.0.0.1 %s", arguments),
-                  g_new0 (LoadClient, client_count), client_count, client_count, epoll_create1 (EPOLL_CLOEXEC) };
+                  g_new0 (LoadClient, client_count), client_count, client_count,
+                  epoll_create1 (EPOLL_CLOEXEC) };
   move_to_core (LOAD_CORE);
   g_socket_client_set_enable_proxy (connector, FALSE);
   for (LoadClient *client = load->clients; client < load->clients + client_count; client++)
@@ -243,14 +244,21 @@ load_send (Load *load, const Requests *requests, guint depth, gsize count)
 }
 
 void
-loads_compare (Load *loads, int count, const Requests *requests, guint depth, int rounds, int milliseconds, double *costs)
+loads_compare (Load *loads,
+               int count,
+               const Requests *requests,
+               guint depth,
+               int rounds,
+               int milliseconds,
+               double *costs)
 {
-  g_autofree double *samples = g_new (double, (gsize) count * rounds);
+  g_autofree double *samples = g_new (double, (gsize) count *rounds);
 
   for (int round = 0; round < rounds; round++)
     for (int i = 0; i < count; i++)
-      samples[i * rounds + round] = drive (&loads[i], requests, depth, G_MAXSIZE,
-                g_get_monotonic_time () + milliseconds * G_TIME_SPAN_MILLISECOND);
+      samples[i * rounds + round] =
+          drive (&loads[i], requests, depth, G_MAXSIZE,
+                 g_get_monotonic_time () + milliseconds * G_TIME_SPAN_MILLISECOND);
   for (int i = 0; i < count; i++)
     costs[i] = median_of (samples + (gsize) i * rounds, rounds);
 }

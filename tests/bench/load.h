@@ -50,7 +50,13 @@ void load_restart (Load *load);
 double load_send (Load *load, const Requests *requests, guint depth, gsize count);
 
 /* Loads the servers in turn for @milliseconds, @rounds times, and gives each one's median cost. */
-void loads_compare (Load *loads, int count, const Requests *requests, guint depth, int rounds, int milliseconds, double *costs);
+void loads_compare (Load *loads,
+                    int count,
+                    const Requests *requests,
+                    guint depth,
+                    int rounds,
+                    int milliseconds,
+                    double *costs);
 
 /* Leaves the servers' programs in @argv and returns their number, or prints the usage and exits. */
 int loads_parse_options (const GOptionEntry *entries, int *argc, char ***argv);

@@ -119,11 +119,26 @@ test_heap_keeps_contents (void)
     }
   for (int i = 0; i < 2000; i++)
     kge_heap_free (heap, (char *) blocks[i].data, blocks[i].length);
-  while (kge_heap_trim (heap))
+  while (kge_heap_trim (heap, FALSE))
     ;
   g_assert_cmpuint (kge_heap_used (heap), ==, 0);
   g_assert_cmpuint (kge_heap_held (heap), <=, 2 << 20);
   kge_heap_destroy (heap);
+}
+
+static void
+test_heap_classes_fill_pages (void)
+{
+  for (gsize size = 1; size <= KGE_LARGEST_SLAB_BLOCK; size++)
+    {
+      gsize rounded = kge_heap_round (size);
+
+      g_assert_cmpuint (rounded, >=, size);
+      g_assert_cmpuint (rounded, <=, size + MAX (size / 4, 7));
+      g_assert_cmpuint (rounded % 8, ==, 0);
+      g_assert_cmpuint (kge_heap_round (rounded), ==, rounded);
+      g_assert_cmpuint (KGE_PAGE_BYTES % rounded, <, KGE_PAGE_BYTES / 32);
+    }
 }
 
 static char *
@@ -181,6 +196,7 @@ main (int argc, char **argv)
   g_test_add_func ("/table/scan-misses-nothing", test_scan_misses_nothing);
   g_test_add_func ("/table/shrinks", test_table_shrinks);
   g_test_add_func ("/heap/keeps-contents", test_heap_keeps_contents);
+  g_test_add_func ("/heap/classes-fill-pages", test_heap_classes_fill_pages);
   g_test_add_func ("/glob/matches", test_glob);
   g_test_add_func ("/words/quoting-round-trips", test_quoting_round_trips);
   return g_test_run ();
