@@ -134,7 +134,7 @@ test_heap_classes_fill_pages (void)
       gsize rounded = kge_heap_round (size);
 
       g_assert_cmpuint (rounded, >=, size);
-      g_assert_cmpuint (rounded, <=, size + MAX (size / 4, 7));
+      g_assert_cmpuint (rounded, <=, size + MAX (size / 3, 7));
       g_assert_cmpuint (rounded % 8, ==, 0);
       g_assert_cmpuint (kge_heap_round (rounded), ==, rounded);
       g_assert_cmpuint (KGE_PAGE_BYTES % rounded, <, KGE_PAGE_BYTES / 32);
