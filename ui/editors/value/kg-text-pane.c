@@ -88,7 +88,8 @@ update_scrollbar (KgTextPane *self, gsize first, gsize last)
                                   is_whole ? GTK_POLICY_AUTOMATIC : GTK_POLICY_EXTERNAL);
   gtk_widget_set_visible (self->scrollbar, !is_whole);
   self->is_following = TRUE;
-  gtk_adjustment_configure (self->bytes, first, 0, get_size (self), page / 10, page, page);
+  gtk_adjustment_configure (self->bytes, first, 0, MAX (get_size (self), page), page / 10, page,
+                            page);
   self->is_following = FALSE;
 }
 
