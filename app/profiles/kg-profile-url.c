@@ -109,7 +109,7 @@ read_query (KgProfile *profile, const char *query, GError **error)
 
 /* The last @, unless it belongs to a socket's path or to a password in the query. */
 static char *
-find_credentials_end (const Scheme *scheme, const char *rest)
+find_credentials_end (const Scheme *scheme, char *rest)
 {
   const char *in_query = strstr (rest, "password=");
 
