@@ -100,7 +100,8 @@ set_environment (void)
       g_setenv (folders[i], path, TRUE);
     }
   g_setenv ("GDK_BACKEND", "x11", TRUE);
-  g_setenv ("GDK_DEBUG", "gl-disable", TRUE);
+  g_setenv ("GDK_DEBUG", gtk_get_minor_version () < 16 ? "gl-disable" : "", TRUE);
+  g_setenv ("GDK_DISABLE", "gl,vulkan", TRUE);
   g_setenv ("GIO_USE_VFS", "local", TRUE);
   g_setenv ("GSETTINGS_BACKEND", "memory", TRUE);
   g_setenv ("GSK_RENDERER", "cairo", TRUE);
