@@ -22,4 +22,14 @@
   </provides>
   <translation type="gettext">keyglass</translation>
   <content_rating type="oars-1.1"/>
+  <requires>
+    <display_length compare="ge">640</display_length>
+  </requires>
+  <recommends>
+    <control>keyboard</control>
+    <control>pointing</control>
+  </recommends>
+  <releases>
+    <release version="0.1.0" date="2027-01-04"/>
+  </releases>
 </component>
