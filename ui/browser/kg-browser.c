@@ -233,6 +233,15 @@ kg_browser_focus_filter (KgBrowser *self)
   gtk_editable_select_region (self->filter_entry, 0, -1);
 }
 
+gboolean
+kg_browser_focus_keys (KgBrowser *self)
+{
+  GtkWidget *view = GTK_WIDGET (self->view);
+
+  return (gtk_widget_get_mapped (view) && gtk_widget_child_focus (view, GTK_DIR_TAB_FORWARD))
+         || gtk_widget_grab_focus (GTK_WIDGET (self->filter_entry));
+}
+
 void
 kg_browser_update_key (KgBrowser *self, KgDatabase *database, GBytes *key)
 {

@@ -27,6 +27,9 @@ void kg_browser_set_database (KgBrowser *self, KgDatabase *database);
 void kg_browser_refresh (KgBrowser *self);
 void kg_browser_focus_filter (KgBrowser *self);
 
+/* The list, or the filter while there is no list. */
+gboolean kg_browser_focus_keys (KgBrowser *self);
+
 /* Keys may have changed. They are loaded again if that is cheap, and never from production. */
 void kg_browser_catch_up (KgBrowser *self);
 

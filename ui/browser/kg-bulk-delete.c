@@ -58,7 +58,7 @@ deleted_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   announce (self, FALSE);
   kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
                  ngettext ("Deleted %s key", "Deleted %s keys", kg_bulk_count_done (job)),
-                 kg_deletion_can_undo (self->work) ? kg_bulk_offer_undo (self, _ ("Undo"), undo)
+                 kg_deletion_can_undo (self->work) ? kg_bulk_offer_undo (self, _ ("_Undo"), undo)
                                                    : KG_NO_OFFER);
 }
 

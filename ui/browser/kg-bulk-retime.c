@@ -49,7 +49,7 @@ retimed_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   announce (self);
   kg_job_report (GTK_WIDGET (self->browser), KG_JOB (job), result,
                  ngettext ("Changed %s TTL", "Changed %s TTLs", kg_bulk_count_done (job)),
-                 kg_bulk_offer_undo (self, _ ("Undo"), undo));
+                 kg_bulk_offer_undo (self, _ ("_Undo"), undo));
 }
 
 static gint64

@@ -1,6 +1,7 @@
 #include "browser/kg-key-row-view.h"
 
 #include "kg-label.h"
+#include "widgets/kg-accessible.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-type-badge.h"
 
@@ -82,18 +83,21 @@ kg_key_row_view_show_folder (KgKeyRowView *self, const KgKeyRow *row)
 {
   g_autofree char *count = kg_format_count (row->count);
   const char *icon = row->is_open ? "pan-down-symbolic" : "pan-end-symbolic";
+  GtkWidget *list_row = gtk_widget_get_parent (GTK_WIDGET (self));
 
   show_row (self, row, count);
   if (g_strcmp0 (gtk_image_get_icon_name (GTK_IMAGE (self->arrow)), icon) != 0)
     gtk_image_set_from_icon_name (GTK_IMAGE (self->arrow), icon);
   gtk_widget_remove_css_class (self->note, "ttl");
-  gtk_accessible_update_state (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_STATE_EXPANDED, row->is_open,
-                               -1);
+  gtk_accessible_update_state (GTK_ACCESSIBLE (list_row), GTK_ACCESSIBLE_STATE_EXPANDED,
+                               row->is_open, -1);
+  kg_accessible_refresh_row (list_row);
 }
 
 void
 kg_key_row_view_show_key (KgKeyRowView *self, const KgKeyRow *row, const KgKeyDetail *detail)
 {
+  GtkWidget *list_row = gtk_widget_get_parent (GTK_WIDGET (self));
   g_autofree char *ttl = NULL;
 
   if (detail->deadline != 0)
@@ -101,7 +105,8 @@ kg_key_row_view_show_key (KgKeyRowView *self, const KgKeyRow *row, const KgKeyDe
   show_row (self, row, ttl);
   kg_type_badge_set_key_type (KG_TYPE_BADGE (self->badge), detail->type);
   gtk_widget_add_css_class (self->note, "ttl");
-  gtk_accessible_reset_state (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_STATE_EXPANDED);
+  gtk_accessible_reset_state (GTK_ACCESSIBLE (list_row), GTK_ACCESSIBLE_STATE_EXPANDED);
+  kg_accessible_refresh_row (list_row);
 }
 
 void

@@ -1,6 +1,8 @@
 #include "browser/kg-key-view.h"
 
 #include "browser/kg-key-row-view.h"
+#include "widgets/kg-accessible.h"
+#include "widgets/kg-keyboard.h"
 
 #include <glib/gi18n.h>
 
@@ -308,13 +310,11 @@ fold_cb (GtkWidget *widget, GVariant *argument, gpointer unused)
 static gboolean
 menu_key_cb (GtkWidget *widget, GVariant *argument, gpointer unused)
 {
-  GtkWidget *focus = gtk_widget_get_focus_child (KG_KEY_VIEW (widget)->list);
-  graphene_rect_t bounds;
+  GdkRectangle place;
 
-  if (focus == NULL || !gtk_widget_compute_bounds (focus, widget, &bounds))
+  if (!kg_keyboard_find_menu_place (widget, &place))
     return FALSE;
-  g_signal_emit (widget, menu_wanted_signal, 0, (double) bounds.size.width / 2,
-                 (double) bounds.origin.y + bounds.size.height);
+  g_signal_emit (widget, menu_wanted_signal, 0, (double) place.x, (double) place.y);
   return TRUE;
 }
 
@@ -428,8 +428,7 @@ kg_key_view_class_init (KgKeyViewClass *klass)
                                     NULL, NULL, G_TYPE_NONE, 2, G_TYPE_BYTES, G_TYPE_BOOLEAN);
   menu_wanted_signal = g_signal_new ("menu-wanted", KG_TYPE_KEY_VIEW, G_SIGNAL_RUN_LAST, 0, NULL,
                                      NULL, NULL, G_TYPE_NONE, 2, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
-  gtk_widget_class_add_binding (widget_class, GDK_KEY_Menu, 0, menu_key_cb, NULL);
-  gtk_widget_class_add_binding (widget_class, GDK_KEY_F10, GDK_SHIFT_MASK, menu_key_cb, NULL);
+  kg_keyboard_bind_menu (widget_class, menu_key_cb);
 }
 
 /* Both see their events before the list does. */
@@ -471,7 +470,8 @@ kg_key_view_init (KgKeyView *self)
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->list), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Keys"), -1);
   gtk_scrolled_window_set_child (GTK_SCROLLED_WINDOW (scroller), self->list);
-  adw_bin_set_child (ADW_BIN (self), scroller);
+  adw_bin_set_child (ADW_BIN (self), kg_keyboard_wrap_list (scroller));
+  kg_accessible_set_keys (self, "Enter Shift+F10 ArrowLeft ArrowRight");
 
   self->adjustment = gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (scroller));
   g_signal_connect_swapped (self->adjustment, "value-changed", G_CALLBACK (scrolled_cb), self);

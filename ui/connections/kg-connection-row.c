@@ -1,5 +1,7 @@
 #include "connections/kg-connection-row.h"
 
+#include "widgets/kg-accessible.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
@@ -64,6 +66,13 @@ show_menu_cb (KgConnectionRow *self)
   gtk_menu_button_popup (self->menu_button);
 }
 
+static gboolean
+menu_key_cb (GtkWidget *widget, GVariant *argument, gpointer unused)
+{
+  show_menu_cb (KG_CONNECTION_ROW (widget));
+  return TRUE;
+}
+
 static GdkContentProvider *
 prepare_drag_cb (KgConnectionRow *self, double x, double y, GtkDragSource *source)
 {
@@ -96,6 +105,7 @@ kg_connection_row_class_init (KgConnectionRowClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = kg_connection_row_dispose;
+  kg_keyboard_bind_menu (widget_class, menu_key_cb);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                KG_RESOURCE_PATH "/kg-connection-row.ui");
   gtk_widget_class_bind_template_child (widget_class, KgConnectionRow, dot);
@@ -114,6 +124,7 @@ kg_connection_row_init (KgConnectionRow *self)
   GtkDropTarget *target = gtk_drop_target_new (KG_TYPE_PROFILE, GDK_ACTION_MOVE);
 
   gtk_widget_init_template (GTK_WIDGET (self));
+  kg_accessible_set_keys (self, "Shift+F10");
   g_signal_connect_swapped (target, "drop", G_CALLBACK (drop_cb), self);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (target));
 }

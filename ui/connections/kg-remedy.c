@@ -123,7 +123,7 @@ new_identity_label (const char *text, const char *style)
 {
   return g_object_new (GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
                        PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "max-width-chars", 52, "selectable",
-                       TRUE, "focusable", FALSE, "css-classes", (const char *[]){ style, NULL },
+                       TRUE, "can-focus", FALSE, "css-classes", (const char *[]){ style, NULL },
                        NULL);
 }
 

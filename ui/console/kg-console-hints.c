@@ -1,6 +1,7 @@
 #include "console/kg-console-hints.h"
 
 #include "kg-completion.h"
+#include "widgets/kg-accessible.h"
 
 #include <glib/gi18n.h>
 
@@ -219,6 +220,7 @@ kg_console_hints_init (KgConsoleHints *self)
       self->buttons[i] = g_object_new (GTK_TYPE_BUTTON, "child", label, "can-focus", FALSE,
                                        "focus-on-click", FALSE, NULL);
       g_signal_connect_swapped (self->buttons[i], "clicked", G_CALLBACK (clicked_cb), self);
+      kg_accessible_set_keys (self->buttons[i], "Tab");
       gtk_box_append (words, self->buttons[i]);
     }
   gtk_widget_add_css_class (GTK_WIDGET (words), "words");

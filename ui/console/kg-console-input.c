@@ -2,6 +2,7 @@
 
 #include "console/kg-console-hints.h"
 #include "kg-script.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toolkit.h"
 
 struct _KgConsoleInput
@@ -165,7 +166,7 @@ kg_console_input_class_init (KgConsoleInputClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = kg_console_input_dispose;
-  widget_class->grab_focus = kg_console_input_grab_focus;
+  kg_keyboard_set_grab_focus (klass, kg_console_input_grab_focus);
   g_signal_new ("entered", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, G_TYPE_STRING);
   g_type_ensure (KG_TYPE_CONSOLE_HINTS);

@@ -6,6 +6,7 @@
 #include "kg-script.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-format.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
@@ -418,7 +419,7 @@ kg_console_class_init (KgConsoleClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = kg_console_finalize;
-  widget_class->grab_focus = kg_console_grab_focus;
+  kg_keyboard_set_grab_focus (klass, kg_console_grab_focus);
   widget_class->unroot = kg_console_unroot;
   g_signal_new ("wrote", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 0);

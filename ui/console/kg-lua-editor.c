@@ -3,6 +3,7 @@
 #include "connections/kg-confirm.h"
 #include "console/kg-console-output.h"
 #include "kg-script.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
 
@@ -309,7 +310,7 @@ kg_lua_editor_class_init (KgLuaEditorClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = kg_lua_editor_dispose;
-  widget_class->grab_focus = kg_lua_editor_grab_focus;
+  kg_keyboard_set_grab_focus (klass, kg_lua_editor_grab_focus);
   g_signal_new ("wrote", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 0);
   gtk_widget_class_install_action (widget_class, "lua.run", NULL, run_activated);

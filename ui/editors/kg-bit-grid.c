@@ -1,6 +1,7 @@
 #include "editors/kg-bit-grid.h"
 
 #include "kg-bytes.h"
+#include "widgets/kg-accessible.h"
 #include "widgets/kg-format.h"
 
 #define COLUMNS 32
@@ -254,5 +255,6 @@ kg_bit_grid_init (KgBitGrid *self)
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (click));
   gtk_widget_add_controller (GTK_WIDGET (self), keys);
   gtk_widget_set_focusable (GTK_WIDGET (self), TRUE);
+  kg_accessible_set_keys (self, "ArrowLeft ArrowRight ArrowUp ArrowDown Space");
   gtk_widget_add_css_class (GTK_WIDGET (self), "caption");
 }

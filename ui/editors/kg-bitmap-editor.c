@@ -5,6 +5,7 @@
 #include "editors/kg-offset-bar.h"
 #include "kg-bitmap.h"
 #include "widgets/kg-format.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
 
@@ -184,6 +185,12 @@ kg_bitmap_editor_dispose (GObject *object)
   G_OBJECT_CLASS (kg_bitmap_editor_parent_class)->dispose (object);
 }
 
+static gboolean
+kg_bitmap_editor_grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (GTK_WIDGET (KG_BITMAP_EDITOR (widget)->grid));
+}
+
 static void
 kg_bitmap_editor_class_init (KgBitmapEditorClass *klass)
 {
@@ -191,6 +198,7 @@ kg_bitmap_editor_class_init (KgBitmapEditorClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = kg_bitmap_editor_dispose;
   KG_EDITOR_CLASS (klass)->reload = kg_bitmap_editor_reload;
+  kg_keyboard_set_grab_focus (klass, kg_bitmap_editor_grab_focus);
   KG_EDITOR_CLASS (klass)->update = kg_bitmap_editor_update;
   KG_EDITOR_CLASS (klass)->is_busy = kg_bitmap_editor_is_busy;
 

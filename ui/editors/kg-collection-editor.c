@@ -5,6 +5,7 @@
 #include "editors/kg-ticker.h"
 #include "kg-geo.h"
 #include "widgets/kg-format.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
@@ -452,12 +453,21 @@ bind_template (GtkWidgetClass *widget_class)
   gtk_widget_class_bind_template_callback (widget_class, divide);
 }
 
+static gboolean
+kg_collection_editor_grab_focus (GtkWidget *widget)
+{
+  GtkWidget *table = GTK_WIDGET (KG_COLLECTION_EDITOR (widget)->table);
+
+  return gtk_widget_get_mapped (table) && gtk_widget_grab_focus (table);
+}
+
 static void
 kg_collection_editor_class_init (KgCollectionEditorClass *klass)
 {
   KgEditorClass *editor_class = KG_EDITOR_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = kg_collection_editor_dispose;
+  kg_keyboard_set_grab_focus (klass, kg_collection_editor_grab_focus);
   editor_class->reload = kg_collection_editor_reload;
   editor_class->is_busy = kg_collection_editor_is_busy;
   editor_class->update = kg_collection_editor_update;

@@ -1,5 +1,10 @@
 #include "editors/kg-element-table.h"
 
+#include "widgets/kg-accessible.h"
+#include "widgets/kg-keyboard.h"
+
+#include <glib/gi18n.h>
+
 /* No row is lower than this. */
 #define ROW_HEIGHT 26
 #define SHARED_WIDTH 110
@@ -51,6 +56,22 @@ right_clicked_cb (GtkGesture *gesture, int n_presses, double x, double y, GtkLis
                                      gtk_list_item_get_position (item), TRUE);
   gtk_popover_set_pointing_to (GTK_POPOVER (self->popover), &(GdkRectangle){ x, y, 1, 1 });
   gtk_popover_popup (GTK_POPOVER (self->popover));
+}
+
+static gboolean
+menu_key_cb (GtkWidget *widget, GVariant *argument, gpointer unused)
+{
+  KgElementTable *self = KG_ELEMENT_TABLE (widget);
+  GdkRectangle place;
+
+  if (self->popover == NULL || !kg_keyboard_find_menu_place (widget, &place))
+    return FALSE;
+  if (kg_element_table_count_selected (self) == 0)
+    gtk_widget_activate_action (gtk_root_get_focus (gtk_widget_get_root (widget)),
+                                "listitem.select", "(bb)", FALSE, FALSE);
+  gtk_popover_set_pointing_to (GTK_POPOVER (self->popover), &place);
+  gtk_popover_popup (GTK_POPOVER (self->popover));
+  return TRUE;
 }
 
 /* Unlike a label, an inscription needs no text layout to be measured. */
@@ -262,7 +283,10 @@ selection_changed_cb (KgElementTable *self)
 static gboolean
 kg_element_table_grab_focus (GtkWidget *widget)
 {
-  return gtk_widget_child_focus (GTK_WIDGET (KG_ELEMENT_TABLE (widget)->view), GTK_DIR_TAB_FORWARD);
+  GtkWidget *view = GTK_WIDGET (KG_ELEMENT_TABLE (widget)->view);
+
+  return gtk_widget_get_focus_child (view) != NULL
+         || gtk_widget_child_focus (view, GTK_DIR_TAB_FORWARD);
 }
 
 static void
@@ -279,7 +303,8 @@ static void
 kg_element_table_class_init (KgElementTableClass *klass)
 {
   G_OBJECT_CLASS (klass)->dispose = kg_element_table_dispose;
-  GTK_WIDGET_CLASS (klass)->grab_focus = kg_element_table_grab_focus;
+  kg_keyboard_set_grab_focus (klass, kg_element_table_grab_focus);
+  kg_keyboard_bind_menu (GTK_WIDGET_CLASS (klass), menu_key_cb);
   selected_signal = g_signal_new ("selected", KG_TYPE_ELEMENT_TABLE, G_SIGNAL_RUN_LAST, 0, NULL,
                                   NULL, NULL, G_TYPE_NONE, 0);
 }
@@ -301,7 +326,9 @@ kg_element_table_init (KgElementTable *self)
                                     "can-target", FALSE, "margin-top", 24, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->placeholder), "dim-label");
   gtk_overlay_add_overlay (GTK_OVERLAY (overlay), GTK_WIDGET (self->placeholder));
-  adw_bin_set_child (ADW_BIN (self), overlay);
+  adw_bin_set_child (ADW_BIN (self), kg_keyboard_wrap_list (overlay));
+  kg_accessible_set_name (self->view, _ ("Rows"));
+  kg_accessible_set_keys (self->view, "Shift+F10");
   gtk_widget_set_size_request (GTK_WIDGET (self), -1, 3 * ROW_HEIGHT);
   gtk_widget_set_vexpand (GTK_WIDGET (self), TRUE);
 

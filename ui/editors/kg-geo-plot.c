@@ -2,6 +2,7 @@
 
 #include "kg-label.h"
 #include "kg-units.h"
+#include "widgets/kg-accessible.h"
 
 #include <math.h>
 
@@ -274,6 +275,19 @@ draw_circle (KgGeoPlot *self, cairo_t *cr, const GdkRGBA *colour)
   cairo_stroke (cr);
 }
 
+/* What Enter picks. */
+static void
+draw_sight (KgGeoPlot *self, cairo_t *cr)
+{
+  Point middle = get_half_size (self);
+
+  cairo_move_to (cr, middle.x - NEAR, middle.y);
+  cairo_rel_line_to (cr, 2 * NEAR, 0);
+  cairo_move_to (cr, middle.x, middle.y - NEAR);
+  cairo_rel_line_to (cr, 0, 2 * NEAR);
+  cairo_stroke (cr);
+}
+
 static void
 draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer unused)
 {
@@ -300,6 +314,9 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer unused)
   set_colour (cr, &text, 1);
   if (n_in_view <= LABELLED)
     draw_names (self, cr, layout);
+  cairo_new_path (cr);
+  if (gtk_widget_is_focus (GTK_WIDGET (self)))
+    draw_sight (self, cr);
   if (self->marked != NULL && kg_geo_decode (kg_score_from_bytes (self->marked->value), &marked))
     {
       Point pixel = to_pixels (self, project (marked));
@@ -431,18 +448,21 @@ drag_update_cb (KgGeoPlot *self, double x, double y)
 }
 
 static void
+pick (KgGeoPlot *self, Point pixel)
+{
+  Place *place = find_near (self, pixel);
+  KgPosition position = unproject (place != NULL ? place->point : from_pixels (self, pixel));
+
+  g_signal_emit (self, picked_signal, 0, position.longitude, position.latitude);
+}
+
+static void
 drag_end_cb (KgGeoPlot *self, double x, double y, GtkGestureDrag *drag)
 {
-  KgPosition position;
   Point pixel;
-  Place *place;
 
-  if (hypot (x, y) > DOT || !gtk_gesture_drag_get_start_point (drag, &pixel.x, &pixel.y))
-    return;
-
-  place = find_near (self, pixel);
-  position = unproject (place != NULL ? place->point : from_pixels (self, pixel));
-  g_signal_emit (self, picked_signal, 0, position.longitude, position.latitude);
+  if (hypot (x, y) <= DOT && gtk_gesture_drag_get_start_point (drag, &pixel.x, &pixel.y))
+    pick (self, pixel);
 }
 
 static void
@@ -459,9 +479,9 @@ scroll_cb (KgGeoPlot *self, double x, double y)
 }
 
 static gboolean
-key_pressed_cb (KgGeoPlot *self, guint key)
+key_pressed_cb (KgGeoPlot *self, guint key, guint code, GdkModifierType modifiers)
 {
-  double step = 40 / self->scale;
+  double step = ((modifiers & GDK_SHIFT_MASK) != 0 ? DOT : 40) / self->scale;
   int right = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
   int down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
 
@@ -469,6 +489,8 @@ key_pressed_cb (KgGeoPlot *self, guint key)
     move (self, (Point){ self->middle.x + right * step, self->middle.y + down * step });
   else if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_minus)
     kg_geo_plot_zoom (self, key == GDK_KEY_minus ? 0.5 : 2);
+  else if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter)
+    pick (self, get_half_size (self));
   else
     return FALSE;
   return TRUE;
@@ -537,5 +559,7 @@ kg_geo_plot_init (KgGeoPlot *self)
   self->fits = TRUE;
   gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (self), draw, NULL, NULL);
   g_object_set (self, "focusable", TRUE, "has-tooltip", TRUE, NULL);
+  g_signal_connect (self, "notify::has-focus", G_CALLBACK (gtk_widget_queue_draw), NULL);
+  kg_accessible_set_keys (self, "ArrowLeft ArrowRight ArrowUp ArrowDown Plus - Enter");
   gtk_widget_add_css_class (GTK_WIDGET (self), "caption");
 }

@@ -9,6 +9,7 @@
 #include "kg-history.h"
 #include "kg-label.h"
 #include "widgets/kg-format.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
 
@@ -424,6 +425,14 @@ kg_key_page_set_property (GObject *object, guint id, const GValue *value, GParam
   kg_key_header_show_auto_refresh (self->header, self->auto_refresh);
 }
 
+static gboolean
+kg_key_page_grab_focus (GtkWidget *widget)
+{
+  GtkWidget *editor = gtk_stack_get_visible_child (KG_KEY_PAGE (widget)->views);
+
+  return editor != NULL && gtk_widget_grab_focus (editor);
+}
+
 static void
 kg_key_page_dispose (GObject *object)
 {
@@ -455,6 +464,7 @@ kg_key_page_class_init (KgKeyPageClass *klass)
   object_class->get_property = kg_key_page_get_property;
   object_class->set_property = kg_key_page_set_property;
   object_class->dispose = kg_key_page_dispose;
+  kg_keyboard_set_grab_focus (klass, kg_key_page_grab_focus);
   properties[PROP_TITLE] = g_param_spec_string ("title", NULL, NULL, NULL, G_PARAM_READABLE);
   properties[PROP_MODIFIED] =
       g_param_spec_boolean ("modified", NULL, NULL, FALSE, G_PARAM_READABLE);

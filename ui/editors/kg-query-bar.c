@@ -1,6 +1,7 @@
 #include "editors/kg-query-bar.h"
 
 #include "kg-bytes.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
@@ -241,7 +242,7 @@ kg_query_bar_class_init (KgQueryBarClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = kg_query_bar_finalize;
-  widget_class->grab_focus = kg_query_bar_grab_focus;
+  kg_keyboard_set_grab_focus (klass, kg_query_bar_grab_focus);
   query_changed_signal = g_signal_new ("query-changed", KG_TYPE_QUERY_BAR, G_SIGNAL_RUN_LAST, 0,
                                        NULL, NULL, NULL, G_TYPE_NONE, 0);
   scores_changed_signal = g_signal_new ("scores-changed", KG_TYPE_QUERY_BAR, G_SIGNAL_RUN_LAST, 0,

@@ -8,6 +8,7 @@
 #include "kg-label.h"
 #include "kg-string.h"
 #include "widgets/kg-format.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
 
@@ -334,6 +335,14 @@ kg_string_editor_dispose (GObject *object)
   G_OBJECT_CLASS (kg_string_editor_parent_class)->dispose (object);
 }
 
+static gboolean
+kg_string_editor_grab_focus (GtkWidget *widget)
+{
+  GtkWidget *view = GTK_WIDGET (KG_STRING_EDITOR (widget)->view);
+
+  return gtk_widget_get_mapped (view) && gtk_widget_grab_focus (view);
+}
+
 static void
 kg_string_editor_class_init (KgStringEditorClass *klass)
 {
@@ -341,6 +350,7 @@ kg_string_editor_class_init (KgStringEditorClass *klass)
   KgEditorClass *editor_class = KG_EDITOR_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = kg_string_editor_dispose;
+  kg_keyboard_set_grab_focus (klass, kg_string_editor_grab_focus);
   editor_class->reload = kg_string_editor_reload;
   editor_class->is_busy = kg_string_editor_is_busy;
   editor_class->update = kg_string_editor_update;

@@ -205,7 +205,6 @@ add_card (GtkFlowBox *cards, const char *title)
   gtk_widget_add_css_class (card, "facts");
   gtk_box_append (GTK_BOX (card), heading);
   gtk_flow_box_append (cards, card);
-  gtk_widget_set_focusable (gtk_widget_get_parent (card), FALSE);
   return GTK_BOX (card);
 }
 

@@ -304,7 +304,6 @@ kg_overview_init (KgOverview *self)
       self->charts[i] =
           kg_chart_new (_ (charts[i].title), kg_color_get_name (charts[i].color), charts[i].format);
       gtk_flow_box_append (self->chart_box, GTK_WIDGET (self->charts[i]));
-      gtk_widget_set_focusable (gtk_widget_get_parent (GTK_WIDGET (self->charts[i])), FALSE);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "editors/value/kg-value-view.h"
 #include "widgets/kg-format.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
@@ -254,7 +255,7 @@ kg_panel_class_init (KgPanelClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = kg_panel_dispose;
-  widget_class->grab_focus = kg_panel_grab_focus;
+  kg_keyboard_set_grab_focus (klass, kg_panel_grab_focus);
   gtk_widget_class_add_binding (widget_class, GDK_KEY_f, GDK_CONTROL_MASK, focus_filter, NULL);
 
   g_type_ensure (KG_TYPE_TABLE);

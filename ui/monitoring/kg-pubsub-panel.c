@@ -4,6 +4,8 @@
 #include "monitoring/kg-watch-panels.h"
 #include "widgets/kg-toast.h"
 
+#include "widgets/kg-keyboard.h"
+
 #include <glib/gi18n.h>
 
 /* A longer message is kept only in part. */
@@ -153,7 +155,7 @@ kg_pubsub_panel_class_init (KgPubsubPanelClass *klass)
   KgPanelClass *panel_class = KG_PANEL_CLASS (klass);
   KgFeedPanelClass *feed_class = KG_FEED_PANEL_CLASS (klass);
 
-  GTK_WIDGET_CLASS (klass)->grab_focus = kg_pubsub_panel_grab_focus;
+  kg_keyboard_set_grab_focus (klass, kg_pubsub_panel_grab_focus);
   panel_class->columns = columns;
   panel_class->details = KG_DETAILS_VALUE;
   panel_class->icon_name = "network-transmit-receive-symbolic";

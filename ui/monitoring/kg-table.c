@@ -1,6 +1,8 @@
 #include "monitoring/kg-table.h"
 
 #include "kg-label.h"
+#include "widgets/kg-accessible.h"
+#include "widgets/kg-keyboard.h"
 
 #include <glib/gi18n.h>
 
@@ -16,6 +18,7 @@ struct _KgTable
   GtkFilter *filter;
   GtkSingleSelection *selection;
   GRegex *wanted;
+  GtkWidget *sort_menu;
 };
 
 G_DEFINE_FINAL_TYPE (KgTableRow, kg_table_row, G_TYPE_OBJECT)
@@ -330,6 +333,69 @@ selected_cb (KgTable *self)
 }
 
 static void
+sort_cb (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  GtkColumnView *view = KG_TABLE (widget)->view;
+  g_autoptr (GtkColumnViewColumn) column = NULL;
+  gboolean is_descending;
+  guint position;
+
+  g_variant_get (parameter, "(ub)", &position, &is_descending);
+  column = g_list_model_get_item (gtk_column_view_get_columns (view), position);
+  gtk_column_view_sort_by_column (view, column,
+                                  is_descending ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
+  if (kg_table_get_n_shown (KG_TABLE (widget)) > 0)
+    gtk_widget_activate_action (gtk_widget_get_last_child (GTK_WIDGET (view)),
+                                "list.scroll-to-item", "u", 0);
+}
+
+static void
+add_sort_items (GMenu *menu, const char *heading, GListModel *columns, gboolean is_descending)
+{
+  g_autoptr (GMenu) items = g_menu_new ();
+
+  for (guint i = 0; i < g_list_model_get_n_items (columns); i++)
+    {
+      g_autoptr (GtkColumnViewColumn) column = g_list_model_get_item (columns, i);
+      g_autoptr (GMenuItem) item =
+          g_menu_item_new (gtk_column_view_column_get_title (column), NULL);
+
+      g_menu_item_set_action_and_target (item, "table.sort", "(ub)", i, is_descending);
+      g_menu_append_item (items, item);
+    }
+  g_menu_append_submenu (menu, heading, G_MENU_MODEL (items));
+}
+
+/* GTK's headings answer only to the pointer. */
+static gboolean
+menu_key_cb (GtkWidget *widget, GVariant *argument, gpointer unused)
+{
+  KgTable *self = KG_TABLE (widget);
+  GListModel *columns = gtk_column_view_get_columns (self->view);
+  g_autoptr (GMenu) menu = g_menu_new ();
+  GdkRectangle place;
+
+  if (!kg_keyboard_find_menu_place (widget, &place))
+    return FALSE;
+  add_sort_items (menu, _ ("Sort _Ascending"), columns, FALSE);
+  add_sort_items (menu, _ ("Sort _Descending"), columns, TRUE);
+  g_clear_pointer (&self->sort_menu, gtk_widget_unparent);
+  self->sort_menu = gtk_popover_menu_new_from_model (G_MENU_MODEL (menu));
+  gtk_widget_set_parent (self->sort_menu, widget);
+  gtk_popover_set_pointing_to (GTK_POPOVER (self->sort_menu), &place);
+  gtk_popover_popup (GTK_POPOVER (self->sort_menu));
+  return TRUE;
+}
+
+static void
+kg_table_dispose (GObject *object)
+{
+  g_clear_pointer (&KG_TABLE (object)->sort_menu, gtk_widget_unparent);
+
+  G_OBJECT_CLASS (kg_table_parent_class)->dispose (object);
+}
+
+static void
 kg_table_finalize (GObject *object)
 {
   g_clear_pointer (&KG_TABLE (object)->wanted, g_regex_unref);
@@ -340,7 +406,10 @@ kg_table_finalize (GObject *object)
 static void
 kg_table_class_init (KgTableClass *klass)
 {
+  G_OBJECT_CLASS (klass)->dispose = kg_table_dispose;
   G_OBJECT_CLASS (klass)->finalize = kg_table_finalize;
+  gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "table.sort", "(ub)", sort_cb);
+  kg_keyboard_bind_menu (GTK_WIDGET_CLASS (klass), menu_key_cb);
   g_signal_new ("activated", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, KG_TYPE_TABLE_ROW);
   g_signal_new ("selection-changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL,
@@ -368,6 +437,8 @@ kg_table_init (KgTable *self)
   g_signal_connect_swapped (self->view, "activate", G_CALLBACK (activate_cb), self);
   g_signal_connect_object (selection, "notify::selected-item", G_CALLBACK (selected_cb), self,
                            G_CONNECT_SWAPPED);
-  adw_bin_set_child (ADW_BIN (self),
-                     g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));
+  kg_accessible_set_name (self->view, _ ("Rows"));
+  kg_accessible_set_keys (self->view, "Shift+F10");
+  adw_bin_set_child (ADW_BIN (self), kg_keyboard_wrap_list (g_object_new (
+                                         GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL)));
 }

@@ -159,7 +159,7 @@ rolled_back_cb (GObject *instance, GAsyncResult *result, gpointer user_data)
   if (g_str_equal (self->subject, get_spare_name ()))
     kg_toast (GTK_WIDGET (self), "%s", text);
   else
-    kg_toast_with_action (GTK_WIDGET (self), text, _ ("Undo"), undo_cb, g_object_ref (self),
+    kg_toast_with_action (GTK_WIDGET (self), text, _ ("_Undo"), undo_cb, g_object_ref (self),
                           g_object_unref);
 }
 

@@ -13,12 +13,20 @@
 #define SERVERS N_ ("Servers")
 #define KEYS N_ ("Keys")
 #define LIST N_ ("In the List of Keys")
+#define VALUE N_ ("In a Key’s Tab")
+#define TOOLS N_ ("In Tools")
 #define TABS N_ ("Tabs")
 
 /* clang-format off */
 const KgCommand kg_commands[] = {
   { GENERAL, N_("Command Palette"), "win.palette", PRIMARY "k" },
   { GENERAL, N_("Show or Hide the Sidebar"), "win.sidebar", "F9" },
+  { GENERAL, N_("Next Pane, or Out of an Editor"), NULL, "F6" },
+  { GENERAL, N_("Previous Pane"), NULL, "<Shift>F6" },
+  { GENERAL, N_("Resize Panes with the Arrows"), NULL, "F8" },
+  { GENERAL, N_("Main Menu"), NULL, "F10" },
+  { GENERAL, N_("Menu of a Row"), NULL, "<Shift>F10" },
+  { GENERAL, N_("Undo, While a Notice Offers It"), NULL, "<Alt>u" },
   { GENERAL, N_("Keyboard Shortcuts"), "win.shortcuts", PRIMARY "question" },
   { GENERAL, N_("Preferences"), "win.preferences", PRIMARY "comma" },
   { GENERAL, N_("Zoom In"), "win.zoom(1)", PRIMARY "equal" },
@@ -59,12 +67,28 @@ const KgCommand kg_commands[] = {
   { LIST, N_("Delete"), NULL, "Delete" },
   { LIST, N_("Copy Names"), NULL, "<Control>c" },
   { LIST, N_("Add to Favourites"), NULL, "<Control>d" },
-  { LIST, N_("Menu"), NULL, "<Shift>F10" },
+
+  { VALUE, N_("Find"), NULL, PRIMARY "f" },
+  { VALUE, N_("Undo"), NULL, PRIMARY "z" },
+  { VALUE, N_("Rename"), NULL, "F2" },
+  { VALUE, N_("Delete Selected Rows"), NULL, "Delete" },
+  { VALUE, N_("Flip a Bit"), NULL, "space" },
+  { VALUE, N_("Zoom the Plot of Places"), NULL, "plus minus" },
+  { VALUE, N_("Search Around the Middle of the Plot"), NULL, "Return" },
+
+  { TOOLS, N_("Filter Rows"), NULL, PRIMARY "f" },
+  { TOOLS, N_("Sort Rows"), NULL, "<Shift>F10" },
+  { TOOLS, N_("Complete a Command"), NULL, "Tab" },
+  { TOOLS, N_("Stop a Command"), NULL, "Escape" },
+  { TOOLS, N_("Clear the Console"), NULL, PRIMARY "l" },
+  { TOOLS, N_("Run the Lua Script"), NULL, PRIMARY "Return" },
 
   { TABS, N_("Console"), "win.tool::console", PRIMARY "t" },
   { TABS, N_("Close Tab"), "win.close-tab", PRIMARY "w" },
   { TABS, N_("Next Tab"), NULL, "<Control>Tab" },
   { TABS, N_("Previous Tab"), NULL, "<Control><Shift>Tab" },
+  { TABS, N_("Go to a Tab"), NULL, "<Alt>1...9" },
+  { TABS, N_("Move the Tab"), NULL, "<Control><Shift>Page_Up <Control><Shift>Page_Down" },
   { NULL },
 };
 /* clang-format on */

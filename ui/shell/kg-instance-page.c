@@ -239,7 +239,7 @@ ask_for_password (KgInstancePage *self)
 {
   GtkWidget *entry =
       g_object_new (GTK_TYPE_PASSWORD_ENTRY, "show-peek-icon", TRUE, "activates-default", TRUE,
-                    "placeholder-text", _ ("Password"), NULL);
+                    "placeholder-text", _ ("Password"), "tooltip-text", _ ("Password"), NULL);
 
   g_object_set_data_full (G_OBJECT (entry), "kg-instance", g_object_ref (self->instance),
                           g_object_unref);

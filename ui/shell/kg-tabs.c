@@ -35,6 +35,12 @@ key_page_of (AdwTabPage *tab)
   return KG_IS_KEY_PAGE (child) ? KG_KEY_PAGE (child) : NULL;
 }
 
+static const KgTool *
+tool_of (gpointer page)
+{
+  return g_object_get_data (page, TOOL);
+}
+
 static KgKeyPage *
 key_page_at (KgTabs *self, int position)
 {
@@ -121,7 +127,6 @@ add_key_page (KgTabs *self, KgDatabase *database, GBytes *key, int position)
 
   g_object_connect (page, "swapped-signal::notify::title", page_notified_cb, self,
                     "swapped-signal::notify::modified", page_notified_cb, self,
-
                     "swapped-object-signal::deleted", close_settled, self,
                     "swapped-object-signal::open-key", page_opened_key_cb, self, NULL);
   update_title (self, KG_KEY_PAGE (page));
@@ -169,7 +174,7 @@ tool_wrote_cb (KgTabs *self)
 static void
 tool_mapped_cb (KgTabs *self, AdwBin *holder)
 {
-  const KgTool *tool = g_object_get_data (G_OBJECT (holder), TOOL);
+  const KgTool *tool = tool_of (holder);
   GtkWidget *panel;
 
   if (adw_bin_get_child (holder) != NULL)
@@ -189,7 +194,7 @@ ensure_tool (KgTabs *self, const KgTool *tool)
     {
       AdwTabPage *tab = adw_tab_view_get_nth_page (self->view, i);
 
-      if (g_object_get_data (G_OBJECT (adw_tab_page_get_child (tab)), TOOL) == tool)
+      if (tool_of (adw_tab_page_get_child (tab)) == tool)
         return tab;
     }
   holder = adw_bin_new ();
@@ -198,16 +203,22 @@ ensure_tool (KgTabs *self, const KgTool *tool)
   return add_panel (self, holder, _ (tool->title), tool->icon, tool->is_pinned);
 }
 
+gboolean
+kg_tabs_focus_page (KgTabs *self)
+{
+  GtkWidget *page = adw_tab_page_get_child (adw_tab_view_get_selected_page (self->view));
+
+  if (tool_of (page) != NULL)
+    page = adw_bin_get_child (ADW_BIN (page));
+  return page != NULL
+         && (gtk_widget_grab_focus (page) || gtk_widget_child_focus (page, GTK_DIR_TAB_FORWARD));
+}
+
 void
 kg_tabs_open_tool (KgTabs *self, const KgTool *tool)
 {
-  AdwTabPage *tab = ensure_tool (self, tool);
-  GtkWidget *panel;
-
-  adw_tab_view_set_selected_page (self->view, tab);
-  panel = adw_bin_get_child (ADW_BIN (adw_tab_page_get_child (tab)));
-  if (panel != NULL)
-    gtk_widget_grab_focus (panel);
+  adw_tab_view_set_selected_page (self->view, ensure_tool (self, tool));
+  kg_tabs_focus_page (self);
 }
 
 void
@@ -217,7 +228,7 @@ kg_tabs_set_database (KgTabs *self, KgDatabase *database)
   for (int i = 0; i < count_tabs (self); i++)
     {
       GtkWidget *child = adw_tab_page_get_child (adw_tab_view_get_nth_page (self->view, i));
-      const KgTool *tool = g_object_get_data (G_OBJECT (child), TOOL);
+      const KgTool *tool = tool_of (child);
 
       if (KG_IS_KEY_PAGE (child))
         update_title (self, KG_KEY_PAGE (child));

@@ -29,6 +29,9 @@ void kg_tabs_open_key (KgTabs *self, KgDatabase *database, GBytes *key, gboolean
 void kg_tabs_open_tool (KgTabs *self, const KgTool *tool);
 void kg_tabs_close_selected (KgTabs *self);
 
+/* Puts the focus where work on the selected page begins. */
+gboolean kg_tabs_focus_page (KgTabs *self);
+
 /* Activates an action of the selected key's page, such as "key.save", if a key is selected. */
 void kg_tabs_activate_key_action (KgTabs *self, const char *action);
 

@@ -43,6 +43,12 @@ KgPlace *kg_window_ensure_place (KgWindow *self, gpointer server);
 void kg_window_show_place (KgWindow *self, KgPlace *place);
 void kg_window_remove_place (KgPlace *place);
 
+/* Marks the sidebar's row of what is shown. */
+void kg_window_highlight_place (KgWindow *self);
+
+/* kg-window-focus.c */
+void kg_window_add_focus_keys (KgWindow *self);
+
 /* kg-window-header.c */
 void kg_window_update_header (KgWindow *self);
 

@@ -31,16 +31,25 @@ place_changed_cb (KgWindow *self)
 }
 
 void
-kg_window_show_place (KgWindow *self, KgPlace *place)
+kg_window_highlight_place (KgWindow *self)
 {
+  KgPlace *place = self->place;
   KgInstance *instance = place != NULL ? kg_place_get_instance (place) : NULL;
   gboolean is_remote = place != NULL && instance == NULL;
 
-  self->place = place;
-  gtk_stack_set_visible_child (self->stack, place != NULL ? GTK_WIDGET (place) : self->welcome);
+  if (self->places == NULL)
+    return;
   kg_instance_list_select (self->instance_list, instance);
   kg_connection_list_select (self->connection_list,
                              is_remote ? kg_place_get_profile (place)->id : NULL);
+}
+
+void
+kg_window_show_place (KgWindow *self, KgPlace *place)
+{
+  self->place = place;
+  gtk_stack_set_visible_child (self->stack, place != NULL ? GTK_WIDGET (place) : self->welcome);
+  kg_window_highlight_place (self);
   place_changed_cb (self);
 }
 
@@ -246,6 +255,7 @@ kg_window_init (KgWindow *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   kg_window_add_actions (self);
   kg_window_add_instance_actions (self);
+  kg_window_add_focus_keys (self);
   g_signal_connect (self, "notify::is-active", G_CALLBACK (activity_changed_cb), NULL);
   g_signal_connect_swapped (target, "drop", G_CALLBACK (drop_cb), self);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (target));

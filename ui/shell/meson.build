@@ -18,6 +18,7 @@ ui_sources += files(
   'kg-tools.c',
   'kg-window-actions.c',
   'kg-window-copy.c',
+  'kg-window-focus.c',
   'kg-window-header.c',
   'kg-window-instances.c',
   'kg-window-quit.c',

@@ -1,5 +1,6 @@
 #include "widgets/kg-toolkit.h"
 
+#include "widgets/kg-accessible.h"
 #include "widgets/kg-type-badge.h"
 
 #include <gtksourceview/gtksource.h>
@@ -90,6 +91,7 @@ kg_toolkit_init (void)
   g_type_class_unref (g_type_class_ref (GTK_TYPE_WIDGET));
   g_signal_add_emission_hook (g_signal_lookup ("realize", GTK_TYPE_WIDGET), 0, watch_tooltip_cb,
                               NULL, NULL);
+  kg_accessible_init ();
   if (!gdk_display_is_composited (display))
     flatten_popovers (display);
   gtk_icon_theme_add_resource_path (gtk_icon_theme_get_for_display (display),

@@ -109,6 +109,21 @@ set_environment (void)
   g_setenv ("LC_ALL", "C.UTF-8", TRUE);
 }
 
+static void G_GNUC_PRINTF (1, 2) run_tool (const char *format, ...)
+{
+  g_autofree char *command = NULL;
+  g_autoptr (GError) error = NULL;
+  va_list arguments;
+  int status;
+
+  va_start (arguments, format);
+  command = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  if (g_spawn_command_line_sync (command, NULL, NULL, &status, &error))
+    g_spawn_check_wait_status (status, &error);
+  g_assert_no_error (error);
+}
+
 void
 test_ui_init (int *argc, char ***argv)
 {
@@ -119,6 +134,8 @@ test_ui_init (int *argc, char ***argv)
   start_bus ();
   gtk_init ();
   kg_toolkit_init ();
+  /* A pointer that rests on a window would send it events at any time. */
+  run_tool ("xdotool mousemove 1439 899");
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
                 FALSE, "gtk-font-name", "Cantarell 11", NULL);
 }
@@ -138,21 +155,6 @@ test_ui_run (void)
 
   test_ui_end ();
   return result;
-}
-
-static void G_GNUC_PRINTF (1, 2) run_tool (const char *format, ...)
-{
-  g_autofree char *command = NULL;
-  g_autoptr (GError) error = NULL;
-  va_list arguments;
-  int status;
-
-  va_start (arguments, format);
-  command = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-  if (g_spawn_command_line_sync (command, NULL, NULL, &status, &error))
-    g_spawn_check_wait_status (status, &error);
-  g_assert_no_error (error);
 }
 
 static gulong
@@ -204,6 +206,7 @@ test_ui_screenshot (const char *name)
 {
   const char *folder = g_getenv ("KEYGLASS_SCREENSHOTS");
 
+  test_ui_check_access ();
   if (folder == NULL)
     return;
 

@@ -79,6 +79,16 @@ test_ui_wait_step (gint64 start, const char *what, const char *where)
     }
 }
 
+void
+test_ui_wait_for_layout (GtkWidget *widget)
+{
+  g_autoptr (GdkFrameClock) clock = g_object_ref (gtk_widget_get_frame_clock (widget));
+  gint64 frame = gdk_frame_clock_get_frame_counter (clock);
+
+  gdk_frame_clock_request_phase (clock, GDK_FRAME_CLOCK_PHASE_LAYOUT);
+  test_ui_wait_until (gdk_frame_clock_get_frame_counter (clock) > frame);
+}
+
 static gboolean
 text_matches (const char *text, const char *wanted)
 {
@@ -211,6 +221,7 @@ test_ui_click (gpointer root, const char *text)
 {
   g_autoptr (GtkWidget) widget = g_object_ref (clickable_around (wait_for (root, can_click, text)));
 
+  test_ui_check_names (GTK_WIDGET (gtk_widget_get_root (widget)));
   if (GTK_IS_BUTTON (widget) || is_named (widget, "GtkModelButton"))
     g_signal_emit_by_name (widget, "clicked");
   else if (GTK_IS_MENU_BUTTON (widget))
@@ -265,6 +276,7 @@ test_ui_show (GtkWidget *widget, int width, int height)
 
   adw_toast_overlay_set_child (ADW_TOAST_OVERLAY (overlay), widget);
   adw_window_set_content (ADW_WINDOW (window), overlay);
+  gtk_window_set_title (GTK_WINDOW (window), "Test");
   gtk_window_set_default_size (GTK_WINDOW (window), width, height);
   gtk_window_present (GTK_WINDOW (window));
   test_ui_wait_until (gtk_widget_get_width (overlay) > 0);

@@ -22,6 +22,9 @@ void test_ui_end (void);
 
 void test_ui_wait_step (gint64 start, const char *what, const char *where);
 
+/* Until a frame of @widget's window has been laid out. */
+void test_ui_wait_for_layout (GtkWidget *widget);
+
 /* Shows @widget in a new window with a toast overlay. */
 GtkWindow *test_ui_show (GtkWidget *widget, int width, int height);
 
@@ -50,6 +53,13 @@ void test_ui_press (const char *keys);
 /* Answers the open file chooser with @path. */
 void test_ui_choose_file (const char *path);
 
-/* If KEYGLASS_SCREENSHOTS names a folder, saves the screen there as NAME-light.png and
- * NAME-dark.png. Otherwise it does nothing. */
+/* Fails unless each control on screen below @root has an accessible name, and each gesture has
+ * keys. test_ui_click() does this for the window that it clicks in. */
+void test_ui_check_names (GtkWidget *root);
+
+/* The same for the newest window, where Tab must also lead to each control. */
+void test_ui_check_access (void);
+
+/* Call it on each screen: it runs test_ui_check_access(). If KEYGLASS_SCREENSHOTS names a folder,
+ * it also saves the screen there as NAME-light.png and NAME-dark.png. */
 void test_ui_screenshot (const char *name);

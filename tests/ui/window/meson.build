@@ -2,6 +2,7 @@ ui_tests += {'window': files(
   'test-browsing.c',
   'test-bulk.c',
   'test-instances.c',
+  'test-keyboard.c',
   'test-main.c',
   'test-preferences.c',
   'test-program.c',

@@ -74,6 +74,7 @@ main (int argc, char **argv)
   add_safety_tests ();
   add_bulk_tests ();
   add_instance_tests ();
+  add_keyboard_tests ();
   add_preferences_tests ();
   add_program_tests ();
   return test_ui_run ();

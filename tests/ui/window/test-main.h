@@ -5,6 +5,7 @@
 void add_browsing_tests (void);
 void add_bulk_tests (void);
 void add_instance_tests (void);
+void add_keyboard_tests (void);
 void add_preferences_tests (void);
 void add_program_tests (void);
 void add_safety_tests (void);

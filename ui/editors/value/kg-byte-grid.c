@@ -1,6 +1,7 @@
 #include "editors/value/kg-byte-grid.h"
 
 #include "editors/value/kg-value-pane.h"
+#include "widgets/kg-accessible.h"
 
 #include <math.h>
 
@@ -380,6 +381,7 @@ kg_byte_grid_init (KgByteGrid *self)
 
   self->row_bytes = self->row_height = 1;
   gtk_widget_set_focusable (widget, TRUE);
+  kg_accessible_set_keys (widget, "ArrowLeft ArrowRight Shift+ArrowLeft Shift+ArrowRight");
   gtk_widget_set_overflow (widget, GTK_OVERFLOW_HIDDEN);
   gtk_widget_add_css_class (widget, "monospace");
   gtk_widget_add_css_class (widget, "byte-grid");

@@ -1,5 +1,7 @@
 #include "editors/value/kg-image-pane.h"
 
+#include "widgets/kg-accessible.h"
+
 #include <glib/gi18n.h>
 
 struct _KgImagePane
@@ -54,7 +56,7 @@ kg_image_pane_update (KgValuePane *pane)
   self->shown = g_bytes_ref (layer->output);
   self->loading = g_cancellable_new ();
   kg_value_pane_set_status (self, layer->note);
-  gtk_picture_set_alternative_text (self->picture, layer->note);
+  kg_accessible_set_name (self->picture, layer->note);
   task = g_task_new (NULL, self->loading, loaded_cb, self);
   g_task_set_task_data (task, g_bytes_ref (layer->output), (GDestroyNotify) g_bytes_unref);
   g_task_run_in_thread (task, load_thread);

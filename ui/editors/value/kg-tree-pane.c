@@ -5,7 +5,9 @@
 #include "kg-timestamp.h"
 #include "kg-tree-rows.h"
 #include "kg-tree-text.h"
+#include "widgets/kg-accessible.h"
 #include "widgets/kg-format.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toast.h"
 
 #include <glib/gi18n.h>
@@ -326,6 +328,7 @@ add_fold_keys (GtkWidget *list)
                           gtk_named_action_new (keys[i][1])));
   gtk_event_controller_set_propagation_phase (shortcuts, GTK_PHASE_CAPTURE);
   gtk_widget_add_controller (list, shortcuts);
+  kg_accessible_set_keys (list, "ArrowLeft ArrowRight Shift+ArrowRight");
 }
 
 static void
@@ -351,7 +354,9 @@ kg_tree_pane_init (KgTreePane *self)
   add_fold_keys (self->list);
 
   kg_value_pane_set_content (
-      self, g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->list, NULL), self->list);
+      self,
+      kg_keyboard_wrap_list (g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->list, NULL)),
+      self->list);
   kg_value_pane_add_button (self, NULL, _ ("Copy Path"), "tree.copy-path");
   kg_value_pane_add_button (self, "go-bottom-symbolic", _ ("Expand All Below"), "tree.expand-all");
   kg_value_pane_add_button (self, "edit-copy-symbolic", _ ("Copy Selected Value"), "tree.copy");

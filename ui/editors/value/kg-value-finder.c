@@ -2,6 +2,7 @@
 
 #include "kg-search.h"
 #include "widgets/kg-format.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
@@ -178,7 +179,7 @@ kg_value_finder_class_init (KgValueFinderClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = kg_value_finder_dispose;
-  widget_class->grab_focus = kg_value_finder_grab_focus;
+  kg_keyboard_set_grab_focus (klass, kg_value_finder_grab_focus);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                KG_RESOURCE_PATH "/value/kg-value-finder.ui");
   gtk_widget_class_bind_template_child (widget_class, KgValueFinder, entry);

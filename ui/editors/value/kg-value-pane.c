@@ -1,5 +1,7 @@
 #include "editors/value/kg-value-pane.h"
 
+#include "widgets/kg-keyboard.h"
+
 typedef struct
 {
   KgDecodedValue *value;
@@ -108,7 +110,7 @@ static void
 kg_value_pane_class_init (KgValuePaneClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = kg_value_pane_finalize;
-  GTK_WIDGET_CLASS (klass)->grab_focus = kg_value_pane_grab_focus;
+  kg_keyboard_set_grab_focus (klass, kg_value_pane_grab_focus);
 }
 
 static void

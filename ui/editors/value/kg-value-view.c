@@ -8,6 +8,7 @@
 #include "editors/value/kg-value-clipboard.h"
 #include "editors/value/kg-value-finder.h"
 #include "kg-label.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
 
@@ -375,7 +376,7 @@ kg_value_view_class_init (KgValueViewClass *klass)
   object_class->set_property = kg_value_view_set_property;
   object_class->dispose = kg_value_view_dispose;
   object_class->finalize = kg_value_view_finalize;
-  widget_class->grab_focus = kg_value_view_grab_focus;
+  kg_keyboard_set_grab_focus (klass, kg_value_view_grab_focus);
 
   properties[PROP_MODIFIED] =
       g_param_spec_boolean ("modified", NULL, NULL, FALSE, G_PARAM_READABLE);

@@ -1,0 +1,73 @@
+#include "widgets/kg-keyboard.h"
+
+#include <adwaita.h>
+
+#define KG_TYPE_TAB_STOP (kg_tab_stop_get_type ())
+G_DECLARE_FINAL_TYPE (KgTabStop, kg_tab_stop, KG, TAB_STOP, AdwBin)
+
+struct _KgTabStop
+{
+  AdwBin parent_instance;
+};
+
+G_DEFINE_FINAL_TYPE (KgTabStop, kg_tab_stop, ADW_TYPE_BIN)
+
+static gboolean
+kg_tab_stop_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  if (gtk_widget_get_focus_child (widget) != NULL
+      && (direction == GTK_DIR_TAB_FORWARD || direction == GTK_DIR_TAB_BACKWARD))
+    return FALSE;
+  return gtk_widget_child_focus (gtk_widget_get_first_child (widget), direction);
+}
+
+static void
+kg_tab_stop_class_init (KgTabStopClass *klass)
+{
+  GTK_WIDGET_CLASS (klass)->focus = kg_tab_stop_focus;
+}
+
+static void
+kg_tab_stop_init (KgTabStop *self)
+{
+}
+
+GtkWidget *
+kg_keyboard_wrap_list (GtkWidget *list)
+{
+  return g_object_new (KG_TYPE_TAB_STOP, "child", list, NULL);
+}
+
+void
+kg_keyboard_set_grab_focus (gpointer widget_class, gboolean (*grab_focus) (GtkWidget *widget))
+{
+  GtkWidgetClass *box_class = g_type_class_ref (GTK_TYPE_BOX);
+
+  GTK_WIDGET_CLASS (widget_class)->grab_focus = grab_focus;
+  /* A box only passes the focus among its children, and GTK does not export that method. */
+  GTK_WIDGET_CLASS (widget_class)->focus = box_class->focus;
+  g_type_class_unref (box_class);
+}
+
+void
+kg_keyboard_bind_menu (GtkWidgetClass *widget_class, GtkShortcutFunc show_menu)
+{
+  gtk_widget_class_add_binding (widget_class, GDK_KEY_Menu, 0, show_menu, NULL);
+  gtk_widget_class_add_binding (widget_class, GDK_KEY_F10, GDK_SHIFT_MASK, show_menu, NULL);
+}
+
+gboolean
+kg_keyboard_find_menu_place (GtkWidget *holder, GdkRectangle *place)
+{
+  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (holder));
+  graphene_rect_t bounds;
+
+  if (focus == NULL || !gtk_widget_is_ancestor (focus, holder)
+      || !gtk_widget_compute_bounds (focus, holder, &bounds))
+    return FALSE;
+  *place = (GdkRectangle){ gtk_widget_get_width (holder) / 2,
+                           CLAMP ((int) (bounds.origin.y + bounds.size.height), 0,
+                                  gtk_widget_get_height (holder) - 1),
+                           1, 1 };
+  return TRUE;
+}
