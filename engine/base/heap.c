@@ -195,6 +195,27 @@ kge_heap_held (const KgeHeap *heap)
   return heap->large_used + kge_slabs_held (&heap->slabs);
 }
 
+gsize
+kge_heap_slack (const KgeHeap *heap)
+{
+  return kge_heap_held (heap) - heap->used - heap->slabs.empty_count * KGE_PAGE_BYTES;
+}
+
+void *
+kge_heap_gather (KgeHeap *heap, void *block, gsize size)
+{
+  /* Under AddressSanitizer every small block moves, so that a stale pointer is caught. */
+  gboolean is_stray = size <= KGE_LARGEST_SLAB_BLOCK
+                      && (CHECKED_BLOCKS || kge_slabs_is_stray (&heap->slabs, block));
+  void *moved = is_stray ? kge_heap_try_alloc (heap, size) : NULL;
+
+  if (moved == NULL)
+    return block;
+  memcpy (moved, block, size);
+  kge_heap_free (heap, block, size);
+  return moved;
+}
+
 gboolean
 kge_heap_can_trim (const KgeHeap *heap)
 {

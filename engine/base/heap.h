@@ -45,6 +45,12 @@ gboolean kge_heap_has_room (KgeHeap *heap, gsize size);
 gsize kge_heap_used (const KgeHeap *heap);
 gsize kge_heap_held (const KgeHeap *heap);
 
+/* The free bytes in pages that are partly used. */
+gsize kge_heap_slack (const KgeHeap *heap);
+
+/* Returns @block, or a copy in its stead if that helps to empty a page. */
+void *kge_heap_gather (KgeHeap *heap, void *block, gsize size);
+
 /* Gives some empty pages back to the system, except a few if it @keeps_spare. Returns whether more
  * are left to give. */
 gboolean kge_heap_trim (KgeHeap *heap, gboolean keeps_spare);

@@ -134,11 +134,24 @@ kge_slabs_alloc (KgeSlabs *slabs, gsize size)
   return block;
 }
 
+static KgePage *
+page_of (const void *block)
+{
+  return &chunk_of (block)->pages[((guintptr) block % CHUNK_SIZE) / KGE_PAGE_BYTES];
+}
+
+gboolean
+kge_slabs_is_stray (const KgeSlabs *slabs, const void *block)
+{
+  const KgePage *page = page_of (block);
+
+  return page->used < page->capacity && page != slabs->open[page->size_class];
+}
+
 void
 kge_slabs_free (KgeSlabs *slabs, void *block)
 {
-  Chunk *chunk = chunk_of (block);
-  KgePage *page = &chunk->pages[((char *) block - (char *) chunk) / KGE_PAGE_BYTES];
+  KgePage *page = page_of (block);
 
   *(void **) block = page->free_blocks;
   page->free_blocks = block;

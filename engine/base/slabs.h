@@ -37,6 +37,9 @@ typedef struct
 void *kge_slabs_alloc (KgeSlabs *slabs, gsize size);
 void kge_slabs_free (KgeSlabs *slabs, void *block);
 
+/* Whether @block lies in a partly used page other than the one that its class is filling. */
+gboolean kge_slabs_is_stray (const KgeSlabs *slabs, const void *block);
+
 /* Gives up to @most empty pages back to the system. */
 void kge_slabs_trim (KgeSlabs *slabs, gsize most);
 

@@ -344,6 +344,24 @@ prefetch_ahead (const KgeSegment *segment, const guint64 *slot)
     kge_prefetch (kge_slot_item (slot[2 * KGE_PROBE_WIDTH]));
 }
 
+gsize
+kge_table_gather_segment (KgeTable *table, KgeHeap *heap, guint64 *cursor, void *(*gather_item) (KgeHeap *heap, void *item))
+{
+  guint64 hash = *cursor << 16;
+  KgeSegment *segment = kge_table_next_segment (table, cursor);
+
+  segment = kge_heap_gather (heap, segment, segment_size (segment->length));
+  install (table, hash, (guint64) (guintptr) segment << 16 | (guint16) kge_table_place (table, hash));
+  for (guint64 *slot = segment->slots; slot < segment->slots + segment->length; slot++)
+    {
+      prefetch_ahead (segment, slot);
+      if (*slot != KGE_SLOT_EMPTY)
+        *slot = (*slot & ~KGE_SLOT_POINTER) | (guintptr) gather_item (heap, kge_slot_item (*slot));
+    }
+  table->version++;
+  return segment->count;
+}
+
 /* Closing the gaps first leaves a loop with no branch to miss, which keeps many fetches going. */
 void
 kge_segment_foreach (const KgeSegment *segment, KgeItemFunc visit, void *user_data)

@@ -165,8 +165,7 @@ cmd_report (KgeCall *call)
 static void
 cmd_purge (KgeCall *call)
 {
-  while (kge_collector_step (call->server) || kge_heap_trim (call->heap, FALSE))
-    ;
+  kge_collector_purge (call->server);
   kge_reply_ok (call);
 }
 

@@ -1,5 +1,7 @@
 #include "keyspace/collector.h"
 
+#include "keyspace/compaction.h"
+
 #define SLICE_ELEMENTS 2048
 
 /* A slice frees at least this much, whatever the elements are. */
@@ -18,8 +20,9 @@ typedef struct KgeCollector
 {
   GQueue queue;
   gsize used_after_tick;
-  gint64 trim_at; /* 0 until there are pages to give. */
+  gint64 trim_at; /* 0 while there is nothing to give back. */
   guint64 changes_before_delay;
+  KgeCompaction compaction;
 } KgeCollector;
 
 static void
@@ -96,18 +99,50 @@ kge_collector_backlog (const KgeServer *server)
   return server->collector->queue.length;
 }
 
-/* Spare pages are kept only while the data changes. */
-static void
-trim (KgeServer *server)
+/* One step of giving memory back. Returns whether there is another. */
+static gboolean
+give_back (KgeServer *server, gboolean is_idle)
+{
+  KgeCompaction *compaction = &server->collector->compaction;
+
+  if (kge_heap_trim (server->heap, !is_idle))
+    return TRUE;
+
+  /* A running snapshot holds on to entries. */
+  if (server->save_entry != NULL || server->loading)
+    return FALSE;
+  kge_compaction_consider (compaction, server, is_idle);
+  if (!compaction->is_running)
+    return FALSE;
+  kge_compaction_step (compaction, server);
+  return TRUE;
+}
+
+void
+kge_collector_purge (KgeServer *server)
+{
+  while (kge_collector_step (server) || kge_heap_trim (server->heap, FALSE))
+    ;
+  server->collector->compaction.is_running = TRUE;
+  server->collector->trim_at = server->now;
+  kge_server_wake_at (server, server->now);
+}
+
+/* Memory goes back a while after the data has changed, and then until it has stopped changing. */
+static gint64
+trim_when_due (KgeServer *server)
 {
   KgeCollector *collector = server->collector;
+  guint64 changes = server->changes + server->stats.expired_keys;
+  gboolean is_idle = changes == collector->changes_before_delay;
 
-  if (collector->trim_at > server->now
-      || (collector->trim_at > 0
-          && kge_heap_trim (server->heap, server->changes != collector->changes_before_delay)))
-    return;
-  collector->trim_at = kge_heap_can_trim (server->heap) ? server->now + TRIM_DELAY_MS : 0;
-  collector->changes_before_delay = server->changes;
+  if (collector->trim_at > server->now)
+    return collector->trim_at;
+  if (collector->trim_at > 0 && give_back (server, is_idle))
+    return server->now + 1;
+  collector->changes_before_delay = changes;
+  collector->trim_at = !is_idle || kge_heap_can_trim (server->heap) ? server->now + TRIM_DELAY_MS : 0;
+  return collector->trim_at > 0 ? collector->trim_at : KGE_NEVER;
 }
 
 gint64
@@ -121,10 +156,7 @@ kge_collector_tick (KgeServer *server)
     ;
   collector->used_after_tick = kge_heap_used (server->heap);
 
-  trim (server);
-  if (collector->queue.length > 0)
-    return server->now;
-  return collector->trim_at > 0 ? collector->trim_at : KGE_NEVER;
+  return collector->queue.length > 0 ? server->now : trim_when_due (server);
 }
 
 gboolean

@@ -15,4 +15,7 @@ void kge_collect_store (KgeServer *server, KgeStore *store);
 /* Frees one slice. Returns FALSE if nothing was waiting. */
 gboolean kge_collector_step (KgeServer *server);
 
+/* Frees and gives back all that it can at once, and starts a compaction. */
+void kge_collector_purge (KgeServer *server);
+
 gsize kge_collector_backlog (const KgeServer *server);

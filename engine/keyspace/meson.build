@@ -1,5 +1,6 @@
 engine_sources += files(
   'collector.c',
+  'compaction.c',
   'entry.c',
   'eviction.c',
   'fast-forward.c',

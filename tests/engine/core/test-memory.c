@@ -1,0 +1,117 @@
+#include "base/words.h"
+#include "protocol/resp.h"
+#include "test-engine.h"
+
+#define KEYS 60000
+#define KEPT_ONE_IN 7
+
+/* The commands that make key %d, of each kind that compaction moves or must leave alone. */
+static const char *const makers[] = {
+  "SET key:%d 0123456789012345678901234567890123456789",
+  "SET key:%d short EX 1000",
+  "SETRANGE key:%d 400 end",
+  "HSET key:%d name Ada city London",
+  "SADD key:%d 1 2 3",
+  "SADD key:%d one two",
+  "ZADD key:%d 1 one 2.5 two",
+  "RPUSH key:%d first second",
+  "XADD key:%d 1-1 field value",
+  "HSETEX key:%d EX 1000 FIELDS 1 field value",
+};
+
+static void
+fill_and_thin_out (TestEngine *engine, int kinds)
+{
+  for (int i = 0; i < KEYS; i++)
+    g_free (test_client_ask (engine->client, makers[i % kinds], i));
+  g_assert_cmpuint (engine->server->dbs[0].store->table.count, ==, KEYS);
+  for (int i = 0; i < KEYS; i++)
+    if (i % KEPT_ONE_IN != 0)
+      g_free (test_client_ask (engine->client, "DEL key:%d", i));
+}
+
+static void
+let_time_pass (TestEngine *engine, int milliseconds)
+{
+  for (int i = 0; i < milliseconds; i++)
+    test_engine_advance_ms (engine, 1);
+}
+
+static void
+test_scattered_deletes_give_memory_back (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  KgeHeap *heap = engine->server->heap;
+
+  fill_and_thin_out (engine, 6);
+  let_time_pass (engine, 2000);
+  g_assert_cmpuint (kge_heap_held (heap), <, kge_heap_used (heap) + (1 << 20));
+  g_assert_cmpint (engine->server->wake_at, >, engine->server->now + 60000);
+}
+
+static GString *
+dump_kept_keys (TestEngine *engine)
+{
+  g_autoptr (GString) lines = g_string_new (NULL);
+
+  for (int i = 0; i < KEYS; i += KEPT_ONE_IN)
+    g_string_append_printf (lines, "DUMP key:%d\r\nPEXPIRETIME key:%d\r\n", i, i);
+  return test_client_exchange (engine->client, KGE_SLICE (lines->str, lines->len));
+}
+
+static void
+test_compaction_changes_no_data (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  g_autoptr (GString) before = NULL;
+  g_autoptr (GString) after = NULL;
+
+  fill_and_thin_out (engine, G_N_ELEMENTS (makers));
+  before = dump_kept_keys (engine);
+  assert_reply (engine, "MEMORY PURGE", "+OK\r\n");
+  let_time_pass (engine, 100);
+  after = dump_kept_keys (engine);
+  g_assert_cmpmem (after->str, after->len, before->str, before->len);
+  assert_reply (engine, "HGET key:63 city", "$6\r\nLondon\r\n");
+
+  /* Keys and fields that have moved still expire. */
+  test_engine_advance_ms (engine, 1001000);
+  g_assert_cmpuint (test_engine_stat (engine, "expired_keys"), ==, KEYS / 70);
+  assert_reply (engine, "EXISTS key:49", ":0\r\n");
+}
+
+/* The later commands of a batch are looked up before the earlier ones run. */
+static void
+test_pipeline_sees_its_own_changes (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  const char *const lines[] = {
+    "GET a",  "APPEND a -and-now-too-long-for-its-block", "STRLEN a", "DEL a", "GET a", "GET b",
+    "SELECT 1", "GET b", "SWAPDB 0 1", "GET b", "FLUSHALL", "GET b",
+  };
+  g_auto (KgeBuffer) batch = { 0 };
+  g_autoptr (GString) replies = NULL;
+
+  assert_reply (engine, "MSET a 1 b 2", "+OK\r\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (lines); i++)
+    {
+      gsize count;
+      g_autofree KgeSlice *words = kge_split_words (kge_slice_of (lines[i]), &count);
+
+      kge_resp_command (&batch, count, words);
+    }
+  replies = test_client_exchange (engine->client, kge_buffer_slice (&batch));
+  g_assert_cmpstr (replies->str, ==,
+                   "$1\r\n1\r\n:32\r\n:32\r\n:1\r\n$-1\r\n$1\r\n2\r\n"
+                   "+OK\r\n$-1\r\n+OK\r\n$1\r\n2\r\n+OK\r\n$-1\r\n");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/memory/scattered-deletes-give-it-back", test_scattered_deletes_give_memory_back);
+  g_test_add_func ("/memory/compaction-changes-no-data", test_compaction_changes_no_data);
+  g_test_add_func ("/memory/pipeline-sees-its-own-changes", test_pipeline_sees_its_own_changes);
+  return g_test_run ();
+}
