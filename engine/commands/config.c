@@ -23,15 +23,21 @@ is_asked_for (const KgeCall *call, const char *name)
   return FALSE;
 }
 
-/* The letter that every name asked for starts with, which rules most out quickly; or else 0. */
-static char
-shared_initial (const KgeCall *call)
+/* The one name that is asked for, in lower case; or NULL if there are several, or a pattern. */
+static const char *
+lone_name (const KgeCall *call, char *room, gsize size)
 {
-  KgeSlice pattern = call->argv[2];
+  KgeSlice name = call->argv[2];
 
-  return call->argc == 3 && pattern.length > 0 && g_ascii_isalpha (pattern.data[0])
-             ? g_ascii_tolower (pattern.data[0])
-             : 0;
+  if (call->argc != 3 || name.length >= size)
+    return NULL;
+  for (gsize i = 0; i < name.length; i++)
+    if (g_ascii_isalnum (name.data[i]) || name.data[i] == '-')
+      room[i] = g_ascii_tolower (name.data[i]);
+    else
+      return NULL;
+  room[name.length] = '\0';
+  return room;
 }
 
 static void
@@ -39,7 +45,8 @@ cmd_get (KgeCall *call)
 {
   KgeServer *server = call->server;
   char port[KGE_NUMBER_SIZE] = "";
-  char initial = shared_initial (call);
+  char room[64];
+  const char *lone = lone_name (call, room, sizeof room);
   gsize mark = kge_reply_mark (call), count = 0;
 
   kge_format_integer (port, server->port);
@@ -51,8 +58,7 @@ cmd_get (KgeCall *call)
           directive->parse == kge_setting_port && server->config->port == KGE_PORT_AUTO;
 
       for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
-        if (names[i] != NULL && (initial == 0 || initial == names[i][0])
-            && is_asked_for (call, names[i]))
+        if (names[i] != NULL && (lone != NULL ? lone[0] == names[i][0] && g_str_equal (lone, names[i]) : is_asked_for (call, names[i])))
           {
             kge_reply_text_field (call, names[i],
                                   is_chosen_port ? port

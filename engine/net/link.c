@@ -6,6 +6,12 @@
 #define READ_SIZE (64 * 1024)
 #define LONG_REPLIES (32 * 1024)
 
+/* A long command is read straight into its buffer, with only so much of the next as tells whether
+ * that is long too; whatever follows it there would have to be moved. */
+#define LONG_COMMAND (32 * 1024)
+#define NEXT_HEADER 1024
+#define MOST_READS 4
+
 static void
 poll_cb (uv_poll_t *poll, int status, int events)
 {
@@ -55,20 +61,28 @@ kge_link_free (KgeLink *link)
   kge_socket_close (link->socket);
 }
 
+static gboolean
+awaits_long_command (const KgeClient *client)
+{
+  return client->progress.needed > MAX (client->input.length, LONG_COMMAND)
+         && !(client->flags & KGE_CLIENT_HALTED);
+}
+
 /* Most input is whole commands, which run from the stack and are never copied. */
 static gssize
 read_and_run (KgeClient *client)
 {
   char stack[READ_SIZE];
   KgeBuffer *input = &client->input;
-  gboolean is_long = client->progress.needed > input->length + READ_SIZE;
+  gsize wanted = MAX (client->progress.needed + NEXT_HEADER, READ_SIZE);
+  gboolean is_long = awaits_long_command (client) || (input->length == 0 && input->capacity > READ_SIZE);
   char *room = is_long ? kge_buffer_reserve (input, READ_SIZE) : stack;
   gssize count;
 
   if (room == NULL)
     return UV_ENOMEM;
   count = kge_socket_receive (client->link->socket, room,
-                              is_long ? input->capacity - input->length : sizeof stack);
+                              is_long ? MIN (input->capacity, wanted) - input->length : sizeof stack);
   if (count < 0)
     return count;
 
@@ -97,6 +111,8 @@ client_ready (KgeLink *link, int events)
     {
       kge_server_read_clock (server);
       outcome = read_and_run (client);
+      for (int reads = 1; reads < MOST_READS && outcome >= LONG_COMMAND && awaits_long_command (client); reads++)
+        outcome = read_and_run (client);
     }
 
   /* A slow network or a stalled server would still run what was sent before the peer left. The

@@ -1,7 +1,6 @@
 #include "types/rank-tree.h"
 
 #include "base/cache.h"
-
 #include "base/order.h"
 
 #define LEAF_SLOTS 62
@@ -392,6 +391,41 @@ kge_rank_tree_insert (KgeRankTree *tree, KgeHeap *heap, KgeRanked *item)
   pass_count_up (tree, &path, 1);
   if (index == 0)
     pass_first_up (tree, &path, 0);
+}
+
+typedef struct
+{
+  KgeHeap *heap;
+  KgeRanked *(*copy_item) (const KgeRanked *item, void *user_data);
+  void *user_data;
+} Copying;
+
+static void *
+copy_node (const void *source, guint level, const Copying *copying)
+{
+  void *node = memcpy (kge_heap_alloc (copying->heap, node_size (level)), source, node_size (level));
+  Branch *branch = node;
+  Leaf *leaf = node;
+
+  for (guint i = 0; level > 0 && i < branch->count; i++)
+    {
+      branch->children[i] = copy_node (branch->children[i], level - 1, copying);
+      note_first (branch, i, level - 1);
+    }
+  for (guint i = 0; level == 0 && i < leaf->count; i++)
+    kge_prefetch (leaf_item (leaf, i));
+  for (guint i = 0; level == 0 && i < leaf->count; i++)
+    leaf->slots[i] = (leaf->slots[i] & ~KGE_SLOT_POINTER)
+                     | (guintptr) copying->copy_item (leaf_item (leaf, i), copying->user_data);
+  return node;
+}
+
+void
+kge_rank_tree_copy (KgeRankTree *tree, KgeHeap *heap, const KgeRankTree *source, KgeRanked *(*copy_item) (const KgeRanked *item, void *user_data), void *user_data)
+{
+  *tree = *source;
+  if (source->root != NULL)
+    tree->root = copy_node (source->root, source->height, &(Copying){ heap, copy_item, user_data });
 }
 
 /* Frees the child at @index, which is empty or has given its entries to the one before. */

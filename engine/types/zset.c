@@ -500,10 +500,28 @@ zset_destroy (KgeHeap *heap, void *value, gsize budget)
   return TRUE;
 }
 
+static KgeRanked *
+copy_item (const KgeRanked *source, void *user_data)
+{
+  const Changing *changing = user_data;
+  KgeTable *table = &changing->zset->large.table;
+  KgeRanked *item = new_item (changing->heap, item_scored (source));
+
+  kge_table_insert (table, changing->heap, kge_table_hash (table, kge_ranked_member (source)), item);
+  return item;
+}
+
 static void *
 zset_copy (KgeHeap *heap, const void *value)
 {
-  return kge_is_large (value) ? (void *) copy_as_large (heap, value) : kge_pack_copy (heap, value);
+  const LargeZset *source = value;
+  Changing changing = { heap };
+
+  if (!kge_is_large (value))
+    return kge_pack_copy (heap, value);
+  changing.zset = kge_large_new (heap, sizeof (LargeZset), kge_ranked_member, kge_zset_length (value));
+  kge_rank_tree_copy (&changing.zset->tree, heap, &source->tree, copy_item, &changing);
+  return changing.zset;
 }
 
 static gsize

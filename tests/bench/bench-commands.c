@@ -136,7 +136,7 @@ main (int argc, char **argv)
   TestGrammar *grammar = test_grammar_load (ROWS_PATH);
 
   for (int i = 0; i < count; i++)
-    load_start (&loads[i], argv[i + 1], "", client_count);
+    load_start (&loads[i], argv[i + 1], client_count);
   g_print (" ratio  nanoseconds a command, for each server in the order given\n");
   for (guint i = 0; i < grammar->names->len; i++)
     time_family (loads, count, grammar, grammar->names->pdata[i], ratios);

@@ -227,6 +227,16 @@ static const Work works[] = {
 };
 /* clang-format on */
 
+/* The settings go by CONFIG SET, which a server inside the window takes too. */
+static void
+start (Load *load, const char *program, const Work *work)
+{
+  load_start (load, program, CLIENTS);
+  assert_answers (load->server, "CONFIG SET save '' auto-aof-rewrite-percentage 0", "+OK\r\n");
+  assert_answers (load->server, work->appends ? "CONFIG SET appendonly yes" : "CONFIG SET appendonly no", "+OK\r\n");
+  server_await (load->server, "INFO persistence", "*aof_rewrite_in_progress:0*");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -245,9 +255,7 @@ main (int argc, char **argv)
       if (!g_regex_match_simple (only, work->name, 0, 0))
         continue;
       for (int i = 0; i < count; i++)
-        load_start (&loads[i], argv[i + 1],
-                    work->appends ? "--appendonly yes --auto-aof-rewrite-percentage 0" : "",
-                    CLIENTS);
+        start (&loads[i], argv[i + 1], work);
       work->measure (work, loads, count);
       for (int i = 0; i < count; i++)
         load_stop (&loads[i]);

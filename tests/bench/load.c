@@ -77,7 +77,7 @@ watch (Load *load, LoadClient *client, int operation)
 }
 
 void
-load_start (Load *load, const char *program, const char *arguments, int client_count)
+load_start (Load *load, const char *program, int client_count)
 {
   g_autoptr (GSocketClient) connector = g_socket_client_new ();
   struct rlimit files;
@@ -87,7 +87,7 @@ load_start (Load *load, const char *program, const char *arguments, int client_c
   setrlimit (RLIMIT_NOFILE, &files);
 
   move_to_core (SERVER_CORE);
-  *load = (Load){ server_start (program, "--bind 127.0.0.1 %s", arguments),
+  *load = (Load){ server_start (program, "--maxclients %d", client_count + 8),
                   g_new0 (LoadClient, client_count), client_count, client_count,
                   epoll_create1 (EPOLL_CLOEXEC) };
   move_to_core (LOAD_CORE);

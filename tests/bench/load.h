@@ -38,8 +38,7 @@ typedef struct
   gsize received;
 } Load;
 
-/* Starts @program, with @arguments as for a shell, and connects to it. */
-void load_start (Load *load, const char *program, const char *arguments, int client_count);
+void load_start (Load *load, const char *program, int client_count);
 void load_stop (Load *load);
 
 /* Kills the server and starts it again, after which the load can only be stopped. */
