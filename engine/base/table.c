@@ -345,13 +345,17 @@ prefetch_ahead (const KgeSegment *segment, const guint64 *slot)
 }
 
 gsize
-kge_table_gather_segment (KgeTable *table, KgeHeap *heap, guint64 *cursor, void *(*gather_item) (KgeHeap *heap, void *item))
+kge_table_gather_segment (KgeTable *table,
+                          KgeHeap *heap,
+                          guint64 *cursor,
+                          void *(*gather_item) (KgeHeap *heap, void *item))
 {
   guint64 hash = *cursor << 16;
   KgeSegment *segment = kge_table_next_segment (table, cursor);
 
   segment = kge_heap_gather (heap, segment, segment_size (segment->length));
-  install (table, hash, (guint64) (guintptr) segment << 16 | (guint16) kge_table_place (table, hash));
+  install (table, hash,
+           (guint64) (guintptr) segment << 16 | (guint16) kge_table_place (table, hash));
   for (guint64 *slot = segment->slots; slot < segment->slots + segment->length; slot++)
     {
       prefetch_ahead (segment, slot);

@@ -171,18 +171,24 @@ kge_table_guess (const KgeTable *table, guint64 hash)
   return slot >> 48 == tag && slot != KGE_SLOT_EMPTY ? kge_slot_item (slot) : NULL;
 }
 
-/* The second step. Returns the guess. */
-static inline void *
-kge_table_prefetch_item (const KgeTable *table, guint64 hash)
+/* The second step. */
+static inline void
+kge_table_prefetch_guess (const void *item)
 {
-  char *item = kge_table_guess (table, hash);
+  if (item == NULL)
+    return;
+  kge_prefetch (item);
+  kge_prefetch ((const char *) item + 55);
+}
 
-  if (item != NULL)
-    {
-      kge_prefetch (item);
-      kge_prefetch (item + 55);
-    }
-  return item;
+/* Both steps, for a group of lookups. */
+static inline void
+kge_table_prefetch_group (const KgeTable *table, const guint64 *hashes, guint count)
+{
+  for (guint i = 0; i < count; i++)
+    kge_table_prefetch (table, hashes[i]);
+  for (guint i = 0; i < count; i++)
+    kge_table_prefetch_guess (kge_table_guess (table, hashes[i]));
 }
 
 /* No item with the same key may be in the table. */
@@ -230,6 +236,9 @@ KgeSegment *kge_table_next_segment (const KgeTable *table, guint64 *cursor);
 
 /* Passes the segment at *@cursor through kge_heap_gather(), and its items through @gather_item.
  * Moves the cursor on likewise, and returns the number of items. */
-gsize kge_table_gather_segment (KgeTable *table, KgeHeap *heap, guint64 *cursor, void *(*gather_item) (KgeHeap *heap, void *item));
+gsize kge_table_gather_segment (KgeTable *table,
+                                KgeHeap *heap,
+                                guint64 *cursor,
+                                void *(*gather_item) (KgeHeap *heap, void *item));
 
 void kge_segment_foreach (const KgeSegment *segment, KgeItemFunc visit, void *user_data);

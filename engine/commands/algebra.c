@@ -120,9 +120,8 @@ prefetch_group (const Run *run, KgeMembers members)
   if (table == NULL)
     return;
   for (guint i = 0; i < run->group_size; i++)
-    kge_table_prefetch (table, hashes[i] = kge_table_hash (table, run->group[i].member));
-  for (guint i = 0; i < run->group_size; i++)
-    kge_table_prefetch_item (table, hashes[i]);
+    hashes[i] = kge_table_hash (table, run->group[i].member);
+  kge_table_prefetch_group (table, hashes, run->group_size);
 }
 
 /* Passes the first operand's members through each of the others, and emits what is left. */

@@ -58,7 +58,9 @@ cmd_get (KgeCall *call)
           directive->parse == kge_setting_port && server->config->port == KGE_PORT_AUTO;
 
       for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
-        if (names[i] != NULL && (lone != NULL ? lone[0] == names[i][0] && g_str_equal (lone, names[i]) : is_asked_for (call, names[i])))
+        if (names[i] != NULL
+            && (lone != NULL ? lone[0] == names[i][0] && g_str_equal (lone, names[i])
+                             : is_asked_for (call, names[i])))
           {
             kge_reply_text_field (call, names[i],
                                   is_chosen_port ? port

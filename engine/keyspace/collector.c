@@ -141,7 +141,8 @@ trim_when_due (KgeServer *server)
   if (collector->trim_at > 0 && give_back (server, is_idle))
     return server->now + 1;
   collector->changes_before_delay = changes;
-  collector->trim_at = !is_idle || kge_heap_can_trim (server->heap) ? server->now + TRIM_DELAY_MS : 0;
+  collector->trim_at =
+      !is_idle || kge_heap_can_trim (server->heap) ? server->now + TRIM_DELAY_MS : 0;
   return collector->trim_at > 0 ? collector->trim_at : KGE_NEVER;
 }
 

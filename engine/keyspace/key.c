@@ -293,7 +293,6 @@ kge_keys_prefetch_group (KgeCall *call, int index, int step)
   int count = 0;
 
   for (; count < KGE_PREFETCH_GROUP && index < call->argc; index += step)
-    kge_table_prefetch (table, hashes[count++] = kge_table_hash (table, call->argv[index]));
-  for (int i = 0; i < count; i++)
-    kge_table_prefetch_item (table, hashes[i]);
+    hashes[count++] = kge_table_hash (table, call->argv[index]);
+  kge_table_prefetch_group (table, hashes, count);
 }

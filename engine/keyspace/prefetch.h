@@ -1,6 +1,6 @@
-/* Brings what a coming command will read into the cache, one step at a time. The commands that run
- * between the steps may move or free anything, so an entry is trusted only under the version of the
- * table that it was found in. */
+/* Brings what a batch of commands will read into the cache. Each step along the way to the data is
+ * one tight loop over the batch: a prefetch holds up the processor until its address is translated,
+ * so only prefetches that stand close together wait side by side. */
 
 #pragma once
 
@@ -8,58 +8,27 @@
 
 typedef struct KgeLookahead
 {
-  const char *name; /* The key among the command's arguments. */
-  guint64 seed;     /* Of the hash. */
-  guint64 hash;
-  KgeEntry *entry; /* The one that most likely has the key, or NULL. */
-  guint64 version;
+  const char *name;       /* The key among the command's arguments. */
   const KgeSlice *member; /* Or NULL; see KgeCommand.member. */
-  guint64 member_hash;
-  gboolean goes_on; /* There is a further step to take. */
+  guint64 hash;
+  guint64 seed;    /* Of the hash. */
+  KgeEntry *entry; /* The one that most likely has the key, or NULL. */
+  guint64 version; /* Of the table then. Earlier commands may move or free anything. */
 } KgeLookahead;
 
-/* The steps, in order; each is taken only while `goes_on` holds. */
-static inline void
-kge_prefetch_slots (KgeLookahead *ahead, const KgeTable *table, KgeSlice name)
-{
-  ahead->name = name.data;
-  ahead->seed = table->seed;
-  ahead->hash = kge_table_hash (table, name);
-  ahead->goes_on = TRUE;
-  kge_table_prefetch (table, ahead->hash);
-}
+#define KGE_MOST_LOOKAHEADS 64
 
 static inline void
-kge_prefetch_entry (KgeLookahead *ahead, const KgeTable *table)
+kge_lookahead_init (KgeLookahead *ahead,
+                    const KgeTable *table,
+                    KgeSlice name,
+                    const KgeSlice *member)
 {
-  ahead->entry = kge_table_prefetch_item (table, ahead->hash);
-  ahead->version = table->version;
-  ahead->goes_on = ahead->entry != NULL;
+  *ahead = (KgeLookahead){ name.data,   member, kge_table_hash (table, name),
+                           table->seed, NULL,   table->version };
 }
 
-static inline const KgeEntry *
-kge_lookahead_entry (KgeLookahead *ahead, const KgeTable *table)
-{
-  if (G_UNLIKELY (ahead->version != table->version))
-    {
-      ahead->entry = kge_table_guess (table, ahead->hash);
-      ahead->version = table->version;
-    }
-  return ahead->entry;
-}
-
-static inline void
-kge_prefetch_value (KgeLookahead *ahead, const KgeTable *table)
-{
-  const KgeEntry *entry = kge_lookahead_entry (ahead, table);
-
-  ahead->goes_on = entry != NULL && !kge_entry_is_inline (entry);
-  if (ahead->goes_on)
-    kge_prefetch (kge_entry_value (entry));
-}
-
-void kge_prefetch_contents (KgeLookahead *ahead, const KgeTable *table);
-void kge_prefetch_member (KgeLookahead *ahead, const KgeTable *table);
+void kge_prefetch_batch (KgeLookahead *aheads, guint count, const KgeTable *table);
 
 /* The entry of @name or NULL, and its hash, with as little work as @ahead, which may be NULL, has
  * left to do. */

@@ -75,14 +75,16 @@ read_and_run (KgeClient *client)
   char stack[READ_SIZE];
   KgeBuffer *input = &client->input;
   gsize wanted = MAX (client->progress.needed + NEXT_HEADER, READ_SIZE);
-  gboolean is_long = awaits_long_command (client) || (input->length == 0 && input->capacity > READ_SIZE);
+  gboolean is_long =
+      awaits_long_command (client) || (input->length == 0 && input->capacity > READ_SIZE);
   char *room = is_long ? kge_buffer_reserve (input, READ_SIZE) : stack;
   gssize count;
 
   if (room == NULL)
     return UV_ENOMEM;
-  count = kge_socket_receive (client->link->socket, room,
-                              is_long ? MIN (input->capacity, wanted) - input->length : sizeof stack);
+  count =
+      kge_socket_receive (client->link->socket, room,
+                          is_long ? MIN (input->capacity, wanted) - input->length : sizeof stack);
   if (count < 0)
     return count;
 
@@ -111,7 +113,8 @@ client_ready (KgeLink *link, int events)
     {
       kge_server_read_clock (server);
       outcome = read_and_run (client);
-      for (int reads = 1; reads < MOST_READS && outcome >= LONG_COMMAND && awaits_long_command (client); reads++)
+      for (int reads = 1;
+           reads < MOST_READS && outcome >= LONG_COMMAND && awaits_long_command (client); reads++)
         outcome = read_and_run (client);
     }
 

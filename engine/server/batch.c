@@ -1,5 +1,5 @@
-/* Runs a client's input in batches: parse several commands, and run them in order while the memory
- * of those ahead is brought into the cache, so that the waits overlap. */
+/* Runs a client's input in batches: parse several commands, bring their memory into the cache
+ * together, so that the waits overlap, and run them in order. */
 
 #include "base/words.h"
 #include "keyspace/prefetch.h"
@@ -7,32 +7,28 @@
 #include "server/dispatch.h"
 #include "server/server.h"
 
-#define BATCH_COMMANDS 64
+#define BATCH_COMMANDS KGE_MOST_LOOKAHEADS
 #define BATCH_WORDS 1024
 
 /* Enough for HELLO with AUTH and SETNAME. */
 #define UNAUTHENTICATED_WORDS 10
 #define UNAUTHENTICATED_WORD_LENGTH 16384
 
-/* How many commands ahead of the running one each step of prefetching is taken. */
-#define ENTRY_DISTANCE 20
-#define VALUE_DISTANCE 11
-#define CONTENTS_DISTANCE 7
-#define MEMBER_DISTANCE 3
-
 typedef struct
 {
   const KgeSlice *argv;
   int argc;
   KgeCommandSlot *slot;
-  const char *end; /* Of the command in the input. */
-  KgeLookahead ahead;
+  const char *end;     /* Of the command in the input. */
+  KgeLookahead *ahead; /* NULL if it has no key. */
 } Parsed;
 
 typedef struct
 {
   Parsed commands[BATCH_COMMANDS];
   guint count;
+  KgeLookahead lookaheads[BATCH_COMMANDS];
+  guint key_count;
   KgeSlice words[BATCH_WORDS];
   KgeSlice *owned_words; /* Of a lone command that is inline or very long. */
   gboolean is_inline;
@@ -99,20 +95,18 @@ add_command (Batch *batch, KgeClient *client, const KgeRequest *request, const c
   Parsed *parsed = &batch->commands[batch->count++];
   const KgeCommand *command;
 
-  parsed->argv = request->argv;
-  parsed->argc = request->argc;
-  parsed->end = end;
-  parsed->ahead = (KgeLookahead){ 0 };
+  *parsed = (Parsed){ request->argv, request->argc, .end = end };
   if (G_UNLIKELY (parsed->argc == 0))
     return;
   parsed->slot = kge_registry_find (client->server->registry, parsed->argc, parsed->argv);
   command = parsed->slot != NULL ? parsed->slot->command : NULL;
   if (command == NULL || command->keys[0].first == 0 || command->keys[0].first >= parsed->argc)
     return;
-  if (command->member > 0 && command->member < parsed->argc)
-    parsed->ahead.member = &parsed->argv[command->member];
-  kge_prefetch_slots (&parsed->ahead, &client->db->store->table,
-                      parsed->argv[command->keys[0].first]);
+  parsed->ahead = &batch->lookaheads[batch->key_count++];
+  kge_lookahead_init (
+      parsed->ahead, &client->db->store->table, parsed->argv[command->keys[0].first],
+      command->member > 0 && command->member < parsed->argc ? &parsed->argv[command->member]
+                                                            : NULL);
 }
 
 static void
@@ -124,6 +118,7 @@ parse_batch (Batch *batch, KgeClient *client, KgeSlice input)
   KgeRequestStatus status;
 
   batch->count = 0;
+  batch->key_count = 0;
   batch->owned_words = NULL;
   batch->is_inline = FALSE;
   request.argv = batch->words;
@@ -152,48 +147,23 @@ parse_batch (Batch *batch, KgeClient *client, KgeSlice input)
     }
 }
 
-static inline KgeLookahead *
-going_on (Batch *batch, guint index)
-{
-  return index < batch->count && batch->commands[index].ahead.goes_on
-             ? &batch->commands[index].ahead
-             : NULL;
-}
-
-/* Each step reads what the step before asked for, and asks for the next thing along. */
-__attribute__ ((always_inline)) static inline void
-prefetch_ahead (Batch *batch, const KgeTable *table, int running)
-{
-  KgeLookahead *ahead;
-
-  if ((ahead = going_on (batch, running + ENTRY_DISTANCE)) != NULL)
-    kge_prefetch_entry (ahead, table);
-  if ((ahead = going_on (batch, running + VALUE_DISTANCE)) != NULL)
-    kge_prefetch_value (ahead, table);
-  if ((ahead = going_on (batch, running + CONTENTS_DISTANCE)) != NULL)
-    kge_prefetch_contents (ahead, table);
-  if ((ahead = going_on (batch, running + MEMBER_DISTANCE)) != NULL)
-    kge_prefetch_member (ahead, table);
-}
-
 /* Returns the end of the last command that ran. */
 static const char *
 run_batch (Batch *batch, KgeClient *client, const char *at)
 {
-  for (int i = -ENTRY_DISTANCE; i < 0 && batch->count > 1; i++)
-    prefetch_ahead (batch, &client->db->store->table, i);
+  if (batch->key_count > 1)
+    kge_prefetch_batch (batch->lookaheads, batch->key_count, &client->db->store->table);
   for (guint i = 0; i < batch->count && !(client->flags & KGE_CLIENT_HALTED); i++)
     {
       const Parsed *parsed = &batch->commands[i];
       KgeSlice raw = KGE_SLICE (at, parsed->end - at);
       KgeCall call;
 
-      prefetch_ahead (batch, &client->db->store->table, i);
       if (G_LIKELY (parsed->argc > 0))
         {
           kge_call_init (&call, client, parsed->argc, parsed->argv);
           call.raw = KGE_SLICE (raw.data, batch->is_inline ? 0 : raw.length);
-          call.ahead = &parsed->ahead;
+          call.ahead = parsed->ahead;
           if (G_UNLIKELY (!kge_dispatch (&call, parsed->slot)))
             break;
         }

@@ -403,7 +403,8 @@ typedef struct
 static void *
 copy_node (const void *source, guint level, const Copying *copying)
 {
-  void *node = memcpy (kge_heap_alloc (copying->heap, node_size (level)), source, node_size (level));
+  void *node =
+      memcpy (kge_heap_alloc (copying->heap, node_size (level)), source, node_size (level));
   Branch *branch = node;
   Leaf *leaf = node;
 
@@ -421,7 +422,11 @@ copy_node (const void *source, guint level, const Copying *copying)
 }
 
 void
-kge_rank_tree_copy (KgeRankTree *tree, KgeHeap *heap, const KgeRankTree *source, KgeRanked *(*copy_item) (const KgeRanked *item, void *user_data), void *user_data)
+kge_rank_tree_copy (KgeRankTree *tree,
+                    KgeHeap *heap,
+                    const KgeRankTree *source,
+                    KgeRanked *(*copy_item) (const KgeRanked *item, void *user_data),
+                    void *user_data)
 {
   *tree = *source;
   if (source->root != NULL)

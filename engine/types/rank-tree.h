@@ -35,7 +35,11 @@ void kge_rank_tree_insert (KgeRankTree *tree, KgeHeap *heap, KgeRanked *item);
 void kge_rank_tree_remove (KgeRankTree *tree, KgeHeap *heap, const KgeRanked *item);
 
 /* Fills the empty @tree with what @copy_item makes of each item of @source, in order. */
-void kge_rank_tree_copy (KgeRankTree *tree, KgeHeap *heap, const KgeRankTree *source, KgeRanked *(*copy_item) (const KgeRanked *item, void *user_data), void *user_data);
+void kge_rank_tree_copy (KgeRankTree *tree,
+                         KgeHeap *heap,
+                         const KgeRankTree *source,
+                         KgeRanked *(*copy_item) (const KgeRanked *item, void *user_data),
+                         void *user_data);
 
 /* Passes each item to @removed, which may free it. */
 void kge_rank_tree_remove_range (KgeRankTree *tree,

@@ -507,7 +507,8 @@ copy_item (const KgeRanked *source, void *user_data)
   KgeTable *table = &changing->zset->large.table;
   KgeRanked *item = new_item (changing->heap, item_scored (source));
 
-  kge_table_insert (table, changing->heap, kge_table_hash (table, kge_ranked_member (source)), item);
+  kge_table_insert (table, changing->heap, kge_table_hash (table, kge_ranked_member (source)),
+                    item);
   return item;
 }
 
@@ -519,7 +520,8 @@ zset_copy (KgeHeap *heap, const void *value)
 
   if (!kge_is_large (value))
     return kge_pack_copy (heap, value);
-  changing.zset = kge_large_new (heap, sizeof (LargeZset), kge_ranked_member, kge_zset_length (value));
+  changing.zset =
+      kge_large_new (heap, sizeof (LargeZset), kge_ranked_member, kge_zset_length (value));
   kge_rank_tree_copy (&changing.zset->tree, heap, &source->tree, copy_item, &changing);
   return changing.zset;
 }

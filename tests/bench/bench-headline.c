@@ -233,7 +233,9 @@ start (Load *load, const char *program, const Work *work)
 {
   load_start (load, program, CLIENTS);
   assert_answers (load->server, "CONFIG SET save '' auto-aof-rewrite-percentage 0", "+OK\r\n");
-  assert_answers (load->server, work->appends ? "CONFIG SET appendonly yes" : "CONFIG SET appendonly no", "+OK\r\n");
+  assert_answers (load->server,
+                  work->appends ? "CONFIG SET appendonly yes" : "CONFIG SET appendonly no",
+                  "+OK\r\n");
   server_await (load->server, "INFO persistence", "*aof_rewrite_in_progress:0*");
 }
 

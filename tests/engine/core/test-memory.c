@@ -86,8 +86,12 @@ test_pipeline_sees_its_own_changes (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
   const char *const lines[] = {
-    "GET a",  "APPEND a -and-now-too-long-for-its-block", "STRLEN a", "DEL a", "GET a", "GET b",
-    "SELECT 1", "GET b", "SWAPDB 0 1", "GET b", "FLUSHALL", "GET b",
+    "GET a",      "APPEND a -and-now-too-long-for-its-block",
+    "STRLEN a",   "DEL a",
+    "GET a",      "GET b",
+    "SELECT 1",   "GET b",
+    "SWAPDB 0 1", "GET b",
+    "FLUSHALL",   "GET b",
   };
   g_auto (KgeBuffer) batch = { 0 };
   g_autoptr (GString) replies = NULL;
@@ -110,7 +114,8 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/memory/scattered-deletes-give-it-back", test_scattered_deletes_give_memory_back);
+  g_test_add_func ("/memory/scattered-deletes-give-it-back",
+                   test_scattered_deletes_give_memory_back);
   g_test_add_func ("/memory/compaction-changes-no-data", test_compaction_changes_no_data);
   g_test_add_func ("/memory/pipeline-sees-its-own-changes", test_pipeline_sees_its_own_changes);
   return g_test_run ();
