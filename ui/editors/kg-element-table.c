@@ -285,8 +285,7 @@ kg_element_table_grab_focus (GtkWidget *widget)
 {
   GtkWidget *view = GTK_WIDGET (KG_ELEMENT_TABLE (widget)->view);
 
-  return gtk_widget_get_focus_child (view) != NULL
-         || gtk_widget_child_focus (view, GTK_DIR_TAB_FORWARD);
+  return kg_keyboard_is_within (view) || gtk_widget_child_focus (view, GTK_DIR_TAB_FORWARD);
 }
 
 static void

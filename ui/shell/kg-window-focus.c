@@ -2,13 +2,9 @@
 
 #include "shell/kg-window-private.h"
 
-#define N_PANES 3
+#include "widgets/kg-keyboard.h"
 
-static gboolean
-has_focus_within (GtkWidget *pane)
-{
-  return gtk_widget_get_focus_child (pane) != NULL;
-}
+#define N_PANES 3
 
 /* Such an editor keeps Tab for itself, and the tabs have GTK's way out of it, Ctrl+Tab. */
 static gboolean
@@ -39,7 +35,7 @@ move_to_pane (KgWindow *self, int step)
   int at = 0;
 
   for (int i = 0; i < N_PANES; i++)
-    if (panes[i] != NULL && has_focus_within (panes[i]))
+    if (panes[i] != NULL && kg_keyboard_is_within (panes[i]))
       at = i;
   for (int i = 1; i <= N_PANES; i++)
     if (enter (panes[(at + N_PANES + i * step) % N_PANES]))

@@ -12,10 +12,19 @@ struct _KgTabStop
 
 G_DEFINE_FINAL_TYPE (KgTabStop, kg_tab_stop, ADW_TYPE_BIN)
 
+/* GTK's own record, the focus child, goes stale when a focused widget is removed. */
+gboolean
+kg_keyboard_is_within (GtkWidget *holder)
+{
+  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (holder));
+
+  return focus != NULL && gtk_widget_is_ancestor (focus, holder);
+}
+
 static gboolean
 kg_tab_stop_focus (GtkWidget *widget, GtkDirectionType direction)
 {
-  if (gtk_widget_get_focus_child (widget) != NULL
+  if (kg_keyboard_is_within (widget)
       && (direction == GTK_DIR_TAB_FORWARD || direction == GTK_DIR_TAB_BACKWARD))
     return FALSE;
   return gtk_widget_child_focus (gtk_widget_get_first_child (widget), direction);
@@ -62,8 +71,7 @@ kg_keyboard_find_menu_place (GtkWidget *holder, GdkRectangle *place)
   GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (holder));
   graphene_rect_t bounds;
 
-  if (focus == NULL || !gtk_widget_is_ancestor (focus, holder)
-      || !gtk_widget_compute_bounds (focus, holder, &bounds))
+  if (!kg_keyboard_is_within (holder) || !gtk_widget_compute_bounds (focus, holder, &bounds))
     return FALSE;
   *place = (GdkRectangle){ gtk_widget_get_width (holder) / 2,
                            CLAMP ((int) (bounds.origin.y + bounds.size.height), 0,

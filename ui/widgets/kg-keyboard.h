@@ -6,6 +6,9 @@
 
 G_BEGIN_DECLS
 
+/* Whether the focus is on a widget inside @holder. */
+gboolean kg_keyboard_is_within (GtkWidget *holder);
+
 /* Returns a parent for @list, or for its scrolled window, that Tab passes in one step. GTK would
  * stop at each of a million rows. The arrows move inside it. */
 GtkWidget *kg_keyboard_wrap_list (GtkWidget *list);

@@ -18,6 +18,7 @@ static void
 press_to_reach (TestWindow *window, const char *keys, const char *type_name)
 {
   test_ui_wait_for_layout (GTK_WIDGET (window->window));
+  g_test_message ("%s", keys);
   test_ui_press (keys);
   test_ui_wait_until (has_focus_in (window, g_type_from_name (type_name)));
 }
@@ -58,10 +59,14 @@ test_panes_and_menus (void)
   wait_for_reply (database, "HGET cart apples", "3");
 
   test_ui_wait_for (window->window, "apples");
+  test_ui_wait_for_layout (GTK_WIDGET (window->window));
   gtk_widget_activate_action (GTK_WIDGET (window->window), "win.find", NULL);
   press_to_reach (window, "shift+F6", "KgConnectionRow");
   press_to_reach (window, "Menu", "GtkPopover");
-  press_to_reach (window, "Escape F6", "KgKeyView");
+  test_ui_press ("Escape");
+  test_ui_wait_until (!has_focus_in (window, GTK_TYPE_POPOVER));
+  g_assert_true (has_focus_in (window, g_type_from_name ("KgConnectionRow")));
+  press_to_reach (window, "F6", "KgKeyView");
   test_ui_press ("Tab");
   test_ui_wait_until (!has_focus_in (window, g_type_from_name ("KgKeyView")));
 }
