@@ -4,6 +4,9 @@ runtime-version: '51'
 sdk: org.gnome.Sdk
 command: keyglass
 
+# Preferences offers Chinese on any system, and Flatpak would install only the system's language.
+separate-locales: false
+
 # Files and passwords go through portals, so there is no access to the home folder or the session bus.
 finish-args:
   - --share=network
@@ -41,14 +44,12 @@ modules:
         url: https://github.com/LuaJIT/LuaJIT.git
         commit: 1ee778a4e37122d8ca7d5733c590a47dafd6b15c
 
-  - name: xxhash
-    buildsystem: simple
-    build-commands:
-      - make install_libxxhash install_libxxhash.includes install_libxxhash.pc PREFIX=$FLATPAK_DEST
+  - name: libyaml
+    config-opts: [--disable-static]
     sources:
       - type: archive
-        url: https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.3.tar.gz
-        sha256: aae608dfe8213dfd05d909a57718ef82f30722c392344583d3f39050c7f29a80
+        url: https://github.com/yaml/libyaml/archive/refs/tags/0.2.5.tar.gz
+        sha256: fa240dbf262be053f3898006d502d514936c818e422afdcf33921c63bed9bf2e
 
   # Its own build makes neither a shared library nor a pkg-config file.
   - name: liblzf
@@ -101,8 +102,8 @@ modules:
       - -DWITH_SFTP=OFF
     sources:
       - type: archive
-        url: https://www.libssh.org/files/0.11/libssh-0.11.5.tar.xz
-        sha256: 6898ba9dd836d618b71dc7a4bb786a502c173cef5cafbf20fe5e0567ba4ea30c
+        url: https://www.libssh.org/files/0.12/libssh-0.12.2.tar.xz
+        sha256: 49560f677d96e3706a904ac2de1116e25f3680937d51e5c92198fcba4a1c1e9f
 
   - name: keyglass
     buildsystem: meson
