@@ -3,10 +3,13 @@
 #include "connections/kg-connection-form.h"
 #include "connections/kg-remedy.h"
 #include "kg-keyring.h"
+#include "kg-label.h"
 #include "kg-session.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
+
+#define MAX_DETAIL_LENGTH 300
 
 typedef enum
 {
@@ -74,6 +77,8 @@ put_cell (KgConnectionDialog *self, int column, KgStage stage, GtkWidget *cell, 
 static void
 show_stage (KgConnectionDialog *self, KgStage stage, const char *detail, gboolean passed)
 {
+  /* Cut here, since current GTK mismeasures a label that both wraps and ellipsizes. */
+  g_autofree char *shown = kg_label_new (detail, strlen (detail), MAX_DETAIL_LENGTH);
   GtkWidget *icon =
       gtk_image_new_from_icon_name (passed ? "object-select-symbolic" : "dialog-error-symbolic");
 
@@ -84,9 +89,9 @@ show_stage (KgConnectionDialog *self, KgStage stage, const char *detail, gboolea
             g_object_new (GTK_TYPE_LABEL, "label", kg_stage_get_label (stage), "xalign", 0.0, NULL),
             "heading");
   put_cell (self, 2, stage,
-            g_object_new (GTK_TYPE_LABEL, "label", detail, "xalign", 0.0, "hexpand", TRUE, "wrap",
-                          TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "lines", passed ? 1 : 4,
-                          "ellipsize", PANGO_ELLIPSIZE_END, "tooltip-text", detail, NULL),
+            g_object_new (GTK_TYPE_LABEL, "label", shown, "xalign", 0.0, "hexpand", TRUE, "wrap",
+                          !passed, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                          "ellipsize", passed ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, "tooltip-text", detail, NULL),
             passed ? "dim-label" : "error");
   gtk_widget_show (GTK_WIDGET (self->stages));
 }
