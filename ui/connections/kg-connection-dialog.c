@@ -90,8 +90,9 @@ show_stage (KgConnectionDialog *self, KgStage stage, const char *detail, gboolea
             "heading");
   put_cell (self, 2, stage,
             g_object_new (GTK_TYPE_LABEL, "label", shown, "xalign", 0.0, "hexpand", TRUE, "wrap",
-                          !passed, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-                          "ellipsize", passed ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, "tooltip-text", detail, NULL),
+                          !passed, "wrap-mode", PANGO_WRAP_WORD_CHAR, "ellipsize",
+                          passed ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, "tooltip-text",
+                          detail, NULL),
             passed ? "dim-label" : "error");
   gtk_widget_show (GTK_WIDGET (self->stages));
 }

@@ -64,8 +64,8 @@ start_server (GSubprocess **process, const char *const *argv)
 static void
 start_display (void)
 {
-  const char *argv[] = { "Xvfb", "-displayfd", "1", "-screen", "0",
-                         "1440x900x24", "-nolisten",  "tcp", "-fbdir", home, NULL };
+  const char *argv[] = { "Xvfb",      "-displayfd", "1",         "-screen", "0",  "1440x900x24",
+                         "-nolisten", "tcp",        "-nocursor", "-fbdir",  home, NULL };
   g_autofree char *number = start_server (&display_server, argv);
   g_autofree char *name = g_strconcat (":", number, NULL);
 
@@ -220,7 +220,8 @@ test_ui_screenshot (const char *name)
                                                : ADW_COLOR_SCHEME_DEFAULT);
       let_frames_draw ();
       /* From the frame buffer: asking the server leaves out the dialogs of current GTK. */
-      run_tool ("convert 'xwd:%s/Xvfb_screen0' -bordercolor black -border 1 -trim +repage '%s/%s-%s.png'", home, folder,
-                name, dark ? "dark" : "light");
+      run_tool (
+          "convert 'xwd:%s/Xvfb_screen0' -bordercolor black -border 1 -trim +repage '%s/%s-%s.png'",
+          home, folder, name, dark ? "dark" : "light");
     }
 }

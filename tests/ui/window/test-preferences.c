@@ -114,8 +114,13 @@ static void
 assert_program_says (const char *environment, const char *words)
 {
   g_autofree char *program = g_test_build_filename (G_TEST_BUILT, "..", "keyglass", NULL);
-  g_autofree char *output = test_shell ("/", "%s timeout 60 '%s' --local --port 70000 2>&1 || true",
-                                        environment, program);
+  g_autoptr (TestFolder) locales = test_folder_new ();
+  /* From glibc 2.39 on, nothing is translated unless a locale has a name other than C. */
+  g_autofree char *output =
+      test_shell (locales,
+                  "cp -r /usr/lib/locale/C.utf8 en_US.utf8 && "
+                  "LOCPATH=$PWD %s timeout 60 '%s' --local --port 70000 2>&1 || true",
+                  environment, program);
 
   g_assert_nonnull (strstr (output, words));
 }
