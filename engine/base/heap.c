@@ -1,6 +1,7 @@
 #include "base/heap.h"
 
 #include "base/pages.h"
+#include "base/retired.h"
 
 #include <string.h>
 
@@ -16,6 +17,7 @@
 /* More than a new chunk brings. */
 #define SPARE_PAGES 48
 #define PAGES_PER_TRIM 16
+#define RETIRED_BYTES_PER_TRIM ((gsize) 2 << 20)
 
 struct KgeHeap
 {
@@ -24,6 +26,7 @@ struct KgeHeap
   void *reserve;
   KgeRandom random;
   KgeSlabs slabs;
+  KgeRetired retired;
 };
 
 KgeHeap *
@@ -45,11 +48,18 @@ spend_reserve (KgeHeap *heap)
   return TRUE;
 }
 
+static void
+give_back_all (KgeHeap *heap)
+{
+  kge_slabs_trim (&heap->slabs, G_MAXSIZE);
+  kge_retired_release (&heap->retired, G_MAXSIZE);
+}
+
 void
 kge_heap_destroy (KgeHeap *heap)
 {
   g_warn_if_fail (heap->used == 0);
-  kge_slabs_trim (&heap->slabs, G_MAXSIZE);
+  give_back_all (heap);
   spend_reserve (heap);
   g_free (heap);
 }
@@ -73,9 +83,10 @@ large_header (void *block, gsize size)
 static void *
 resize_large (KgeHeap *heap, void *block, gsize old_size, gsize size)
 {
-  gsize *header =
-      g_try_realloc (block != NULL ? large_header (block, old_size) : NULL, size + sizeof size);
+  gsize *header = block != NULL ? large_header (block, old_size) : NULL;
 
+  kge_retired_recycle (&heap->retired, size - MIN (size, old_size));
+  header = g_try_realloc (header, size + sizeof size);
   if (header == NULL)
     return NULL;
   *header = size;
@@ -124,7 +135,10 @@ kge_heap_free (KgeHeap *heap, void *block, gsize size)
   if (G_UNLIKELY (is_large (size)))
     {
       heap->large_used -= size;
-      g_free (large_header (block, size));
+      if (CHECKED_BLOCKS)
+        g_free (large_header (block, size));
+      else
+        kge_retired_add (&heap->retired, large_header (block, size), size);
     }
   else
     kge_slabs_free (&heap->slabs, block);
@@ -192,13 +206,14 @@ kge_heap_used (const KgeHeap *heap)
 gsize
 kge_heap_held (const KgeHeap *heap)
 {
-  return heap->large_used + kge_slabs_held (&heap->slabs);
+  return heap->large_used + heap->retired.size + kge_slabs_held (&heap->slabs);
 }
 
 gsize
 kge_heap_slack (const KgeHeap *heap)
 {
-  return kge_heap_held (heap) - heap->used - heap->slabs.empty_count * KGE_PAGE_BYTES;
+  return kge_slabs_held (&heap->slabs) - heap->slabs.empty_count * KGE_PAGE_BYTES
+         - (heap->used - heap->large_used);
 }
 
 void *
@@ -219,7 +234,7 @@ kge_heap_gather (KgeHeap *heap, void *block, gsize size)
 gboolean
 kge_heap_can_trim (const KgeHeap *heap)
 {
-  return heap->slabs.empty_count > 0;
+  return heap->slabs.empty_count > 0 || heap->retired.size > 0;
 }
 
 gboolean
@@ -227,9 +242,11 @@ kge_heap_trim (KgeHeap *heap, gboolean keeps_spare)
 {
   gsize spare = keeps_spare ? SPARE_PAGES : 0;
 
-  if (heap->slabs.empty_count > spare)
+  if (heap->retired.size > spare * KGE_PAGE_BYTES)
+    kge_retired_release (&heap->retired, RETIRED_BYTES_PER_TRIM);
+  else if (heap->slabs.empty_count > spare)
     kge_slabs_trim (&heap->slabs, MIN (PAGES_PER_TRIM, heap->slabs.empty_count - spare));
-  return heap->slabs.empty_count > spare;
+  return heap->slabs.empty_count > spare || heap->retired.size > spare * KGE_PAGE_BYTES;
 }
 
 KgeRandom *

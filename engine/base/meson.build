@@ -5,6 +5,7 @@ engine_sources += files(
   'heap.c',
   'number.c',
   'order.c',
+  'retired.c',
   'slabs.c',
   'slice.c',
   'table.c',

@@ -9,5 +9,8 @@
 void *kge_pages_map (gsize size, gboolean huge);
 void kge_pages_unmap (void *start, gsize size);
 
-/* The range stays usable, but its contents and the memory behind it are given up. */
+gsize kge_pages_size (void);
+
+/* The range is of whole pages. It stays usable, but its contents and the memory behind it are given
+ * up. */
 void kge_pages_discard (void *start, gsize size);

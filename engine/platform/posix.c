@@ -36,6 +36,12 @@ kge_pages_unmap (void *start, gsize size)
   munmap (start, size);
 }
 
+gsize
+kge_pages_size (void)
+{
+  return sysconf (_SC_PAGESIZE);
+}
+
 void
 kge_pages_discard (void *start, gsize size)
 {

@@ -48,6 +48,15 @@ kge_pages_unmap (void *start, gsize size)
   VirtualFree (start, 0, MEM_RELEASE);
 }
 
+gsize
+kge_pages_size (void)
+{
+  SYSTEM_INFO info;
+
+  GetSystemInfo (&info);
+  return info.dwPageSize;
+}
+
 void
 kge_pages_discard (void *start, gsize size)
 {

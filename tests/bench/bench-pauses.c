@@ -225,6 +225,24 @@ measure_huge_key (Run *run)
   assert_answers (run->server, "DEL huge", ":1\r\n");
   watch_for (run, 3000);
   end (run, "huge-del");
+
+  assert_answers (run->server, "SETRANGE huge 500000000 x", ":500000001\r\n");
+  begin (run, FEW_KEYS);
+  assert_answers (run->server, "DEL huge", ":1\r\n");
+  watch_for (run, 2000);
+  end (run, "long-del");
+}
+
+/* Keys are stored in order, so the tenth that stays is spread over every page. */
+static void
+measure_thinning (Run *run)
+{
+  fill (run->server, &set_key, 0, key_count);
+  begin (run, FEW_KEYS);
+  for (int digit = '1'; digit <= '9'; digit++)
+    fill (run->server, &(Pattern){ "DEL key:", (char[]){ digit, '\0' }, 4 }, 1, key_count / 10);
+  watch_for (run, 2000);
+  end (run, "thinning");
 }
 
 static void
@@ -262,7 +280,7 @@ measure_server (const char *program)
   } groups[] = {
     { "snapshots", measure_snapshots }, { "growth", measure_growth },
     { "expiry", measure_expiry },       { "huge-key", measure_huge_key },
-    { "restart", measure_restart },
+    { "thinning", measure_thinning },   { "restart", measure_restart },
   };
   g_autofree char *name = g_path_get_basename (program);
 
@@ -281,7 +299,7 @@ main (int argc, char **argv)
   const GOptionEntry entries[] = {
     { "keys", 0, 0, G_OPTION_ARG_INT, &key_count, "How many keys", "N" },
     { "only", 0, 0, G_OPTION_ARG_STRING, &only,
-      "Some of snapshots, growth, expiry, huge-key, restart", "REGEX" },
+      "Some of snapshots, growth, expiry, huge-key, thinning, restart", "REGEX" },
     { 0 },
   };
   g_autoptr (GOptionContext) context = g_option_context_new ("SERVER...");

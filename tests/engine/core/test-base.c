@@ -1,6 +1,7 @@
 /* The table, the heap, patterns and quoting, each against a simple model. */
 
 #include "base/glob.h"
+#include "base/retired.h"
 #include "base/table.h"
 #include "base/words.h"
 
@@ -141,6 +142,36 @@ test_heap_classes_fill_pages (void)
     }
 }
 
+/* Releasing a block's pages must not touch its neighbours, wherever the pages' edges fall. */
+static void
+test_retired_blocks_spare_their_neighbours (void)
+{
+  KgeRetired retired = { 0 };
+  KgeSlice kept[60];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (kept); i++)
+    {
+      gsize size = g_test_rand_int_range (16000, i % 10 == 0 ? 6000000 : 70000);
+
+      kge_retired_add (&retired, memset (g_malloc (size), 1, size), size);
+      kept[i] = KGE_SLICE (memset (g_malloc (17000), 'k', 17000), 17000);
+    }
+  for (int step = 0; retired.latest != NULL; step++)
+    {
+      gsize before = retired.size;
+      gsize most = g_test_rand_int_range (1, 100000);
+
+      (step % 3 == 0 ? kge_retired_recycle : kge_retired_release) (&retired, most);
+      g_assert_cmpuint (before - retired.size, <=, step % 3 == 0 ? 5 << 20 : 2 * most + 16);
+    }
+  g_assert_cmpuint (retired.size, ==, 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (kept); i++)
+    {
+      g_assert_null (memchr (kept[i].data, 0, kept[i].length));
+      g_free ((char *) kept[i].data);
+    }
+}
+
 static char *
 random_text (const char *alphabet, int longest)
 {
@@ -197,6 +228,8 @@ main (int argc, char **argv)
   g_test_add_func ("/table/shrinks", test_table_shrinks);
   g_test_add_func ("/heap/keeps-contents", test_heap_keeps_contents);
   g_test_add_func ("/heap/classes-fill-pages", test_heap_classes_fill_pages);
+  g_test_add_func ("/heap/retired-blocks-spare-their-neighbours",
+                   test_retired_blocks_spare_their_neighbours);
   g_test_add_func ("/glob/matches", test_glob);
   g_test_add_func ("/words/quoting-round-trips", test_quoting_round_trips);
   return g_test_run ();
