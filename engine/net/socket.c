@@ -150,12 +150,8 @@ void
 kge_socket_tune (uv_os_sock_t socket, int keepalive_seconds)
 {
   set_option (socket, IPPROTO_TCP, TCP_NODELAY, 1);
-  if (keepalive_seconds == 0)
-    return;
-  set_option (socket, SOL_SOCKET, SO_KEEPALIVE, 1);
-  kge_platform_set_idle_time (socket, keepalive_seconds);
-  set_option (socket, IPPROTO_TCP, TCP_KEEPINTVL, MAX (keepalive_seconds / 3, 1));
-  set_option (socket, IPPROTO_TCP, TCP_KEEPCNT, 3);
+  if (keepalive_seconds > 0)
+    kge_platform_keep_alive (socket, keepalive_seconds, MAX (keepalive_seconds / 3, 1));
 }
 
 gssize

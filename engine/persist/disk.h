@@ -6,6 +6,9 @@
 
 #include "base/slice.h"
 
+/* MinGW makes `stat` a macro there, which must hold for the member below and all its users alike. */
+#include <sys/stat.h>
+
 #define KGE_NO_FILE (-1)
 
 typedef enum

@@ -29,8 +29,8 @@ void kge_platform_allow_rebinding (uv_os_sock_t socket);
  * addresses, and so take its clients. */
 extern const gboolean kge_platform_binds_over_wildcard;
 
-/* Sets how long a connection may be silent before it is probed. */
-void kge_platform_set_idle_time (uv_os_sock_t socket, int seconds);
+/* Probes a peer that has been silent for @idle seconds, and again every @interval. */
+void kge_platform_keep_alive (uv_os_sock_t socket, int idle, int interval);
 
 /* Fills @address and returns its length. */
 int kge_platform_unix_address (const char *path, struct sockaddr_storage *address);

@@ -83,9 +83,12 @@ const gboolean kge_platform_binds_over_wildcard = FALSE;
 #endif
 
 void
-kge_platform_set_idle_time (uv_os_sock_t socket, int seconds)
+kge_platform_keep_alive (uv_os_sock_t socket, int idle, int interval)
 {
-  setsockopt (socket, IPPROTO_TCP, TCP_KEEPIDLE, &seconds, sizeof seconds);
+  setsockopt (socket, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof (int));
+  setsockopt (socket, IPPROTO_TCP, TCP_KEEPIDLE, &idle, sizeof idle);
+  setsockopt (socket, IPPROTO_TCP, TCP_KEEPINTVL, &interval, sizeof interval);
+  setsockopt (socket, IPPROTO_TCP, TCP_KEEPCNT, &(int){ 3 }, sizeof (int));
 }
 
 int

@@ -3,6 +3,8 @@
 #include "base/pages.h"
 #include "platform/platform.h"
 
+#include <mstcpip.h>
+
 #define MAP_ATTEMPTS 16
 
 /* Virus scanners and indexers open each new file for a moment. */
@@ -89,9 +91,11 @@ kge_platform_allow_rebinding (uv_os_sock_t socket)
 const gboolean kge_platform_binds_over_wildcard = TRUE;
 
 void
-kge_platform_set_idle_time (uv_os_sock_t socket, int seconds)
+kge_platform_keep_alive (uv_os_sock_t socket, int idle, int interval)
 {
-  setsockopt (socket, IPPROTO_TCP, TCP_KEEPIDLE, (const char *) &seconds, sizeof seconds);
+  struct tcp_keepalive times = { TRUE, MIN (idle * 1000LL, G_MAXUINT32), MIN (interval * 1000LL, G_MAXUINT32) };
+
+  WSAIoctl (socket, SIO_KEEPALIVE_VALS, &times, sizeof times, NULL, 0, &(DWORD){ 0 }, NULL, NULL);
 }
 
 /* Windows has such sockets, but no mode that would keep other users out of one. */

@@ -1,7 +1,5 @@
 #include "test-gateway.h"
 
-#include <unistd.h>
-
 static void
 launch (TestGateway *gateway, const char *line)
 {
@@ -18,6 +16,8 @@ test_sshd_start (const char *options)
 {
   TestGateway *sshd = g_new0 (TestGateway, 1);
   g_autofree char *hash = NULL;
+  g_autofree char *user = NULL;
+  g_autofree char *group = NULL;
 
   sshd->folder = test_folder_new ();
   sshd->port = test_free_port ();
@@ -28,17 +28,19 @@ test_sshd_start (const char *options)
 
   /* nss_wrapper shows sshd these accounts in place of the system's. */
   hash = test_shell (sshd->folder, "openssl passwd -6 '" TEST_SSH_PASSWORD "'");
+  user = test_shell (sshd->folder, "id -u");
+  group = test_shell (sshd->folder, "id -g");
   test_write_file (sshd->folder, "passwd",
-                   TEST_SSH_USER ":%s:%u:%u::%s:/bin/sh\nsshd:*:65534:65534::/:/bin/false\n", hash,
-                   getuid (), getgid (), sshd->folder);
-  test_write_file (sshd->folder, "group", TEST_SSH_USER ":x:%u:\n", getgid ());
+                   TEST_SSH_USER ":%s:%s:%s::%s:/bin/sh\nsshd:*:65534:65534::/:/bin/false\n", hash,
+                   user, group, sshd->folder);
+  test_write_file (sshd->folder, "group", TEST_SSH_USER ":x:%s:\n", group);
   test_write_file (
       sshd->folder, "sshd_config",
       "%s\nListenAddress 127.0.0.1:%u\nHostKey %s/host_key\nAuthorizedKeysFile %s/authorized_keys\n"
       "PidFile none\nStrictModes no\nUsePAM no\nPermitRootLogin yes\nLogLevel DEBUG1\n",
       options, sshd->port, sshd->folder, sshd->folder);
   /* An sshd that runs as root wants this empty folder, which only its service would make. */
-  if (getuid () == 0)
+  if (g_str_equal (user, "0"))
     g_mkdir_with_parents ("/run/sshd", 0755);
   launch (
       sshd,
