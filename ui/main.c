@@ -1,32 +1,18 @@
+#include "platform/kg-platform.h"
 #include "shell/kg-application.h"
 #include "shell/kg-preferences.h"
-
-#ifdef G_OS_UNIX
-#include <glib-unix.h>
-
-/* Leaving the main loop stops the local servers cleanly. */
-static gboolean
-signalled_cb (gpointer application)
-{
-  g_application_quit (application);
-  return G_SOURCE_CONTINUE;
-}
-#endif
 
 int
 main (int argc, char **argv)
 {
   g_autoptr (KgApplication) application = NULL;
+  g_autofree char *locales = kg_platform_dup_locale_folder ();
 
-  kg_preferences_start_language (argv[0], KEYGLASS_LOCALE_DIR);
+  kg_platform_start ();
+  kg_preferences_start_language (argv[0], locales != NULL ? locales : KEYGLASS_LOCALE_DIR);
   g_set_application_name ("Keyglass");
 
   application = kg_application_new ();
-#ifdef G_OS_UNIX
-  signal (SIGPIPE, SIG_IGN);
-  g_unix_signal_add (SIGINT, signalled_cb, application);
-  g_unix_signal_add (SIGTERM, signalled_cb, application);
-  g_unix_signal_add (SIGHUP, signalled_cb, application);
-#endif
+  kg_platform_attach (GTK_APPLICATION (application));
   return g_application_run (G_APPLICATION (application), argc, argv);
 }

@@ -7,6 +7,7 @@ ui_deps = [
 ]
 
 ui_sources = []
+subdir('platform')
 subdir('widgets')
 subdir('connections')
 subdir('browser')

@@ -1,6 +1,7 @@
 #include "browser/kg-browser-private.h"
 
 #include "widgets/kg-toolkit.h"
+#include "widgets/kg-modifiers.h"
 
 #include <glib/gi18n.h>
 
@@ -325,6 +326,8 @@ static void
 kg_browser_init (KgBrowser *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  kg_add_primary_shortcut (self->view, GTK_PHASE_BUBBLE, GDK_KEY_c, "browser.copy-names");
+  kg_add_primary_shortcut (self->view, GTK_PHASE_BUBBLE, GDK_KEY_d, "browser.favourite");
 }
 
 GtkWidget *

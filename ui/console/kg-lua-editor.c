@@ -6,6 +6,7 @@
 #include "widgets/kg-keyboard.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
+#include "widgets/kg-modifiers.h"
 
 #include <glib/gi18n.h>
 #include <gtksourceview/gtksource.h>
@@ -333,16 +334,19 @@ static void
 kg_lua_editor_init (KgLuaEditor *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  kg_add_primary_shortcut (self, GTK_PHASE_CAPTURE, GDK_KEY_Return, "lua.run");
 }
 
 GtkWidget *
 kg_lua_editor_new (KgDatabase *database)
 {
   KgLuaEditor *self = g_object_new (KG_TYPE_LUA_EDITOR, NULL);
+  /* Translators: %s is Ctrl, or Cmd on macOS. */
+  g_autofree char *hint = g_strdup_printf (_ ("%s+Enter runs the script, and its result appears here."), KG_PRIMARY_NAME);
 
   kg_lua_editor_set_database (self, database);
   kg_console_output_add (self->output, KG_OUTPUT_NOTE,
-                         _ ("Ctrl+Enter runs the script, and its result appears here."));
+                         hint);
   return GTK_WIDGET (self);
 }
 

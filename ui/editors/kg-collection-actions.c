@@ -6,6 +6,7 @@
 #include "kg-bytes.h"
 #include "kg-label.h"
 #include "widgets/kg-toast.h"
+#include "widgets/kg-modifiers.h"
 
 #include <glib/gi18n.h>
 
@@ -200,6 +201,6 @@ kg_collection_actions_install (GtkWidgetClass *widget_class)
   KG_INSTALL_ACTION (widget_class, "rows.trim", trim_action);
   KG_INSTALL_ACTION (widget_class, "rows.pause", pause_action);
   KG_INSTALL_ACTION (widget_class, "rows.find", find_action);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_f, GDK_CONTROL_MASK, "rows.find",
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_f, KG_PRIMARY_MASK, "rows.find",
                                        NULL);
 }

@@ -7,6 +7,7 @@
 #include "widgets/kg-format.h"
 #include "widgets/kg-keyboard.h"
 #include "widgets/kg-toolkit.h"
+#include "widgets/kg-modifiers.h"
 
 #include <glib/gi18n.h>
 
@@ -483,6 +484,7 @@ static void
 kg_collection_editor_init (KgCollectionEditor *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  kg_add_primary_shortcut (self->table, GTK_PHASE_BUBBLE, GDK_KEY_z, "key.undo");
   kg_element_pane_set_view (self->pane, kg_editor_make_value_view (KG_EDITOR (self), NULL));
   kg_element_table_set_menu (self->table, self->row_menu);
 }

@@ -4,6 +4,7 @@
 #include "editors/value/kg-value-view.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toolkit.h"
+#include "widgets/kg-modifiers.h"
 
 #include <glib/gi18n.h>
 
@@ -210,7 +211,7 @@ kg_form_class_init (KgFormClass *klass)
   gtk_widget_class_install_action (widget_class, "form.submit", NULL,
                                    (GtkWidgetActionActivateFunc) submit);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_s, GDK_CONTROL_MASK, "form.submit",
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_s, KG_PRIMARY_MASK, "form.submit",
                                        NULL);
 }
 

@@ -12,6 +12,7 @@
 #include "widgets/kg-keyboard.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
+#include "widgets/kg-modifiers.h"
 
 #include <glib/gi18n.h>
 
@@ -482,7 +483,7 @@ kg_key_page_class_init (KgKeyPageClass *klass)
     gtk_widget_class_install_action (widget_class, actions[i], NULL, key_action);
   gtk_widget_class_install_property_action (widget_class, "key.auto-refresh", "auto-refresh");
   gtk_widget_class_install_property_action (widget_class, "key.timeline", "timeline");
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_s, GDK_CONTROL_MASK, "key.save", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_s, KG_PRIMARY_MASK, "key.save", NULL);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_F2, 0, "key.rename", NULL);
 
   g_type_ensure (KG_TYPE_KEY_HEADER);

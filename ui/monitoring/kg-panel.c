@@ -4,6 +4,7 @@
 #include "widgets/kg-format.h"
 #include "widgets/kg-keyboard.h"
 #include "widgets/kg-toolkit.h"
+#include "widgets/kg-modifiers.h"
 
 #include <glib/gi18n.h>
 
@@ -256,7 +257,7 @@ kg_panel_class_init (KgPanelClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = kg_panel_dispose;
   kg_keyboard_set_grab_focus (klass, kg_panel_grab_focus);
-  gtk_widget_class_add_binding (widget_class, GDK_KEY_f, GDK_CONTROL_MASK, focus_filter, NULL);
+  gtk_widget_class_add_binding (widget_class, GDK_KEY_f, KG_PRIMARY_MASK, focus_filter, NULL);
 
   g_type_ensure (KG_TYPE_TABLE);
   gtk_widget_class_set_template_from_resource (widget_class, KG_RESOURCE_PATH "/kg-panel.ui");

@@ -1,13 +1,11 @@
 #include "shell/kg-commands.h"
 
+#include "widgets/kg-modifiers.h"
+
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
-#ifdef __APPLE__
-#define PRIMARY "<Meta>"
-#else
-#define PRIMARY "<Control>"
-#endif
+#define PRIMARY KG_PRIMARY
 
 #define GENERAL N_ ("General")
 #define SERVERS N_ ("Servers")
@@ -65,8 +63,8 @@ const KgCommand kg_commands[] = {
   { LIST, N_("Close or Open a Folder"), NULL, "Left Right" },
   { LIST, N_("Rename"), NULL, "F2" },
   { LIST, N_("Delete"), NULL, "Delete" },
-  { LIST, N_("Copy Names"), NULL, "<Control>c" },
-  { LIST, N_("Add to Favourites"), NULL, "<Control>d" },
+  { LIST, N_("Copy Names"), NULL, PRIMARY "c" },
+  { LIST, N_("Add to Favourites"), NULL, PRIMARY "d" },
 
   { VALUE, N_("Find"), NULL, PRIMARY "f" },
   { VALUE, N_("Undo"), NULL, PRIMARY "z" },

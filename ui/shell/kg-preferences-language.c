@@ -23,7 +23,7 @@ leave_c_locale (const char *language)
   const char *const locales[] = { own, "en_US.UTF-8", "C.UTF-8" };
   const char *current = setlocale (LC_MESSAGES, NULL);
 
-  if (!g_str_equal (current, "C") && !g_str_has_prefix (current, "C."))
+  if (current == NULL || (!g_str_equal (current, "C") && !g_str_has_prefix (current, "C.")))
     return;
   for (gsize i = 0; i < G_N_ELEMENTS (locales); i++)
     if (setlocale (LC_MESSAGES, locales[i]) != NULL)

@@ -6,6 +6,7 @@
 #include "kg-decoded-value.h"
 #include "kg-search.h"
 #include "kg-text-page.h"
+#include "widgets/kg-modifiers.h"
 
 #include <adwaita.h>
 
@@ -42,12 +43,5 @@ GdkRGBA kg_ink_get_color (KgInk ink);
 
 /* Calls @callback with @object whenever those colours change. */
 void kg_ink_watch (GCallback callback, gpointer object);
-
-/* The modifier of Copy and Undo on this system. */
-#ifdef __APPLE__
-#define KG_PRIMARY_MASK GDK_META_MASK
-#else
-#define KG_PRIMARY_MASK GDK_CONTROL_MASK
-#endif
 
 G_END_DECLS
