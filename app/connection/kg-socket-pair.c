@@ -88,7 +88,8 @@ kg_socket_duplicate (GSocket *socket)
 
   if (WSADuplicateSocketW (g_socket_get_fd (socket), GetCurrentProcessId (), &info) != 0)
     return -1;
-  return (int) WSASocketW (FROM_PROTOCOL_INFO, FROM_PROTOCOL_INFO, FROM_PROTOCOL_INFO, &info, 0, WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
+  return (int) WSASocketW (FROM_PROTOCOL_INFO, FROM_PROTOCOL_INFO, FROM_PROTOCOL_INFO, &info, 0,
+                           WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
 }
 
 gboolean

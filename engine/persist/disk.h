@@ -6,7 +6,8 @@
 
 #include "base/slice.h"
 
-/* MinGW makes `stat` a macro there, which must hold for the member below and all its users alike. */
+/* MinGW makes `stat` a macro there, which must hold for the member below and all its users alike.
+ */
 #include <sys/stat.h>
 
 #define KGE_NO_FILE (-1)

@@ -93,7 +93,8 @@ const gboolean kge_platform_binds_over_wildcard = TRUE;
 void
 kge_platform_keep_alive (uv_os_sock_t socket, int idle, int interval)
 {
-  struct tcp_keepalive times = { TRUE, MIN (idle * 1000LL, G_MAXUINT32), MIN (interval * 1000LL, G_MAXUINT32) };
+  struct tcp_keepalive times = { TRUE, MIN (idle * 1000LL, G_MAXUINT32),
+                                 MIN (interval * 1000LL, G_MAXUINT32) };
 
   WSAIoctl (socket, SIO_KEEPALIVE_VALS, &times, sizeof times, NULL, 0, &(DWORD){ 0 }, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 #include "browser/kg-browser-private.h"
 
-#include "widgets/kg-toolkit.h"
 #include "widgets/kg-modifiers.h"
+#include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
 

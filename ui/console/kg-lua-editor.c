@@ -4,9 +4,9 @@
 #include "console/kg-console-output.h"
 #include "kg-script.h"
 #include "widgets/kg-keyboard.h"
+#include "widgets/kg-modifiers.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
-#include "widgets/kg-modifiers.h"
 
 #include <glib/gi18n.h>
 #include <gtksourceview/gtksource.h>
@@ -342,11 +342,11 @@ kg_lua_editor_new (KgDatabase *database)
 {
   KgLuaEditor *self = g_object_new (KG_TYPE_LUA_EDITOR, NULL);
   /* Translators: %s is Ctrl, or Cmd on macOS. */
-  g_autofree char *hint = g_strdup_printf (_ ("%s+Enter runs the script, and its result appears here."), KG_PRIMARY_NAME);
+  g_autofree char *hint = g_strdup_printf (
+      _ ("%s+Enter runs the script, and its result appears here."), KG_PRIMARY_NAME);
 
   kg_lua_editor_set_database (self, database);
-  kg_console_output_add (self->output, KG_OUTPUT_NOTE,
-                         hint);
+  kg_console_output_add (self->output, KG_OUTPUT_NOTE, hint);
   return GTK_WIDGET (self);
 }
 

@@ -5,8 +5,8 @@
 #include "editors/kg-ttl-row.h"
 #include "kg-bytes.h"
 #include "kg-label.h"
-#include "widgets/kg-toast.h"
 #include "widgets/kg-modifiers.h"
+#include "widgets/kg-toast.h"
 
 #include <glib/gi18n.h>
 
@@ -201,6 +201,5 @@ kg_collection_actions_install (GtkWidgetClass *widget_class)
   KG_INSTALL_ACTION (widget_class, "rows.trim", trim_action);
   KG_INSTALL_ACTION (widget_class, "rows.pause", pause_action);
   KG_INSTALL_ACTION (widget_class, "rows.find", find_action);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_f, KG_PRIMARY_MASK, "rows.find",
-                                       NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_f, KG_PRIMARY_MASK, "rows.find", NULL);
 }

@@ -6,8 +6,8 @@
 #include "kg-geo.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-keyboard.h"
-#include "widgets/kg-toolkit.h"
 #include "widgets/kg-modifiers.h"
+#include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
 

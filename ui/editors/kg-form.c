@@ -3,8 +3,8 @@
 #include "editors/kg-name-text.h"
 #include "editors/value/kg-value-view.h"
 #include "widgets/kg-dialogs.h"
-#include "widgets/kg-toolkit.h"
 #include "widgets/kg-modifiers.h"
+#include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
 

@@ -10,9 +10,9 @@
 #include "kg-label.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-keyboard.h"
+#include "widgets/kg-modifiers.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
-#include "widgets/kg-modifiers.h"
 
 #include <glib/gi18n.h>
 

@@ -3,8 +3,8 @@
 #include "editors/value/kg-value-view.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-keyboard.h"
-#include "widgets/kg-toolkit.h"
 #include "widgets/kg-modifiers.h"
+#include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
 

@@ -23,7 +23,8 @@ kg_add_primary_shortcut (gpointer widget, GtkPropagationPhase phase, guint key, 
 
   gtk_event_controller_set_propagation_phase (keys, phase);
   gtk_shortcut_controller_add_shortcut (
-      GTK_SHORTCUT_CONTROLLER (keys), gtk_shortcut_new (gtk_keyval_trigger_new (key, KG_PRIMARY_MASK),
-                              gtk_named_action_new (action)));
+      GTK_SHORTCUT_CONTROLLER (keys),
+      gtk_shortcut_new (gtk_keyval_trigger_new (key, KG_PRIMARY_MASK),
+                        gtk_named_action_new (action)));
   gtk_widget_add_controller (widget, keys);
 }
