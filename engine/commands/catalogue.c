@@ -304,7 +304,8 @@ cmd_getkeys (KgeCall *call)
 static void
 cmd_help (KgeCall *call)
 {
-  const KgeCommandSlot *container = kge_registry_find (call->server->registry, 1, call->argv);
+  const KgeCommandSlot *container =
+      kge_registry_find_original (call->server->registry, 1, call->argv);
   g_autofree char *title = g_ascii_strup (container->command->name, -1);
   g_autoptr (GString) line = g_string_new (NULL);
 

@@ -386,6 +386,21 @@ may_set_fields (const Request *request)
   return TRUE;
 }
 
+/* Only Redis 8 and Valkey 9 could replay HSETEX itself. */
+static void
+propagate_fields (Request *request)
+{
+  const KgeSlice *pairs = request->fields;
+  KgeField field;
+
+  memcpy (request->words + HEAD_WORDS, pairs, 2 * request->count * sizeof *pairs);
+  propagate (request, (KgeSlice[]){ KGE_LITERAL ("HSET"), request->key.name }, 2,
+             2 * request->count);
+  for (int i = 0; i < request->count && request->options & KEEP_DEADLINE; i++)
+    if (kge_key_get_field (&request->key, pairs[2 * i], &field))
+      kge_call_propagate_deadline (request->call, &request->key, field.name, field.deadline);
+}
+
 static void
 set_fields (Request *request)
 {
@@ -397,15 +412,11 @@ set_fields (Request *request)
     kge_key_set_field (&request->key, (KgeField){ pairs[2 * i], pairs[2 * i + 1],
                                                   keeps ? KGE_KEEP_DEADLINE : KGE_NEVER });
   kge_key_changed (&request->key, KGE_EVENT_HASH, "hset");
+  if (request->words != NULL)
+    propagate_fields (request);
   if (request->deadline == KGE_NEVER)
     return;
 
-  if (request->words != NULL)
-    {
-      memcpy (request->words + HEAD_WORDS, pairs, 2 * request->count * sizeof *pairs);
-      propagate (request, (KgeSlice[]){ KGE_LITERAL ("HSET"), request->key.name }, 2,
-                 2 * request->count);
-    }
   for (int i = 0; i < request->count; i++)
     if (!deletes (request) || kge_key_get_field (&request->key, pairs[2 * i], &field))
       apply_deadline (request, pairs[2 * i]);

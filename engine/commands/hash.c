@@ -150,9 +150,7 @@ store_float (KgeCall *call, KgeKey *key, long double value, gint64 deadline)
   kge_key_changed (key, KGE_EVENT_HASH, "hincrbyfloat");
   kge_reply_bulk (call, field.value);
   KGE_PROPAGATE (call, KGE_LITERAL ("HSET"), key->name, field.name, field.value);
-  if (deadline != KGE_NEVER)
-    KGE_PROPAGATE (call, KGE_LITERAL ("HPEXPIREAT"), key->name, KGE_INTEGER_TEXT (deadline),
-                   KGE_LITERAL ("FIELDS"), KGE_LITERAL ("1"), field.name);
+  kge_call_propagate_deadline (call, key, field.name, deadline);
 }
 
 static void

@@ -37,3 +37,12 @@ kge_reply_field (KgeCall *call, const KgeKey *key, KgeSlice name, KgeField *fiel
     kge_reply_null (call);
   return found;
 }
+
+/* For a field that has been propagated as an HSET, which clears its deadline. */
+static inline void
+kge_call_propagate_deadline (KgeCall *call, const KgeKey *key, KgeSlice name, gint64 deadline)
+{
+  if (deadline != KGE_NEVER)
+    KGE_PROPAGATE (call, KGE_LITERAL ("HPEXPIREAT"), key->name, KGE_INTEGER_TEXT (deadline),
+                   KGE_LITERAL ("FIELDS"), KGE_LITERAL ("1"), name);
+}

@@ -118,15 +118,6 @@ parse (Replay *replay, KgeSlice input, KgeRequest *request)
   return status;
 }
 
-/* Effects are logged under their commands' own names, whatever `rename-command` says. */
-static KgeCommandSlot *
-find_slot (KgeRegistry *registry, const KgeRequest *request)
-{
-  KgeCommandSlot *slot = kge_registry_find (registry, request->argc, request->argv);
-
-  return slot != NULL ? slot : kge_registry_find_full_name (registry, request->argv[0]);
-}
-
 static gboolean
 omit (Replay *replay, KgeSlice name, KgeSlice reason, GError **error)
 {
@@ -155,7 +146,8 @@ static gboolean
 run (Replay *replay, const KgeRequest *request, GError **error)
 {
   KgeServer *server = replay->server;
-  KgeCommandSlot *slot = find_slot (server->registry, request);
+  KgeCommandSlot *slot =
+      kge_registry_find_original (server->registry, request->argc, request->argv);
   guint64 errors = server->stats.error_replies;
   KgeCall call;
 

@@ -158,7 +158,7 @@ kge_reply_arity_error (KgeCall *call)
 {
   return kge_reply_error (
       call, "ERR wrong number of arguments for '%s' command",
-      kge_registry_find (call->server->registry, call->argc, call->argv)->full_name);
+      kge_registry_find_original (call->server->registry, call->argc, call->argv)->full_name);
 }
 
 gboolean

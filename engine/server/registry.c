@@ -161,17 +161,22 @@ kge_registry_slots (KgeRegistry *registry, guint *count)
   return registry->slots;
 }
 
-KgeCommandSlot *
-kge_registry_find (KgeRegistry *registry, int argc, const KgeSlice *argv)
+/* From the @slot that the first word names, if any, to the one that runs. */
+static inline KgeCommandSlot *
+descend (KgeCommandSlot *slot, int argc, const KgeSlice *argv)
 {
-  KgeCommandSlot *slot = find_bucket (registry, argv[0])->slot;
-
   if (G_LIKELY (slot == NULL || slot->subcommands == NULL || argc == 1))
     return slot;
   for (guint i = 0; i < slot->subcommand_count; i++)
     if (kge_slice_is (argv[1], slot->subcommands[i].name))
       return &slot->subcommands[i];
   return NULL;
+}
+
+KgeCommandSlot *
+kge_registry_find (KgeRegistry *registry, int argc, const KgeSlice *argv)
+{
+  return descend (find_bucket (registry, argv[0])->slot, argc, argv);
 }
 
 KgeCommandSlot *
@@ -186,9 +191,10 @@ kge_registry_find_full_name (KgeRegistry *registry, KgeSlice full_name)
 KgeCommandSlot *
 kge_registry_find_original (KgeRegistry *registry, int argc, const KgeSlice *argv)
 {
-  KgeCommandSlot *slot = kge_registry_find (registry, argc, argv);
+  KgeCommandSlot *slot = find_bucket (registry, argv[0])->slot;
 
-  return slot != NULL ? slot : kge_registry_find_full_name (registry, argv[0]);
+  return descend (slot != NULL ? slot : kge_registry_find_full_name (registry, argv[0]), argc,
+                  argv);
 }
 
 gboolean

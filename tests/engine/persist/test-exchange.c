@@ -73,10 +73,24 @@ test_our_append_only_file (gconstpointer program)
   Detail detail = find_detail (program);
   g_autoptr (Server) engine = start_with_data (NULL, "--appendonly yes", &detail);
 
+  assert_answers (engine, "HSETEX timed FIELDS 1 c 3", ":1\r\n");
+  assert_answers (engine, "HSETEX timed KEEPTTL FIELDS 2 a 4 b 5", ":1\r\n");
   assert_copy_agrees (engine, program, "--appendonly yes", detail);
   assert_answers (engine, "BGREWRITEAOF", "+*");
   server_await (engine, "INFO persistence", "*aof_rewrite_in_progress:0*");
   assert_copy_agrees (engine, program, "--appendonly yes", DETAIL_DELIVERIES);
+}
+
+static void
+test_renamed_commands_are_replayed (void)
+{
+  Detail detail = DETAIL_FIELD_DEADLINES;
+  g_autoptr (Server) engine = start_with_data (NULL, "--appendonly yes", &detail);
+
+  assert_answers (engine, "XGROUP CREATE jobs workers $ MKSTREAM", "+OK\r\n");
+  assert_copy_agrees (engine, NULL,
+                      "--appendonly yes --rename-command XGROUP xg --rename-command FUNCTION ''",
+                      detail);
 }
 
 static void
@@ -237,6 +251,7 @@ main (int argc, char **argv)
   add_test_for_peers ("/exchange/export", test_export);
   add_test_for_peers ("/exchange/migrate", test_migrate);
   add_test_for_peers ("/exchange/array", test_array_is_refused_or_left_out);
+  g_test_add_func ("/exchange/renamed-commands", test_renamed_commands_are_replayed);
   g_test_add_func ("/exchange/failed-migration", test_failed_migration_keeps_keys);
   if (g_getenv ("KEYGLASS_RDB_FILES") != NULL)
     add_given_files (g_getenv ("KEYGLASS_RDB_FILES"));
