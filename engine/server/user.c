@@ -134,8 +134,6 @@ allow_slot (KgeSelector *selector, const KgeCommandSlot *slot, gboolean allowed)
   guint64 *word = &selector->commands[slot->id / 64];
 
   *word = (*word & ~((guint64) 1 << slot->id % 64)) | (guint64) allowed << slot->id % 64;
-  for (guint i = 0; i < slot->subcommand_count; i++)
-    allow_slot (selector, &slot->subcommands[i], allowed);
 }
 
 static const char *
@@ -148,7 +146,7 @@ allow_category (KgeSelector *selector, KgeRegistry *registry, const char *rule)
   if (index < 0)
     return UNKNOWN_NAME;
   for (guint i = 0; i < count; i++)
-    if (kge_slot_categories (&slots[i]) & 1u << index && slots[i].subcommands == NULL)
+    if (kge_slot_categories (&slots[i]) & 1u << index)
       allow_slot (selector, &slots[i], rule[0] == '+');
   return NULL;
 }
@@ -162,6 +160,8 @@ allow_command (KgeSelector *selector, KgeRegistry *registry, const char *rule)
   if (slot != NULL)
     {
       allow_slot (selector, slot, rule[0] == '+');
+      for (guint i = 0; i < slot->subcommand_count; i++)
+        allow_slot (selector, &slot->subcommands[i], rule[0] == '+');
       return NULL;
     }
   if (bar == NULL || rule[0] == '-'

@@ -119,6 +119,12 @@ test_categories (void)
   assert_client_matches (ann, "XINFO HELP", "*Lists the subcommands*");
   assert_reply (engine, "ACL SETUSER ann +select|0", "+OK\r\n");
   assert_client_reply (ann, "SELECT 0", "+OK\r\n");
+
+  /* COMMAND has subcommands, yet also runs without one. */
+  assert_client_matches (ann, "COMMAND", "-NOPERM *");
+  assert_reply (engine, "ACL SETUSER ann +@connection", "+OK\r\n");
+  assert_client_matches (ann, "COMMAND", "*xinfo*");
+  assert_client_matches (ann, "CONFIG GET port", "-NOPERM *");
 }
 
 int
