@@ -247,6 +247,15 @@ kge_key_note_field_deadline (KgeKey *key, gint64 deadline)
   note_deadline (key, deadline);
 }
 
+void
+kge_key_note_next_deadline (KgeKey *key)
+{
+  gint64 deadline = kge_entry_next_deadline (key->entry);
+
+  if (deadline != KGE_NEVER)
+    note_deadline (key, deadline);
+}
+
 static KgeEntry *
 take_entry (KgeKey *key)
 {

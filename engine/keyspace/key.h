@@ -100,8 +100,11 @@ char *kge_key_grow_string (KgeKey *key, KgeCall *call, gsize length);
 void kge_key_set_deadline (KgeKey *key, gint64 deadline);
 
 /* Tells the sweep that a field of this hash falls due at @deadline. kge_key_set_value() does so
- * itself. Opening a key removes its overdue fields, so commands never meet one. */
+ * itself. Opening a key removes its overdue fields, except on a replica and during a pause. */
 void kge_key_note_field_deadline (KgeKey *key, gint64 deadline);
+
+/* For the sweep, which forgets the deadlines of an entry that was due. */
+void kge_key_note_next_deadline (KgeKey *key);
 
 /* Removes up to @most overdue fields of a hash, on the server's own account. */
 void kge_key_expire_fields (KgeKey *key, gsize most);

@@ -54,7 +54,7 @@ expire_entry (KgeServer *server, KgeDb *db, KgeEntry *entry)
     {
       kge_key_expire_fields (&key, FIELDS_PER_VISIT);
       if (key.entry != NULL)
-        kge_key_note_field_deadline (&key, kge_entry_next_deadline (key.entry));
+        kge_key_note_next_deadline (&key);
     }
   kge_feeds_end_unit (server);
   return (1 + server->stats.expired_fields - fields_before) * WORK_PER_REMOVAL;

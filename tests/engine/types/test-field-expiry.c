@@ -66,6 +66,20 @@ test_info_counts_hashes_with_deadlines (void)
 }
 
 static void
+test_hash_outlives_its_timed_field (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, "HSET cart a 1 b 2", ":2\r\n");
+  assert_reply (engine, "PEXPIRE cart 1000", ":1\r\n");
+  assert_reply (engine, "HPEXPIRE cart 50 FIELDS 1 a", "*1\r\n:1\r\n");
+  test_engine_advance_ms (engine, 200);
+  assert_matches (engine, "INFO keyspace", "*keys=1,expires=1,avg_ttl=800\r\n*");
+  test_engine_advance_ms (engine, 1000);
+  assert_reply (engine, "DBSIZE", ":0\r\n");
+}
+
+static void
 test_which_writes_keep_the_deadline (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
@@ -131,5 +145,6 @@ main (int argc, char **argv)
                    test_opening_expires_without_the_sweep);
   g_test_add_func ("/field-expiry/info-counts-hashes-with-deadlines",
                    test_info_counts_hashes_with_deadlines);
+  g_test_add_func ("/field-expiry/hash-outlives-field", test_hash_outlives_its_timed_field);
   return g_test_run ();
 }
