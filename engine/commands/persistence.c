@@ -77,16 +77,21 @@ cmd_save (KgeCall *call)
   await (call, kge_save_queue (call->server), NULL);
 }
 
+static gboolean
+can_start_at_once (const KgeCall *call)
+{
+  return g_queue_is_empty (&call->server->persistence->tasks)
+         && !(call->client->flags & KGE_CLIENT_NO_WAITING);
+}
+
 static void
 cmd_bgsave (KgeCall *call)
 {
-  KgePersistence *persistence = call->server->persistence;
-  gboolean can_start =
-      g_queue_is_empty (&persistence->tasks) && !(call->client->flags & KGE_CLIENT_NO_WAITING);
+  gboolean can_start = can_start_at_once (call);
 
   if (call->argc > 2 || (call->argc == 2 && !kge_argument_is (call, 1, "schedule")))
     kge_reply_syntax_error (call);
-  else if (persistence->saves.task != NULL)
+  else if (call->server->persistence->saves.task != NULL)
     kge_reply_error (call, "ERR Background save already in progress");
   else
     {
@@ -101,11 +106,9 @@ cmd_bgsave (KgeCall *call)
 static void
 cmd_bgrewriteaof (KgeCall *call)
 {
-  KgePersistence *persistence = call->server->persistence;
-  gboolean can_start =
-      g_queue_is_empty (&persistence->tasks) && !(call->client->flags & KGE_CLIENT_NO_WAITING);
+  gboolean can_start = can_start_at_once (call);
 
-  if (persistence->aof->rewrites.task != NULL)
+  if (call->server->persistence->aof->rewrites.task != NULL)
     {
       kge_reply_error (call, "ERR Background append only file rewriting already in progress");
       return;

@@ -14,14 +14,14 @@ cache_of (const KgeCall *call)
 }
 
 static void
-run_script (KgeRun *run, KgeScript *script, GError *error)
+run_script (KgeRun *run, KgeScript *script)
 {
   KgeScriptCache *cache = cache_of (run->call);
+  g_autoptr (GError) error = NULL;
 
-  if (script == NULL || !kge_script_cache_compile (cache, script, &error))
+  if (!kge_script_cache_compile (cache, script, &error))
     {
       kge_reply_error (run->call, "ERR %s", error->message);
-      g_error_free (error);
       return;
     }
   run->vm = cache->vm;
@@ -36,13 +36,16 @@ static void
 cmd_eval (KgeCall *call)
 {
   KgeRun run = { call };
-  GError *error = NULL;
+  g_autoptr (GError) error = NULL;
   KgeScript *script;
 
   if (!kge_run_parse_key_count (&run, NOT_AN_INTEGER))
     return;
   script = kge_script_cache_add (cache_of (call), call->argv[1], &error);
-  run_script (&run, script, error);
+  if (script != NULL)
+    run_script (&run, script);
+  else
+    kge_reply_error (call, "ERR %s", error->message);
 }
 
 static void
@@ -54,7 +57,7 @@ cmd_evalsha (KgeCall *call)
   if (call->argv[1].length == KGE_SHA1_LENGTH && !kge_run_parse_key_count (&run, NOT_AN_INTEGER))
     return;
   if (script != NULL)
-    run_script (&run, script, NULL);
+    run_script (&run, script);
   else
     kge_reply_error (call, NO_SCRIPT_ERROR);
 }

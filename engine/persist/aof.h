@@ -29,7 +29,7 @@ typedef struct KgeAof
 
   guint64 earlier_size; /* Of the files before `current`. */
   guint64 start_size;   /* Of all files, after the last rewrite or at the start. */
-  KgeHistory rewrites;
+  KgeAttempts rewrites;
 } KgeAof;
 
 KgeAof *kge_aof_new (KgeServer *server);

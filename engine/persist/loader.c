@@ -277,13 +277,6 @@ read_end (KgeLoader *loader)
 }
 
 static void
-skip_lengths (KgeRdbInput *input, guint count)
-{
-  while (count-- > 0)
-    kge_rdb_read_length (input);
-}
-
-static void
 read_record (KgeLoader *loader)
 {
   KgeRdbInput *input = &loader->reader.input;
@@ -295,7 +288,7 @@ read_record (KgeLoader *loader)
       read_vendor_record (loader);
       break;
     case KGE_RDB_SLOT_SIZES:
-      skip_lengths (input, 3);
+      kge_rdb_skip_lengths (input, 3);
       break;
     case KGE_RDB_LIBRARY:
       read_library (loader);
@@ -307,7 +300,7 @@ read_record (KgeLoader *loader)
       read_module_aux (loader);
       break;
     case KGE_RDB_IDLE:
-      skip_lengths (input, 1);
+      kge_rdb_skip_lengths (input, 1);
       break;
     case KGE_RDB_FREQUENCY:
       kge_rdb_read_byte (input);

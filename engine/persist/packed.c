@@ -1,12 +1,17 @@
-/* The layouts, with numbers in little-endian order unless noted:
+/* The layouts, with sizes in bytes, and numbers in little-endian order unless noted.
  *
- *   listpack  size (4), count (2), elements, 0xFF; an element ends with its own size, in 7-bit
- * steps ziplist   size (4), offset of the last (4), count (2), elements, 0xFF; an element starts
- * with the size of the one before it, and its text's length is big-endian intset    width (4),
- * count (4), members zipmap    count (1), fields and values, 0xFF; a value has a byte that counts
- * padding after it */
+ * Listpack: size (4), count (2), elements, 0xFF. An element ends with its own size, in 7-bit steps.
+ *
+ * Ziplist: size (4), offset of the last (4), count (2), elements, 0xFF. An element starts with the
+ * size of the one before it, and its text's length is big-endian.
+ *
+ * Intset: width (4), count (4), members.
+ *
+ * Zipmap: count (1), fields and values, 0xFF. A value has a byte that counts padding after it. */
 
 #include "persist/packed.h"
+
+#include "persist/rdb-output.h"
 
 #define END_MARK 0xFF
 #define LONG_SIZE_MARK 0xFE
@@ -211,23 +216,11 @@ kge_packed_next_number (KgePackedReader *reader)
   return 0;
 }
 
-static inline void
-put_little_endian (KgeListpack *pack, guint64 value, gsize size)
-{
-  guint64 word = GUINT64_TO_LE (value);
-  char *to = kge_buffer_reserve (&pack->bytes, sizeof word);
-
-  if (to == NULL)
-    return;
-  memcpy (to, &word, sizeof word);
-  pack->bytes.length += size;
-}
-
 void
 kge_listpack_begin (KgeListpack *pack)
 {
   kge_buffer_reset (&pack->bytes, 64 * 1024);
-  put_little_endian (pack, 0, LISTPACK_HEADER_SIZE);
+  kge_rdb_put_fixed (&pack->bytes, 0, LISTPACK_HEADER_SIZE);
   pack->count = 0;
 }
 
@@ -237,9 +230,9 @@ end_element (KgeListpack *pack, gsize start)
   gsize size = pack->bytes.length - start;
   gsize steps = trailer_size (size);
 
-  put_little_endian (pack, size >> (7 * (steps - 1)), 1);
+  kge_rdb_put_fixed (&pack->bytes, size >> (7 * (steps - 1)), 1);
   while (--steps > 0)
-    put_little_endian (pack, (size >> (7 * (steps - 1))) | 0x80, 1);
+    kge_rdb_put_fixed (&pack->bytes, (size >> (7 * (steps - 1))) | 0x80, 1);
   pack->count++;
 }
 
@@ -250,19 +243,19 @@ kge_listpack_add_number (KgeListpack *pack, gint64 number)
   guint64 bits = number;
 
   if (number >= 0 && number < 128)
-    put_little_endian (pack, bits, 1);
+    kge_rdb_put_fixed (&pack->bytes, bits, 1);
   else if (number == kge_extend_sign (bits, 13))
-    put_little_endian (pack, 0xC0 | ((bits >> 8) & 0x1F) | bits << 8, 2);
+    kge_rdb_put_fixed (&pack->bytes, 0xC0 | ((bits >> 8) & 0x1F) | bits << 8, 2);
   else if (number == kge_extend_sign (bits, 16))
-    put_little_endian (pack, 0xF1 | bits << 8, 3);
+    kge_rdb_put_fixed (&pack->bytes, 0xF1 | bits << 8, 3);
   else if (number == kge_extend_sign (bits, 24))
-    put_little_endian (pack, 0xF2 | bits << 8, 4);
+    kge_rdb_put_fixed (&pack->bytes, 0xF2 | bits << 8, 4);
   else if (number == kge_extend_sign (bits, 32))
-    put_little_endian (pack, 0xF3 | bits << 8, 5);
+    kge_rdb_put_fixed (&pack->bytes, 0xF3 | bits << 8, 5);
   else
     {
-      put_little_endian (pack, 0xF4, 1);
-      put_little_endian (pack, bits, 8);
+      kge_rdb_put_fixed (&pack->bytes, 0xF4, 1);
+      kge_rdb_put_fixed (&pack->bytes, bits, 8);
     }
   end_element (pack, start);
 }
@@ -273,11 +266,11 @@ kge_listpack_add_text (KgeListpack *pack, KgeSlice text)
   gsize start = pack->bytes.length;
 
   if (text.length < 64)
-    put_little_endian (pack, 0x80 | text.length, 1);
+    kge_rdb_put_fixed (&pack->bytes, 0x80 | text.length, 1);
   else if (text.length < 4096)
-    put_little_endian (pack, 0xE0 | text.length >> 8 | text.length << 8, 2);
+    kge_rdb_put_fixed (&pack->bytes, 0xE0 | text.length >> 8 | text.length << 8, 2);
   else
-    put_little_endian (pack, 0xF0 | (guint64) text.length << 8, 5);
+    kge_rdb_put_fixed (&pack->bytes, 0xF0 | (guint64) text.length << 8, 5);
   kge_buffer_append (&pack->bytes, text);
   end_element (pack, start);
 }
@@ -287,7 +280,7 @@ kge_listpack_end (KgeListpack *pack)
 {
   guint64 header;
 
-  put_little_endian (pack, END_MARK, 1);
+  kge_rdb_put_fixed (&pack->bytes, END_MARK, 1);
   header = GUINT64_TO_LE (pack->bytes.length | (guint64) MIN (pack->count, G_MAXUINT16) << 32);
   if (!pack->bytes.failed)
     memcpy (pack->bytes.data, &header, LISTPACK_HEADER_SIZE);

@@ -70,31 +70,31 @@ kge_persistence_update_refusal (KgeServer *server)
 }
 
 void
-kge_history_begin (KgeHistory *history, KgeServer *server)
+kge_attempts_begin (KgeAttempts *attempts, KgeServer *server)
 {
-  history->started_at = server->now;
+  attempts->started_at = server->now;
 }
 
 void
-kge_history_end (KgeHistory *history, KgeServer *server, const char *what, const GError *error)
+kge_attempts_end (KgeAttempts *attempts, KgeServer *server, const char *what, const GError *error)
 {
   if (error == NULL)
     {
       kge_log (server, KGE_LOG_NOTICE, "%s succeeded", what);
-      history->last_seconds = (server->now - history->started_at) / 1000;
-      history->count++;
-      history->failures = 0;
-      history->retry_at = 0;
+      attempts->last_seconds = (server->now - attempts->started_at) / 1000;
+      attempts->count++;
+      attempts->failures = 0;
+      attempts->retry_at = 0;
     }
   else if (!kge_task_was_cancelled (error))
     {
       kge_log (server, KGE_LOG_WARNING, "%s failed: %s", what, error->message);
-      history->retry_at =
-          server->now + (FIRST_RETRY_MS << MIN (history->failures, MOST_RETRY_DOUBLINGS));
-      history->failures++;
+      attempts->retry_at =
+          server->now + (FIRST_RETRY_MS << MIN (attempts->failures, MOST_RETRY_DOUBLINGS));
+      attempts->failures++;
     }
-  history->task = NULL;
-  history->started_at = 0;
+  attempts->task = NULL;
+  attempts->started_at = 0;
 }
 
 gboolean
@@ -241,17 +241,17 @@ kge_persistence_apply (KgeServer *server, GError **error)
 }
 
 static void
-describe_history (GString *text,
-                  const KgeServer *server,
-                  const KgeHistory *history,
-                  const char *const names[4])
+describe_attempts (GString *text,
+                   const KgeServer *server,
+                   const KgeAttempts *attempts,
+                   const char *const names[4])
 {
-  gint64 running = history->started_at != 0 ? (server->now - history->started_at) / 1000 : -1;
+  gint64 running = attempts->started_at != 0 ? (server->now - attempts->started_at) / 1000 : -1;
 
   /* Programs wait for this to be 0 to know that the work they asked for is done. */
-  kge_info_integer (text, names[0], history->task != NULL);
-  kge_info_text (text, names[1], history->failures > 0 ? "err" : "ok");
-  kge_info_integer (text, names[2], history->last_seconds);
+  kge_info_integer (text, names[0], attempts->task != NULL);
+  kge_info_text (text, names[1], attempts->failures > 0 ? "err" : "ok");
+  kge_info_integer (text, names[2], attempts->last_seconds);
   kge_info_integer (text, names[3], running);
 }
 
@@ -271,18 +271,18 @@ kge_persistence_info (KgeServer *server, GString *text)
   kge_info_integer (text, "rdb_changes_since_last_save",
                     server->changes - persistence->saved_changes);
   kge_info_integer (text, "rdb_last_save_time", persistence->saved_at / 1000);
-  describe_history (text, server, &persistence->saves,
-                    (const char *[]){ "rdb_bgsave_in_progress", "rdb_last_bgsave_status",
-                                      "rdb_last_bgsave_time_sec", "rdb_current_bgsave_time_sec" });
+  describe_attempts (text, server, &persistence->saves,
+                     (const char *[]){ "rdb_bgsave_in_progress", "rdb_last_bgsave_status",
+                                       "rdb_last_bgsave_time_sec", "rdb_current_bgsave_time_sec" });
   kge_info_integer (text, "rdb_saves", persistence->saves.count);
   kge_info_integer (text, "rdb_last_load_keys_expired", persistence->loaded_expired_keys);
   kge_info_integer (text, "rdb_last_load_keys_loaded", persistence->loaded_keys);
 
   kge_info_integer (text, "aof_enabled", server->config->appendonly);
-  describe_history (text, server, &aof->rewrites,
-                    (const char *[]){ "aof_rewrite_in_progress", "aof_last_bgrewrite_status",
-                                      "aof_last_rewrite_time_sec",
-                                      "aof_current_rewrite_time_sec" });
+  describe_attempts (text, server, &aof->rewrites,
+                     (const char *[]){ "aof_rewrite_in_progress", "aof_last_bgrewrite_status",
+                                       "aof_last_rewrite_time_sec",
+                                       "aof_current_rewrite_time_sec" });
   kge_info_integer (text, "aof_rewrite_scheduled",
                     server->config->appendonly && aof->current == NULL
                         && aof->rewrites.task == NULL);

@@ -152,6 +152,13 @@ kge_rdb_read_length (KgeRdbInput *input)
   return finish_length (input, kge_rdb_read_byte (input));
 }
 
+void
+kge_rdb_skip_lengths (KgeRdbInput *input, guint count)
+{
+  while (count-- > 0)
+    kge_rdb_read_length (input);
+}
+
 static KgeSlice
 read_compressed (KgeRdbInput *input)
 {

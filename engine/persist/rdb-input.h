@@ -55,6 +55,7 @@ KgeSlice kge_rdb_keep_string (KgeRdbInput *input, KgeBuffer *room);
 
 guint kge_rdb_read_byte (KgeRdbInput *input);
 guint64 kge_rdb_read_length (KgeRdbInput *input);
+void kge_rdb_skip_lengths (KgeRdbInput *input, guint count);
 
 /* A little-endian number of @size bytes. */
 guint64 kge_rdb_read_fixed (KgeRdbInput *input, gsize size);

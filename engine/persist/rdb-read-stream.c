@@ -262,18 +262,11 @@ read_group (KgeRdbReader *reader, KgeRdbType type)
     assign_returned (reader->server->heap, group, deliveries);
 }
 
-static void
-skip_lengths (KgeRdbInput *input, guint count)
-{
-  while (count-- > 0)
-    kge_rdb_read_length (input);
-}
-
 /* What Redis 8.6 remembers for a short while to refuse a repeated XADD IDMP. */
 static void
 skip_producers (KgeRdbInput *input)
 {
-  skip_lengths (input, 2);
+  kge_rdb_skip_lengths (input, 2);
   for (guint64 producers = kge_rdb_read_length (input); kge_rdb_has_more (input, &producers);)
     {
       kge_rdb_read_string (input);
@@ -283,7 +276,7 @@ skip_producers (KgeRdbInput *input)
           read_id (input);
         }
     }
-  skip_lengths (input, 2);
+  kge_rdb_skip_lengths (input, 2);
 }
 
 void

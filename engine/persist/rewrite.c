@@ -75,7 +75,7 @@ begin (KgeTask *task)
 {
   KgeServer *server = task->server;
 
-  kge_history_begin (&server->persistence->aof->rewrites, server);
+  kge_attempts_begin (&server->persistence->aof->rewrites, server);
   if (!kge_persistence_lock (server, &task->error))
     return;
   ((Rewrite *) task)->generation = kge_generation_new (server);
@@ -99,13 +99,13 @@ end (KgeTask *task)
         aof->synced = MAX (aof->synced, rewrite->position);
       kge_aof_adopt (server, rewrite->generation, is_complete, task->error);
     }
-  kge_history_end (&aof->rewrites, server, "Rewriting the append-only file", task->error);
+  kge_attempts_end (&aof->rewrites, server, "Rewriting the append-only file", task->error);
 }
 
 KgeTask *
 kge_rewrite_queue (KgeServer *server)
 {
-  KgeHistory *rewrites = &server->persistence->aof->rewrites;
+  KgeAttempts *rewrites = &server->persistence->aof->rewrites;
 
   if (rewrites->task == NULL)
     {

@@ -114,7 +114,7 @@ begin_dump (KgeTask *task)
   save->path = kge_dump_path (server->config);
   if (server->persistence->has_foreign_dump)
     save->refuge = g_strdup_printf ("%s.unloaded-%" G_GINT64_FORMAT, save->path, server->now);
-  kge_history_begin (&server->persistence->saves, server);
+  kge_attempts_begin (&server->persistence->saves, server);
   begin (task);
 }
 
@@ -131,7 +131,7 @@ end_dump (KgeTask *task)
       persistence->saved_changes = ((Save *) task)->changes;
       persistence->has_foreign_dump = FALSE;
     }
-  kge_history_end (&persistence->saves, server, "Saving a snapshot", task->error);
+  kge_attempts_end (&persistence->saves, server, "Saving a snapshot", task->error);
   persistence->saves.task = latest != task ? latest : NULL;
   kge_persistence_update_refusal (server);
   end (task);

@@ -14,7 +14,7 @@ typedef struct
   gint64 retry_at;
   guint64 count;
   guint failures; /* Since the last success. */
-} KgeHistory;
+} KgeAttempts;
 
 typedef struct KgePersistence
 {
@@ -25,7 +25,7 @@ typedef struct KgePersistence
   char *folder;
   int lock;
 
-  KgeHistory saves;
+  KgeAttempts saves;
   gint64 saved_at;
   guint64 saved_changes;
   guint64 seen_changes;
@@ -43,8 +43,8 @@ gboolean kge_persistence_lock (KgeServer *server, GError **error);
 /* Refuses or admits writes, as the state of the AOF and of the last save now requires. */
 void kge_persistence_update_refusal (KgeServer *server);
 
-void kge_history_begin (KgeHistory *history, KgeServer *server);
+void kge_attempts_begin (KgeAttempts *attempts, KgeServer *server);
 
 /* Logs the outcome of @what, such as "Saving". */
 void
-kge_history_end (KgeHistory *history, KgeServer *server, const char *what, const GError *error);
+kge_attempts_end (KgeAttempts *attempts, KgeServer *server, const char *what, const GError *error);

@@ -79,8 +79,9 @@ log_slow_call (KgeCall *call, gint64 microseconds)
   kge_diagnostics_trim_slow_log (server, server->config->slowlog_max_len);
 }
 
-void
-kge_diagnostics_record_event (KgeServer *server, const char *event, gint64 milliseconds)
+/* Keeps the sample if it reaches `latency-monitor-threshold`. @event is static. */
+static void
+record_event (KgeServer *server, const char *event, gint64 milliseconds)
 {
   gint64 threshold = server->config->latency_monitor_threshold;
   KgeLatencySample sample = { server->now / 1000, milliseconds };
@@ -124,8 +125,7 @@ kge_diagnostics_record (KgeCall *call, KgeCommandSlot *slot, guint64 nanoseconds
       && !(flags & KGE_CMD_SKIP_SLOWLOG) && !server->loading)
     log_slow_call (call, microseconds);
   if (microseconds >= 1000)
-    kge_diagnostics_record_event (server, flags & KGE_CMD_FAST ? "fast-command" : "command",
-                                  microseconds / 1000);
+    record_event (server, flags & KGE_CMD_FAST ? "fast-command" : "command", microseconds / 1000);
 }
 
 static KgeRateSample

@@ -50,9 +50,6 @@ void kge_diagnostics_stop (KgeServer *server);
 
 void kge_diagnostics_record (KgeCall *call, KgeCommandSlot *slot, guint64 nanoseconds);
 
-/* Keeps the sample if it reaches `latency-monitor-threshold`. @event is static. */
-void kge_diagnostics_record_event (KgeServer *server, const char *event, gint64 milliseconds);
-
 void kge_diagnostics_trim_slow_log (KgeServer *server, gsize length);
 
 /* Notes the counters and the peak of memory; it is called whenever the server has been at work. */

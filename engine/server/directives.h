@@ -33,7 +33,7 @@ struct KgeDirective
   gint64 least;
   gint64 most;
   const char *choices; /* Between spaces; the field gets the index. */
-  const char *aliases; /* Likewise: older names, and Valkey's. */
+  const char *aliases; /* At most one: an older name, or Valkey's. */
   guint flags;
 
   /* Optional: makes a running server follow a new value. After a failure it is called again, with
