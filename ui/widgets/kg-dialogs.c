@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#define CHOOSER_GRACE_MS 60000
+
 typedef struct
 {
   KgAnswerFunc callback;
@@ -122,7 +124,8 @@ file_response_cb (GtkFileChooserNative *chooser, int response, PendingFile *pend
     file = gtk_file_chooser_get_file (GTK_FILE_CHOOSER (chooser));
   pending->callback (file, pending->user_data);
   g_free (pending);
-  g_object_unref (chooser);
+  /* GTK 4.24's own chooser crashes if it is freed while it still looks up a folder. */
+  g_timeout_add_once (CHOOSER_GRACE_MS, g_object_unref, chooser);
 }
 
 static void

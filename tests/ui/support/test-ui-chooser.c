@@ -10,20 +10,12 @@ has_chosen (GtkWidget *dialog, GFile *file)
   return chosen != NULL && g_file_equal (chosen, file);
 }
 
-/* GTK 4.24 says this from a callback of its own once its chooser has closed. */
-static gboolean
-is_fatal (const char *domain, GLogLevelFlags level, const char *message, gpointer unused)
-{
-  return !g_str_has_prefix (message, "gtk_box_remove: assertion 'GTK_IS_BOX (box)'");
-}
-
 void
 test_ui_choose_file (const char *path)
 {
   g_autoptr (GFile) file = g_file_new_for_path (path);
   GtkWidget *dialog;
 
-  g_test_log_set_fatal_handler (is_fatal, NULL);
   test_ui_wait_until ((dialog = test_ui_find_type (NULL, GTK_TYPE_FILE_CHOOSER_DIALOG)) != NULL);
   if (gtk_file_chooser_get_action (GTK_FILE_CHOOSER (dialog)) == GTK_FILE_CHOOSER_ACTION_SAVE)
     gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (dialog), path);

@@ -287,13 +287,19 @@ void
 test_ui_close_all (void)
 {
   GListModel *windows = gtk_window_get_toplevels ();
-  guint count;
 
-  while ((count = g_list_model_get_n_items (windows)) > 0)
+  for (guint count = g_list_model_get_n_items (windows); count > 0;)
     {
-      g_autoptr (GtkWindow) window = g_list_model_get_item (windows, count - 1);
+      g_autoptr (GtkWidget) window = g_list_model_get_item (windows, count - 1);
 
-      gtk_window_destroy (window);
+      /* A file chooser that has been answered still belongs to whoever opened it. */
+      if (GTK_IS_FILE_CHOOSER (window) && !gtk_widget_get_visible (window))
+        count--;
+      else
+        {
+          gtk_window_destroy (GTK_WINDOW (window));
+          count = g_list_model_get_n_items (windows);
+        }
     }
   while (g_main_context_iteration (NULL, FALSE))
     ;
