@@ -172,7 +172,8 @@ has_dialog (KgWindow *self)
   g_autoptr (GList) windows = gtk_window_list_toplevels ();
 
   for (GList *link = windows; link != NULL; link = link->next)
-    if (gtk_window_get_transient_for (link->data) == GTK_WINDOW (self) && gtk_widget_get_visible (link->data))
+    if (gtk_window_get_transient_for (link->data) == GTK_WINDOW (self)
+        && gtk_widget_get_visible (link->data))
       return TRUE;
   return FALSE;
 }

@@ -124,12 +124,24 @@ static void G_GNUC_PRINTF (1, 2) run_tool (const char *format, ...)
   g_assert_no_error (error);
 }
 
+/* GTK 4.24 warns of its own frame clock now and then on an X server without a window manager. */
+static GLogWriterOutput
+write_log (GLogLevelFlags level, const GLogField *fields, gsize n_fields, gpointer unused)
+{
+  for (gsize i = 0; i < n_fields; i++)
+    if (g_str_equal (fields[i].key, "MESSAGE") && fields[i].length < 0
+        && g_str_has_prefix (fields[i].value, "gdk_frame_timings_submitted() called on"))
+      return G_LOG_WRITER_HANDLED;
+  return g_log_writer_default (level, fields, n_fields, NULL);
+}
+
 void
 test_ui_init (int *argc, char ***argv)
 {
   home = test_folder_new ();
   set_environment ();
   g_test_init (argc, argv, NULL);
+  g_log_set_writer_func (write_log, NULL, NULL);
   start_display ();
   start_bus ();
   gtk_init ();
