@@ -7,9 +7,14 @@
 
 #include <string.h>
 
+typedef guint8 Bytes __attribute__ ((vector_size (16)));
+
 typedef struct
 {
   gboolean is_star;
+  guint8 loose;  /* The bits in which the bytes that it takes differ. */
+  guint8 shared; /* Any of those bytes, with the loose bits set. */
+  guint reach;   /* How many more steps there are before the next star or the end. */
   guint8 takes[256];
 } Step;
 
@@ -79,6 +84,28 @@ compile_glob (KgKeyFilter *self)
     }
 }
 
+static void
+sum_up_steps (KgKeyFilter *self)
+{
+  guint reach = 0;
+
+  for (guint i = self->steps->len; i-- > 0;)
+    {
+      Step *step = &g_array_index (self->steps, Step, i);
+      guint8 always = 0xff;
+
+      for (guint byte = 0; byte < 256; byte++)
+        if (step->takes[byte])
+          {
+            step->shared |= byte;
+            always &= byte;
+          }
+      step->loose = step->shared & ~always;
+      step->reach = reach;
+      reach = step->is_star ? 0 : reach + 1;
+    }
+}
+
 KgKeyFilter *
 kg_key_filter_new (const char *text, gboolean is_glob)
 {
@@ -94,6 +121,7 @@ kg_key_filter_new (const char *text, gboolean is_glob)
     compile_glob (self);
   else
     compile_text (self);
+  sum_up_steps (self);
   return self;
 }
 
@@ -116,6 +144,37 @@ void
 kg_key_filter_unref (KgKeyFilter *self)
 {
   g_atomic_rc_box_release_full (self, clear);
+}
+
+static inline Bytes
+find_likely (const Step *step, const guchar *at)
+{
+  Bytes bytes;
+
+  memcpy (&bytes, at, sizeof bytes);
+  return (Bytes) ((bytes | step->loose) == step->shared);
+}
+
+/* The first place from @at on where the run of steps that starts with @first may match, judging by
+ * its two ends, or else NULL. Long names are passed over many bytes at a time. */
+static inline const guchar *
+find_start (const Step *first, const guchar *at, const guchar *end)
+{
+  const Step *last = first + first->reach;
+
+  for (; end - at >= (gssize) (sizeof (Bytes) + first->reach); at += sizeof (Bytes))
+    {
+      Bytes likely = find_likely (first, at) & find_likely (last, at + first->reach);
+      guint64 halves[2];
+
+      memcpy (halves, &likely, sizeof halves);
+      if ((halves[0] | halves[1]) != 0)
+        break;
+    }
+  for (; end - at > (gssize) first->reach; at++)
+    if (first->takes[at[0]] && last->takes[at[first->reach]])
+      return at;
+  return NULL;
 }
 
 /* Only the latest star is ever tried again, which bounds the cost by name times pattern. */
@@ -145,8 +204,8 @@ kg_key_filter_matches (const KgKeyFilter *self, const KgKeyName *name)
       if (at == end || after_star == NULL)
         return at == end && step == last;
 
-      for (retry++; retry < end && !after_star->takes[*retry]; retry++)
-        ;
+      if ((retry = find_start (after_star, retry + 1, end)) == NULL)
+        return FALSE;
       step = after_star;
       at = retry;
     }

@@ -172,7 +172,9 @@ clear (gpointer data)
   KgKeyLayout *self = data;
 
   for (guint level = 0; level < N_LEVELS; level++)
-    g_clear_pointer (&self->levels[level], g_array_unref);
+    if (self->levels[level] != NULL)
+      kg_free_bulky ((GDestroyNotify) g_array_unref, self->levels[level],
+                     self->levels[level]->len * sizeof (Run));
   g_string_free (self->separator, TRUE);
   kg_key_list_unref (self->keys);
 }
@@ -262,6 +264,50 @@ kg_key_layout_get_row (KgKeyLayout *self, guint position)
         return describe_key (self, run->first + position - run->row, depth, run->start);
     }
   return describe_key (self, self->first_key, 0, 0);
+}
+
+static void
+foreach_range_of_level (KgKeyLayout *self,
+                        guint level,
+                        guint first,
+                        guint end,
+                        KgKeyRangeFunc func,
+                        gpointer user_data)
+{
+  const Run *runs = (const Run *) self->levels[level]->data;
+  const Run *run = find_run (self, level, TRUE, first) ?: runs;
+  gboolean is_folder = level % 2 == LEVEL (0, TRUE);
+  guint joined_first = 0, joined_end = 0;
+
+  for (; run < runs + self->levels[level]->len && run->row < end; run++)
+    {
+      guint n_rows = is_folder ? 1 : run->count;
+      guint n_before = MAX (first, run->row) - run->row;
+
+      if (n_before >= n_rows)
+        continue;
+      if (run->first + n_before != joined_end)
+        {
+          func (user_data, joined_first, joined_end - joined_first);
+          joined_first = run->first + n_before;
+        }
+      joined_end = run->first + (is_folder ? run->count : MIN (n_rows, end - run->row));
+    }
+  func (user_data, joined_first, joined_end - joined_first);
+}
+
+void
+kg_key_layout_foreach_range (KgKeyLayout *self,
+                             guint first,
+                             guint end,
+                             KgKeyRangeFunc func,
+                             gpointer user_data)
+{
+  if (self->has_first_key && first == 0 && end > 0)
+    func (user_data, self->first_key, 1);
+  for (guint level = 0; level < N_LEVELS && first < end; level++)
+    if (self->levels[level] != NULL && self->levels[level]->len > 0)
+      foreach_range_of_level (self, level, first, end, func, user_data);
 }
 
 static const Run *

@@ -39,6 +39,15 @@ KgKeyList *kg_key_layout_get_keys (KgKeyLayout *self);
 guint kg_key_layout_get_n_rows (KgKeyLayout *self);
 KgKeyRow kg_key_layout_get_row (KgKeyLayout *self, guint position);
 
+/* Calls @func for the keys that the rows from @first up to @end stand for, a range at a time. The
+ * ranges come in no order, and may overlap or be empty. */
+typedef void (*KgKeyRangeFunc) (gpointer user_data, guint first, guint count);
+void kg_key_layout_foreach_range (KgKeyLayout *self,
+                                  guint first,
+                                  guint end,
+                                  KgKeyRangeFunc func,
+                                  gpointer user_data);
+
 /* The position of what @row, from any layout, stands for. */
 gboolean kg_key_layout_find_row (KgKeyLayout *self, const KgKeyRow *row, guint *position);
 gboolean kg_key_layout_find_key (KgKeyLayout *self, GBytes *key, guint *position);

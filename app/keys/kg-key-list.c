@@ -1,10 +1,15 @@
 #include "kg-key-list.h"
 
+#include "kg-key-sort.h"
 #include "kg-label.h"
 
 #include <string.h>
 
 #define LARGEST_BLOCK (256 * 1024)
+#define SHORT_JAVA_HEADER 7
+#define KEYS_PER_THREAD 100000
+#define MAX_THREADS 4
+#define BULKY_SIZE (16 * 1024 * 1024)
 
 KgKeyList *
 kg_key_list_new (void)
@@ -21,13 +26,39 @@ kg_key_list_ref (KgKeyList *self)
   return g_atomic_rc_box_acquire (self);
 }
 
+typedef struct
+{
+  GDestroyNotify func;
+  gpointer data;
+} Disposal;
+
+static gpointer
+disposal_thread (gpointer data)
+{
+  g_autofree Disposal *disposal = data;
+
+  disposal->func (disposal->data);
+  return NULL;
+}
+
+void
+kg_free_bulky (GDestroyNotify func, gpointer data, gsize size)
+{
+  if (size < BULKY_SIZE)
+    func (data);
+  else
+    g_thread_unref (g_thread_new ("kg-free", disposal_thread,
+                                  g_memdup2 (&(Disposal){ func, data }, sizeof (Disposal))));
+}
+
 static void
 clear (gpointer data)
 {
   KgKeyList *self = data;
 
-  g_hash_table_unref (self->blocks);
-  g_free (self->names);
+  kg_free_bulky ((GDestroyNotify) g_hash_table_unref, self->blocks,
+                 g_hash_table_size (self->blocks) * (gsize) LARGEST_BLOCK);
+  kg_free_bulky (g_free, self->names, self->length * sizeof *self->names);
 }
 
 void
@@ -36,8 +67,8 @@ kg_key_list_unref (KgKeyList *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
-static void
-reserve (KgKeyList *self, guint count)
+void
+kg_key_list_reserve (KgKeyList *self, guint count)
 {
   if (self->capacity - self->length >= count)
     return;
@@ -70,7 +101,7 @@ kg_key_list_add_shared (KgKeyList *self, const KgKeyName *const *names, guint co
 {
   if (count == 0)
     return;
-  reserve (self, count);
+  kg_key_list_reserve (self, count);
   memcpy (self->names + self->length, names, count * sizeof *names);
   self->length += count;
 }
@@ -95,7 +126,7 @@ add_text (KgKeyList *self, const char *text, gsize length, gboolean serialised)
   name->serialised = serialised;
   if (length > 0)
     memcpy (name->text, text, length);
-  reserve (self, 1);
+  kg_key_list_reserve (self, 1);
   self->names[self->length++] = name;
 }
 
@@ -119,12 +150,24 @@ add_serialised (KgKeyList *self, const void *data, gsize size)
   return TRUE;
 }
 
+static gboolean
+is_ascii (const char *text, gsize length)
+{
+  while (length > 0 && (gint8) text[length - 1] > 0)
+    length--;
+  return length == 0;
+}
+
 void
 kg_key_list_add (KgKeyList *self, const void *data, gsize size)
 {
   gsize length;
+  const char *name = kg_java_name_peek (data, size, &length);
 
-  if (kg_java_name_peek (data, size, &length) == NULL || !add_serialised (self, data, size))
+  /* The short header has one spelling, and so has ASCII. */
+  if (name != NULL && size - length == SHORT_JAVA_HEADER && is_ascii (name, length))
+    add_text (self, name, length, TRUE);
+  else if (name == NULL || !add_serialised (self, data, size))
     add_text (self, data, size, FALSE);
 }
 
@@ -134,10 +177,16 @@ kg_key_list_add_bytes (KgKeyList *self, GBytes *key)
   kg_key_list_add (self, g_bytes_get_data (key, NULL), g_bytes_get_size (key));
 }
 
-static int
-compare_cb (gconstpointer a, gconstpointer b, gpointer unused)
+static gboolean
+is_in_order (const KgKeyList *self)
 {
-  return kg_key_name_compare (*(const KgKeyName *const *) a, *(const KgKeyName *const *) b);
+  for (guint i = 1; i < self->length; i++)
+    {
+      kg_key_list_prefetch (self, i);
+      if (kg_key_name_compare (self->names[i - 1], self->names[i]) >= 0)
+        return FALSE;
+    }
+  return TRUE;
 }
 
 void
@@ -145,10 +194,15 @@ kg_key_list_sort (KgKeyList *self)
 {
   guint kept = 0;
 
-  g_qsort_with_data (self->names, self->length, sizeof *self->names, compare_cb, NULL);
+  if (is_in_order (self))
+    return;
+  kg_key_sort (self->names, self->length, sizeof *self->names);
   for (guint i = 0; i < self->length; i++)
-    if (kept == 0 || kg_key_name_compare (self->names[kept - 1], self->names[i]) != 0)
-      self->names[kept++] = self->names[i];
+    {
+      kg_key_list_prefetch (self, i);
+      if (kept == 0 || kg_key_name_compare (self->names[kept - 1], self->names[i]) != 0)
+        self->names[kept++] = self->names[i];
+    }
   self->length = kept;
 }
 
@@ -198,13 +252,16 @@ merge (KgKeyList *self, KgKeyList *changes, gboolean adding)
 
   if (adding)
     share_blocks (result, changes);
-  reserve (result, self->length + (adding ? changes->length : 0));
+  kg_key_list_reserve (result, self->length + (adding ? changes->length : 0));
 
   for (guint i = 0; i < changes->length; i++)
     {
-      guint index;
-      gboolean found = search_from (self, changes->names[i], copied, &index);
+      guint index = copied;
+      gboolean found = copied < self->length && self->names[copied] == changes->names[i];
 
+      /* A list that was made from this one has its very pointers, which need no comparing. */
+      if (!found)
+        found = search_from (self, changes->names[i], copied, &index);
       kg_key_list_prefetch (changes, i);
       for (fetched = MAX (fetched, index); fetched < index + 8; fetched++)
         kg_key_list_prefetch (self, fetched);
@@ -231,19 +288,61 @@ kg_key_list_difference (KgKeyList *self, KgKeyList *removed)
   return merge (self, removed, FALSE);
 }
 
+/* One thread's share of a filtering. Its matches go to the same place in @matches. */
+typedef struct
+{
+  const KgKeyList *keys;
+  const KgKeyFilter *filter;
+  guint first;
+  guint end;
+  const KgKeyName **matches;
+  guint n_matches;
+  GThread *thread;
+} Share;
+
+static gpointer
+filter_share (gpointer data)
+{
+  Share *share = data;
+  guint count = 0;
+
+  for (guint i = share->first; i < share->end; i++)
+    {
+      kg_key_list_prefetch (share->keys, i);
+      if (kg_key_filter_matches (share->filter, share->keys->names[i]))
+        share->matches[share->first + count++] = share->keys->names[i];
+    }
+  share->n_matches = count;
+  return NULL;
+}
+
+/* Most of the time is spent waiting for memory, which several cores can do at once. The room for
+ * matches costs nothing until it is written to. */
 KgKeyList *
 kg_key_list_filter (KgKeyList *self, const KgKeyFilter *filter)
 {
   KgKeyList *result = kg_key_list_new_sharing (self);
+  guint64 n_shares =
+      CLAMP (self->length / KEYS_PER_THREAD, 1, MIN (g_get_num_processors (), MAX_THREADS));
+  Share shares[MAX_THREADS];
 
-  for (guint i = 0; i < self->length; i++)
+  kg_key_list_reserve (result, self->length + 1);
+  for (guint64 i = n_shares; i-- > 0;)
     {
-      kg_key_list_prefetch (self, i);
-      if (kg_key_filter_matches (filter, self->names[i]))
-        {
-          reserve (result, 1);
-          result->names[result->length++] = self->names[i];
-        }
+      shares[i] = (Share){ self, filter, self->length * i / n_shares,
+                           self->length * (i + 1) / n_shares, result->names };
+      if (i > 0)
+        shares[i].thread = g_thread_new ("kg-filter", filter_share, &shares[i]);
+      else
+        filter_share (&shares[i]);
+    }
+  result->length = shares[0].n_matches;
+  for (guint i = 1; i < n_shares; i++)
+    {
+      g_thread_join (shares[i].thread);
+      memmove (result->names + result->length, result->names + shares[i].first,
+               shares[i].n_matches * sizeof *self->names);
+      result->length += shares[i].n_matches;
     }
   return result;
 }

@@ -28,6 +28,7 @@ void kg_key_list_add_bytes (KgKeyList *self, GBytes *key);
 
 /* An empty list that may be given the names of @source. */
 KgKeyList *kg_key_list_new_sharing (KgKeyList *source);
+void kg_key_list_reserve (KgKeyList *self, guint count);
 void kg_key_list_add_shared (KgKeyList *self, const KgKeyName *const *names, guint count);
 
 /* Puts the names in natural order and drops repeats. The functions below need sorted lists. */
@@ -41,14 +42,22 @@ KgKeyList *kg_key_list_filter (KgKeyList *self, const KgKeyFilter *filter);
 gboolean kg_key_list_find (const KgKeyList *self, const KgKeyName *name, guint *index);
 gboolean kg_key_list_find_bytes (const KgKeyList *self, GBytes *key, guint *index);
 
-/* Neighbours in a sorted list lie far apart in memory, so a walk asks for them ahead of time. */
+/* Calls @func on @data: on another thread if it frees about @size bytes and that is many, since
+ * giving them back to the system would hold up the window. */
+void kg_free_bulky (GDestroyNotify func, gpointer data, gsize size);
+
+/* Neighbours in a sorted list lie far apart in memory, so a walk asks for them ahead of time: first
+ * for a name's start, and once that has come, for as much more as the name needs. */
 static inline void
 kg_key_list_prefetch (const KgKeyList *self, guint index)
 {
-  if (index + 16 < self->length)
+  if (index + 24 < self->length)
     {
-      __builtin_prefetch (self->names[index + 16]);
-      __builtin_prefetch ((const char *) self->names[index + 16] + 28);
+      const KgKeyName *nearer = self->names[index + 12];
+
+      __builtin_prefetch (self->names[index + 24]);
+      for (int at = (int) MIN (nearer->length, 256) - 1; at >= 0; at -= 64)
+        __builtin_prefetch (nearer->text + at);
 
       /* GCC drops a function that does nothing but prefetch. */
       __asm__ volatile("");

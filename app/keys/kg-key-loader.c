@@ -1,13 +1,7 @@
 #include "kg-key-loader.h"
 
+#include "kg-pace.h"
 #include "kg-scan.h"
-
-/* One SCAN of this size holds a server for about a millisecond. */
-#define SCAN_COUNT 1000
-
-/* Where even the quickest call is slow, the time goes to the network, and pages may be larger. */
-#define KEYS_PER_MS_OF_DELAY 200
-#define LARGEST_SCAN_COUNT 5000
 
 #define FIRST_PAGE_KEYS 500
 #define FIRST_PAGE_CALLS 10
@@ -45,7 +39,7 @@ struct _KgKeyLoader
   guint rest_timer;
   guint count;
   gint64 asked_at;
-  gint64 quickest;
+  KgPace pace;
   gint64 work;
 };
 
@@ -96,7 +90,7 @@ go_on (KgKeyLoader *self, Walk *walk)
 {
   gint64 elapsed = g_get_monotonic_time () - self->asked_at;
 
-  self->quickest = self->quickest != 0 ? MIN (self->quickest, elapsed) : elapsed;
+  kg_pace_note (&self->pace, elapsed);
   self->work += elapsed;
 
   if (kg_scan_is_done (walk->scan))
@@ -154,9 +148,8 @@ ask (KgKeyLoader *self)
 
   self->is_asking = TRUE;
   self->asked_at = g_get_monotonic_time ();
-  self->count = self->is_first_page ? SCAN_COUNT
-                                    : CLAMP (self->quickest / 1000 * KEYS_PER_MS_OF_DELAY,
-                                             SCAN_COUNT, LARGEST_SCAN_COUNT);
+  self->count = kg_pace_get_count (self->is_first_page ? 0 : self->pace, KG_PACE_LEAST_SCAN,
+                                   KG_PACE_MOST_SCAN);
   kg_scan_next_async (current_walk (self)->scan, self->count, self->cancellable, scanned_cb,
                       g_object_ref (self));
 }

@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+#define LONG_REST 12
+
+/* Ranks fit a byte: the end, the colon, 65 other signs, numbers, letters, and all beyond ASCII. */
+#define NUMBER_RANK 67
+#define FIRST_LETTER_RANK 68
+
 static inline gboolean
 is_digit_at (const KgKeyName *name, gsize offset)
 {
@@ -22,18 +28,22 @@ rank_at (const KgKeyName *name, gsize offset)
   if (byte == ':')
     return 1;
   if (byte >= 0x80)
-    return 0x400 + byte;
+    return byte;
   if ((guchar) ((byte | 0x20) - 'a') < 26)
-    return 0x200 + (byte | 0x20) * 2 + (byte < 'a');
-  return is_digit_at (name, offset) ? 0x100 : 2 + byte;
+    return FIRST_LETTER_RANK + ((byte | 0x20) - 'a') * 2 + (byte < 'a');
+  if (is_digit_at (name, offset))
+    return NUMBER_RANK;
+  return 2 + byte - (byte > ':') * 11 - (byte > 'Z') * 26 - (byte > 'z') * 26;
 }
 
 static inline gsize
-common_length (const KgKeyName *a, const KgKeyName *b)
+common_length (const KgKeyName *a, const KgKeyName *b, gsize limit)
 {
-  gsize limit = MIN (a->length, b->length);
   gsize at = 0;
 
+  limit = MIN (limit, MIN (a->length, b->length));
+  while (at + 32 <= limit && memcmp (a->text + at, b->text + at, 32) == 0)
+    at += 32;
   while (at + 8 <= limit && memcmp (a->text + at, b->text + at, 8) == 0)
     at += 8;
   while (at < limit && a->text[at] == b->text[at])
@@ -82,7 +92,7 @@ compare_numbers (const KgKeyName *a, const KgKeyName *b, gsize start, gsize at)
 int
 kg_key_name_compare (const KgKeyName *a, const KgKeyName *b)
 {
-  gsize at = common_length (a, b);
+  gsize at = common_length (a, b, G_MAXSIZE);
   int n_digits = is_digit_at (a, at) + is_digit_at (b, at);
   int order;
 
@@ -97,6 +107,61 @@ kg_key_name_compare (const KgKeyName *a, const KgKeyName *b)
     }
   order = rank_at (a, at) - rank_at (b, at);
   return order != 0 ? order : (int) a->serialised - (int) b->serialised;
+}
+
+gsize
+kg_key_name_count_shared (const KgKeyName *a, const KgKeyName *b, gsize limit)
+{
+  return common_length (a, b, limit);
+}
+
+typedef struct
+{
+  guint64 bits;
+  int n_free;
+} Abridgement;
+
+/* What does not fit is lost. */
+static inline void
+put_bits (Abridgement *self, guint64 value, int count)
+{
+  self->n_free -= count;
+  if (self->n_free > -count)
+    self->bits |= self->n_free >= 0 ? value << self->n_free : value >> -self->n_free;
+}
+
+/* A number is its count of digits, those digits, and whether it had zeros before them. Where that
+ * does not say all, nothing may follow. Returns where the number ends. */
+static inline gsize
+put_number (Abridgement *self, const KgKeyName *name, gsize start)
+{
+  gsize end = skip_digits (name, start);
+  gsize first = skip_zeros (name, start, end - 1);
+
+  put_bits (self, MIN (end - first, 31), 5);
+  for (gsize at = first; at < end && end - first < 31; at++)
+    put_bits (self, name->text[at] - '0', 4);
+  if (end - first < 31)
+    put_bits (self, first > start, 1);
+  if (end - first >= 31 || first > start)
+    self->n_free = 0;
+  return end;
+}
+
+guint64
+kg_key_name_abridge (const KgKeyName *self, gsize start)
+{
+  Abridgement abridgement = { 0, 64 };
+  gsize at = start;
+
+  while (at > 0 && is_digit_at (self, at - 1))
+    at--;
+  while (abridgement.n_free > 0 && at < self->length)
+    {
+      put_bits (&abridgement, rank_at (self, at), 8);
+      at = is_digit_at (self, at) ? put_number (&abridgement, self, at) : at + 1;
+    }
+  return abridgement.bits;
 }
 
 /* A number is never cut in two, since its halves would not sort together. */
@@ -132,6 +197,10 @@ kg_key_name_find_separator (const KgKeyName *self, gsize start, const GString *s
   while (kg_key_name_has_separator (self, at, separator))
     at += separator->len;
 
+  /* Most of a tree's keys have no further separator, and some are long. */
+  if (at + LONG_REST < self->length
+      && memchr (self->text + at, separator->str[0], self->length - at) == NULL)
+    return 0;
   for (; at < self->length; at++)
     {
       if (self->text[at] == separator->str[0] && kg_key_name_has_separator (self, at, separator))

@@ -20,6 +20,13 @@ GBytes *kg_key_name_dup_bytes (const KgKeyName *self);
  * folder are neighbours, whatever the separator. */
 int kg_key_name_compare (const KgKeyName *a, const KgKeyName *b);
 
+/* How many bytes @a and @b share at their start, up to @limit. */
+gsize kg_key_name_count_shared (const KgKeyName *a, const KgKeyName *b, gsize limit);
+
+/* A number that sums up the text from @start on, or from the start of the number that lies there.
+ * Of two names that share @start bytes, the one with the lower number comes first. */
+guint64 kg_key_name_abridge (const KgKeyName *self, gsize start);
+
 /* Whether @self lies in the folder that the first @length bytes of @member spell. */
 gboolean kg_key_name_shares_folder (const KgKeyName *self, const KgKeyName *member, gsize length);
 

@@ -10,6 +10,7 @@ keys_dep = declare_dependency(
     'kg-key-loader.c',
     'kg-key-name.c',
     'kg-key-prefs.c',
+    'kg-key-sort.c',
     'kg-key-tree.c',
     dependencies: keys_deps,
   ),

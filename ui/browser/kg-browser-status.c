@@ -103,11 +103,18 @@ update_notice (KgBrowser *self, const Status *status)
   const GError *error = kg_key_loader_get_error (self->loader);
   gboolean has_text = kg_key_tree_get_filter (self->tree) != NULL;
   gboolean is_shown = status->state == KG_KEY_LOADER_STOPPED || error != NULL;
+  gboolean is_cut =
+      kg_key_layout_get_n_rows (kg_key_tree_get_layout (self->tree)) > KG_KEY_ROWS_MAX;
 
-  gtk_widget_set_visible (self->notice, is_shown);
+  gtk_widget_set_visible (self->notice, is_shown || is_cut);
   gtk_widget_set_tooltip_text (self->notice, error != NULL ? error->message : NULL);
   if (!is_shown)
-    return;
+    {
+      if (is_cut)
+        gtk_label_set_text (self->notice_label, _ ("Too many rows. Filter to see the rest."));
+      offer (self->notice_button, NULL, NULL);
+      return;
+    }
 
   if (error != NULL)
     gtk_label_set_text (self->notice_label, _ ("Listing the keys failed"));

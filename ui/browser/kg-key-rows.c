@@ -103,7 +103,7 @@ follow (KgKeyRows *self, guint position, KgKeyLayout *layout, guint *new_positio
   KgKeyRow row;
 
   return kg_key_rows_get (self, position, &row)
-         && kg_key_layout_find_row (layout, &row, new_position);
+         && kg_key_layout_find_row (layout, &row, new_position) && *new_position < KG_KEY_ROWS_MAX;
 }
 
 static GtkBitset *
@@ -134,7 +134,7 @@ int
 kg_key_rows_set_layout (KgKeyRows *self, KgKeyLayout *layout, guint anchor)
 {
   GtkBitset *selection = follow_selection (self, layout);
-  guint n_rows = kg_key_layout_get_n_rows (layout);
+  guint n_rows = MIN (kg_key_layout_get_n_rows (layout), KG_KEY_ROWS_MAX);
   guint moved;
   int shift = anchor > 0 && follow (self, anchor, layout, &moved) ? (int) (moved - anchor) : 0;
 
@@ -162,53 +162,67 @@ kg_key_rows_get_only_selected (KgKeyRows *self)
                                                     : GTK_INVALID_LIST_POSITION;
 }
 
-/* The indexes of the selected keys. Ranges overlap where a folder and its rows are both selected.
- */
-static GtkBitset *
-collect_indexes (KgKeyRows *self)
+/* Calls @func for each stretch of neighbours in @set, which a walk over its members would take too
+ * long to find. */
+static void
+foreach_stretch (GtkBitset *set, KgKeyRangeFunc func, gpointer user_data)
 {
-  GtkBitset *indexes = gtk_bitset_new_empty ();
+  g_autoptr (GtkBitset) gaps = NULL;
   GtkBitsetIter iter;
-  guint position, first = 0, end = 0;
+  guint first, end = 0;
 
-  if (gtk_bitset_get_size (self->selection) == self->n_items)
-    end = kg_key_layout_get_keys (self->layout)->length;
-  else if (gtk_bitset_iter_init_first (&iter, self->selection, &position))
-    do
-      {
-        KgKeyRow row = kg_key_layout_get_row (self->layout, position);
+  if (gtk_bitset_is_empty (set))
+    return;
+  gaps = gtk_bitset_new_range (0, gtk_bitset_get_maximum (set) + 2);
+  gtk_bitset_subtract (gaps, set);
+  while (gtk_bitset_iter_init_at (&iter, set, end, &first)
+         && gtk_bitset_iter_init_at (&iter, gaps, first, &end))
+    func (user_data, first, end - first);
+}
 
-        if (row.first < first || row.first > end)
-          {
-            gtk_bitset_add_range (indexes, first, end - first);
-            first = end = row.first;
-          }
-        end = MAX (end, row.first + row.count);
-      }
-    while (gtk_bitset_iter_next (&iter, &position));
-  gtk_bitset_add_range (indexes, first, end - first);
-  return indexes;
+typedef struct
+{
+  KgKeyLayout *layout;
+  GtkBitset *indexes; /* A folder and its rows may both be selected, and a key must come once. */
+  KgKeyList *keys;
+} Gathering;
+
+static void
+mark_rows (gpointer data, guint first, guint count)
+{
+  Gathering *gathering = data;
+
+  kg_key_layout_foreach_range (gathering->layout, first, first + count,
+                               (KgKeyRangeFunc) gtk_bitset_add_range, gathering->indexes);
+}
+
+static void
+add_keys (gpointer data, guint first, guint count)
+{
+  Gathering *gathering = data;
+
+  kg_key_list_add_shared (gathering->keys,
+                          kg_key_layout_get_keys (gathering->layout)->names + first, count);
 }
 
 KgKeyList *
 kg_key_rows_dup_selected_keys (KgKeyRows *self)
 {
-  g_autoptr (GtkBitset) indexes = NULL;
-  KgKeyList *all, *keys;
-  GtkBitsetIter iter;
-  guint index;
+  g_autoptr (GtkBitset) indexes = gtk_bitset_new_empty ();
+  Gathering gathering = { self->layout, indexes };
+  KgKeyList *all;
 
   if (self->layout == NULL)
     return NULL;
 
   all = kg_key_layout_get_keys (self->layout);
-  keys = kg_key_list_new_sharing (all);
-  indexes = collect_indexes (self);
-  if (gtk_bitset_iter_init_first (&iter, indexes, &index))
-    do
-      kg_key_list_add_shared (keys, all->names + index, 1);
-    while (gtk_bitset_iter_next (&iter, &index));
-  return keys;
+  foreach_stretch (self->selection, mark_rows, &gathering);
+  if (gtk_bitset_get_size (indexes) == all->length)
+    return kg_key_list_ref (all);
+  gathering.keys = kg_key_list_new_sharing (all);
+  kg_key_list_reserve (gathering.keys, gtk_bitset_get_size (indexes));
+  foreach_stretch (indexes, add_keys, &gathering);
+  return gathering.keys;
 }
 
 static void

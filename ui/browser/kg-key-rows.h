@@ -10,6 +10,10 @@
 
 G_BEGIN_DECLS
 
+/* GTK keeps a list's height in an int, so rows beyond these are left out. They may be 70 pixels
+ * tall. */
+#define KG_KEY_ROWS_MAX 30000000
+
 #define KG_TYPE_KEY_ROWS (kg_key_rows_get_type ())
 G_DECLARE_FINAL_TYPE (KgKeyRows, kg_key_rows, KG, KEY_ROWS, GObject)
 

@@ -52,6 +52,7 @@ static void
 test_natural_order (void)
 {
   assert_rows (list_of ("k10 k9 k9 k100 b B a k09"), "", "a b B k9 k09 k10 k100");
+  assert_rows (list_of ("é z ~ { ` [ @ ; / 7 ! : Z"), "", ": ! / ; @ [ ` { ~ 7 z Z é");
 }
 
 static void
@@ -171,6 +172,143 @@ test_random_layouts (void)
 }
 
 static void
+mark (gpointer marks, guint first, guint count)
+{
+  memset ((char *) marks + first, TRUE, count);
+}
+
+/* Names made of a few pieces share long starts, and differ in every way that the order knows. */
+static void
+test_sorting_many (void)
+{
+  static const char *const pieces[] = {
+    ":",
+    "-",
+    "/",
+    "@",
+    "[",
+    "~",
+    "\x01",
+    "\x7f",
+    "a",
+    "A",
+    "z",
+    "Z",
+    "订",
+    "\xff",
+    "0",
+    "00",
+    "1",
+    "9",
+    "10",
+    "123456789012345",
+    "999999999999999999999999999999",
+    "a-long-stretch-that-is-shared:",
+  };
+  g_autoptr (GRand) random = g_rand_new_with_seed (19);
+
+  for (int round = 0; round < 60; round++)
+    {
+      g_autoptr (KgKeyList) keys = kg_key_list_new ();
+      g_autoptr (GHashTable) distinct =
+          g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+      const char *few[5];
+
+      for (gsize i = 0; i < G_N_ELEMENTS (few); i++)
+        few[i] = pieces[g_rand_int_range (random, 0, G_N_ELEMENTS (pieces))];
+      for (int i = 0; i < 2000; i++)
+        {
+          GString *name = g_string_new (round % 2 ? few[0] : "");
+
+          for (int left = g_rand_int_range (random, 0, 8); left > 0; left--)
+            g_string_append (name, few[g_rand_int_range (random, 0, G_N_ELEMENTS (few))]);
+          kg_key_list_add (keys, name->str, name->len);
+          g_hash_table_add (distinct, g_string_free (name, FALSE));
+        }
+      kg_key_list_sort (keys);
+      g_assert_cmpuint (keys->length, ==, g_hash_table_size (distinct));
+      for (guint i = 1; i < keys->length; i++)
+        g_assert_cmpint (kg_key_name_compare (keys->names[i - 1], keys->names[i]), <, 0);
+    }
+}
+
+/* So many that several threads share them. */
+static void
+test_filtering_many (void)
+{
+  g_autoptr (KgKeyList) keys = kg_key_list_new ();
+  g_autoptr (KgKeyFilter) filter = kg_key_filter_new ("*7", TRUE);
+  g_autoptr (KgKeyList) matches = NULL;
+
+  for (guint i = 0; i < 400008; i++)
+    kg_key_list_add (keys, &"0123456789"[i % 10], 1);
+  matches = kg_key_list_filter (keys, filter);
+  g_assert_cmpuint (matches->length, ==, 40001);
+  for (guint i = 0; i < matches->length; i++)
+    g_assert_true (matches->names[i] == keys->names[10 * i + 7]);
+}
+
+static void
+test_ranges_of_rows (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (13);
+  g_autoptr (GString) separator = g_string_new (":");
+
+  for (int round = 0; round < 2000; round++)
+    {
+      g_autoptr (KgKeyList) keys = random_list (random);
+      g_autoptr (GBytes) exact = keys->length > 0 && round % 3 == 0
+                                     ? kg_key_name_dup_bytes (keys->names[keys->length / 2])
+                                     : NULL;
+      g_autoptr (KgKeyLayout) layout = kg_key_layout_new (
+          keys, &(KgKeyLayoutOptions){ separator, .open_all = round % 2, .first_key = exact });
+      int n_rows = (int) kg_key_layout_get_n_rows (layout);
+      int first = g_rand_int_range (random, 0, n_rows + 1);
+      int end = g_rand_int_range (random, first, n_rows + 1);
+      char expected[100] = "", actual[100] = "";
+
+      for (int i = first; i < end; i++)
+        mark (expected, kg_key_layout_get_row (layout, i).first,
+              kg_key_layout_get_row (layout, i).count);
+      kg_key_layout_foreach_range (layout, first, end, mark, actual);
+      g_assert_cmpmem (actual, sizeof actual, expected, sizeof expected);
+    }
+}
+
+static char *
+random_text (GRand *random, const char *alphabet, int longest)
+{
+  GString *text = g_string_new (NULL);
+
+  for (int i = g_rand_int_range (random, 1, longest + 1); i > 0; i--)
+    g_string_append_c (text, alphabet[g_rand_int_range (random, 0, (int) strlen (alphabet))]);
+  return g_string_free (text, FALSE);
+}
+
+/* The names are long enough for the filter to pass over many bytes at a time. */
+static void
+test_random_filters (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (17);
+
+  for (int round = 0; round < 5000; round++)
+    {
+      gboolean is_glob = round % 2;
+      g_autofree char *name = random_text (random, "aAb!1xxxx", 70);
+      g_autofree char *text = random_text (random, is_glob ? "ab1***?" : "aB!1x", is_glob ? 7 : 3);
+      g_autofree char *lower_name = g_ascii_strdown (name, -1);
+      g_autofree char *lower_text = g_ascii_strdown (text, -1);
+      g_autoptr (KgKeyFilter) filter = kg_key_filter_new (text, is_glob);
+      g_autoptr (KgKeyList) keys = kg_key_list_new ();
+
+      kg_key_list_add (keys, name, strlen (name));
+      g_assert_cmpint (kg_key_filter_matches (filter, keys->names[0]), ==,
+                       is_glob ? g_pattern_match_simple (text, name)
+                               : strstr (lower_name, lower_text) != NULL);
+    }
+}
+
+static void
 test_random_merges (void)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (11);
@@ -245,6 +383,10 @@ main (int argc, char **argv)
   g_test_add_func ("/keys/serialised-names", test_serialised_names);
   g_test_add_func ("/keys/filters", test_filters);
   g_test_add_func ("/keys/random-layouts", test_random_layouts);
+  g_test_add_func ("/keys/sorting-many", test_sorting_many);
+  g_test_add_func ("/keys/filtering-many", test_filtering_many);
+  g_test_add_func ("/keys/ranges-of-rows", test_ranges_of_rows);
+  g_test_add_func ("/keys/random-filters", test_random_filters);
   g_test_add_func ("/keys/random-merges", test_random_merges);
   g_test_add_func ("/keys/change-during-reload", test_change_during_reload_is_merged);
   g_test_add_func ("/keys/prefs-are-kept", test_prefs_are_kept);
