@@ -5,7 +5,6 @@
 #include <glib/gi18n.h>
 
 #define KEYS_PER_COMMAND 500
-#define KEYS_PER_UNKEPT_BATCH 10000
 #define TRANSACTION_LENGTH 5
 
 typedef struct
@@ -23,34 +22,39 @@ struct KgDeletion
   gboolean has_transactions;
   const char *command; /* UNLINK, or DEL. */
   GArray *kept;
+  guint64 n_measured_bytes;
   guint64 n_kept_bytes;
+  KgKeyList *doomed; /* Those being deleted without a transaction. */
   KgKeyList *affected;
 };
+
+static gboolean
+ask_size (gpointer work, KgItem *item, GPtrArray *pipeline)
+{
+  KgDeletion *self = work;
+
+  return self->can_undo && kg_batch_add (pipeline, "MEMORY USAGE", self->keys, item->index) != NULL;
+}
+
+static void
+take_size (gpointer work, const KgItem *item)
+{
+  KgDeletion *self = work;
+
+  self->n_measured_bytes += kg_reply_get_integer (kg_item_get_reply (item, 0));
+  self->can_undo &= self->n_measured_bytes <= KG_DELETION_MAX_KEPT_BYTES;
+  kg_job_count_done (item->job, 1);
+}
 
 static gboolean
 measure (KgJob *job, gpointer work, GError **error)
 {
   KgDeletion *self = work;
-  guint64 n_bytes = 0;
 
-  if (!kg_job_can (job, self->database, "MEMORY USAGE"))
-    return TRUE;
-  for (guint next = 0; self->can_undo && next < self->keys->length;)
-    {
-      GPtrArray *pipeline = kg_pipeline_new ();
-      g_autoptr (KgReply) sizes = NULL;
-
-      for (guint end = kg_batch_end (self->keys, next); next < end; next++)
-        kg_batch_add (pipeline, "MEMORY USAGE", self->keys, next);
-      sizes = kg_job_exchange (job, self->database, pipeline, error);
-      if (sizes == NULL || kg_job_check_cancelled (job, error))
-        return FALSE;
-      for (gsize i = 0; i < kg_reply_get_length (sizes); i++)
-        n_bytes += kg_reply_get_integer (kg_reply_get_element (sizes, i));
-      self->can_undo = n_bytes <= KG_DELETION_MAX_KEPT_BYTES;
-      kg_job_count_done (job, kg_reply_get_length (sizes));
-    }
-  return TRUE;
+  return !self->can_undo || !kg_job_can (job, self->database, "MEMORY USAGE")
+         || (kg_batch_walk (job, self->database, self->keys->length,
+                            &(KgWalker){ ask_size, take_size }, self, error)
+             && !kg_job_check_cancelled (job, error));
 }
 
 KgJob *
@@ -60,27 +64,35 @@ kg_deletion_new_measure_job (KgDeletion *self)
 }
 
 static gboolean
+ask_unlink (gpointer work, KgItem *item, GPtrArray *pipeline)
+{
+  KgDeletion *self = work;
+  KgRequest *last = pipeline->len > 0 ? pipeline->pdata[pipeline->len - 1] : NULL;
+
+  if (last == NULL || kg_request_get_length (last) > KEYS_PER_COMMAND)
+    kg_batch_add (pipeline, self->command, self->doomed, item->index);
+  else
+    kg_batch_add_key (last, self->doomed, item->index);
+  return TRUE;
+}
+
+static void
+take_unlink (gpointer work, const KgItem *item)
+{
+  KgDeletion *self = work;
+
+  if (!kg_batch_check (item->job, kg_item_get_reply (item, 0), self->doomed, item->index))
+    return;
+  kg_key_list_add_shared (self->affected, self->doomed->names + item->index, 1);
+  kg_job_count_done (item->job, 1);
+}
+
+static gboolean
 unlink_keys (KgDeletion *self, KgJob *job, KgKeyList *keys, GError **error)
 {
-  GPtrArray *pipeline = kg_pipeline_new ();
-  g_autoptr (KgReply) replies = NULL;
-  KgRequest *request = NULL;
-
-  for (guint i = 0; i < keys->length; i++)
-    if (i % KEYS_PER_COMMAND == 0)
-      request = kg_batch_add (pipeline, self->command, keys, i);
-    else
-      kg_batch_add_key (request, keys, i);
-  if ((replies = kg_job_exchange (job, self->database, pipeline, error)) == NULL)
-    return FALSE;
-
-  for (guint i = 0; i < keys->length; i++)
-    if (kg_batch_check (job, kg_reply_get_element (replies, i / KEYS_PER_COMMAND), keys, i))
-      {
-        kg_key_list_add_shared (self->affected, keys->names + i, 1);
-        kg_job_count_done (job, 1);
-      }
-  return TRUE;
+  self->doomed = keys;
+  return kg_batch_walk (job, self->database, keys->length, &(KgWalker){ ask_unlink, take_unlink },
+                        self, error);
 }
 
 static void
@@ -210,15 +222,6 @@ delete_keeping (KgDeletion *self, KgJob *job, guint first, guint end, GError **e
   return is_done;
 }
 
-static gboolean
-delete_for_good (KgDeletion *self, KgJob *job, guint first, guint end, GError **error)
-{
-  g_autoptr (KgKeyList) doomed = kg_key_list_new ();
-
-  kg_key_list_add_shared (doomed, self->keys->names + first, end - first);
-  return unlink_keys (self, job, doomed, error);
-}
-
 /* An ACL or a proxy may refuse transactions without having said so. */
 static gboolean
 try_transaction (KgDeletion *self, KgJob *job)
@@ -239,13 +242,15 @@ static gboolean
 delete_all (KgJob *job, gpointer work, GError **error)
 {
   KgDeletion *self = work;
-  guint size = self->can_undo ? KG_BATCH_KEYS : KEYS_PER_UNKEPT_BATCH;
 
   self->command = kg_job_can (job, self->database, "UNLINK") ? "UNLINK" : "DEL";
-  self->has_transactions = self->can_undo && try_transaction (self, job);
-  for (guint first = 0; first < self->keys->length; first += size)
+  if (!self->can_undo)
+    return unlink_keys (self, job, self->keys, error);
+
+  self->has_transactions = try_transaction (self, job);
+  for (guint first = 0, end; first < self->keys->length; first = end)
     {
-      guint end = first + MIN (size, self->keys->length - first);
+      end = kg_batch_find_end (job, first, self->keys->length);
 
       /* Sizes are estimates, and some servers give none. */
       if (self->n_kept_bytes > 2 * (guint64) KG_DELETION_MAX_KEPT_BYTES)
@@ -254,8 +259,7 @@ delete_all (KgJob *job, gpointer work, GError **error)
                                _ ("The remaining values are too large to keep for Undo"));
           return FALSE;
         }
-      if (kg_job_check_cancelled (job, error)
-          || !(self->can_undo ? delete_keeping : delete_for_good) (self, job, first, end, error))
+      if (kg_job_check_cancelled (job, error) || !delete_keeping (self, job, first, end, error))
         return FALSE;
     }
   return TRUE;
@@ -268,44 +272,38 @@ kg_deletion_new_delete_job (KgDeletion *self)
 }
 
 static gboolean
-restore (KgDeletion *self, KgJob *job, const Kept *kept, guint count, GError **error)
+ask_restore (gpointer work, KgItem *item, GPtrArray *pipeline)
 {
-  g_autoptr (GArray) sent = g_array_new (FALSE, FALSE, sizeof (guint));
-  GPtrArray *pipeline = kg_pipeline_new ();
-  g_autoptr (KgReply) replies = NULL;
+  KgDeletion *self = work;
+  const Kept *kept = &g_array_index (self->kept, Kept, item->index);
+  gint64 left = kept->deadline != 0 ? kg_deadline_get_time_left (kept->deadline) : 0;
+  KgRequest *request;
 
-  for (; count > 0; count--, kept++)
+  if (kept->deadline != 0 && left <= 0)
     {
-      gint64 left = kept->deadline != 0 ? kg_deadline_get_time_left (kept->deadline) : 0;
-      KgRequest *request;
-
-      if (kept->deadline != 0 && left <= 0)
-        {
-          kg_batch_skip (job, self->keys, kept->index, _ ("It would have expired by now"));
-          continue;
-        }
-      request = kg_batch_add (pipeline, "RESTORE", self->keys, kept->index);
-      kg_request_add_integer (request, left);
-      kg_request_add_bytes (request, kept->payload);
-      g_array_append_val (sent, kept->index);
+      kg_batch_skip (item->job, self->keys, kept->index, _ ("It would have expired by now"));
+      return FALSE;
     }
-  if ((replies = kg_job_exchange (job, self->database, pipeline, error)) == NULL)
-    return FALSE;
-
-  for (guint i = 0; i < sent->len; i++)
-    {
-      const KgReply *reply = kg_reply_get_element (replies, i);
-      guint index = g_array_index (sent, guint, i);
-
-      if (g_str_has_prefix (kg_reply_get_data (reply, NULL), "BUSYKEY"))
-        kg_batch_skip (job, self->keys, index, _ ("It exists again"));
-      else if (kg_batch_check (job, reply, self->keys, index))
-        kg_job_count_done (job, 1);
-      else
-        continue;
-      kg_key_list_add_shared (self->affected, self->keys->names + index, 1);
-    }
+  request = kg_batch_add (pipeline, "RESTORE", self->keys, kept->index);
+  kg_request_add_integer (request, left);
+  kg_request_add_bytes (request, kept->payload);
   return TRUE;
+}
+
+static void
+take_restore (gpointer work, const KgItem *item)
+{
+  KgDeletion *self = work;
+  const KgReply *reply = kg_item_get_reply (item, 0);
+  guint index = g_array_index (self->kept, Kept, item->index).index;
+
+  if (g_str_has_prefix (kg_reply_get_data (reply, NULL), "BUSYKEY"))
+    kg_batch_skip (item->job, self->keys, index, _ ("It exists again"));
+  else if (kg_batch_check (item->job, reply, self->keys, index))
+    kg_job_count_done (item->job, 1);
+  else
+    return;
+  kg_key_list_add_shared (self->affected, self->keys->names + index, 1);
 }
 
 static gboolean
@@ -313,12 +311,8 @@ undo (KgJob *job, gpointer work, GError **error)
 {
   KgDeletion *self = work;
 
-  for (guint first = 0; first < self->kept->len; first += KG_BATCH_KEYS)
-    if (kg_job_check_cancelled (job, error)
-        || !restore (self, job, &g_array_index (self->kept, Kept, first),
-                     MIN (KG_BATCH_KEYS, self->kept->len - first), error))
-      return FALSE;
-  return TRUE;
+  return kg_batch_walk (job, self->database, self->kept->len,
+                        &(KgWalker){ ask_restore, take_restore }, self, error);
 }
 
 KgJob *

@@ -1,11 +1,22 @@
 #include "kg-job.h"
 
 #include "kg-label.h"
+#include "kg-pace.h"
 
 #include <glib/gi18n.h>
 
 #define PROGRESS_INTERVAL_MS 200
 #define NOTE_CHARS 160
+
+/* The main thread passes each request on, which sets the upper limit. */
+#define SMALLEST_BATCH 2000
+#define LARGEST_BATCH 10000
+
+typedef struct
+{
+  KgDatabase *database;
+  KgPace pace;
+} Route;
 
 struct _KgJob
 {
@@ -25,6 +36,10 @@ struct _KgJob
   GError *error;
   guint progress_timer;
   GAsyncQueue *answers;
+
+  /* The work's own. A copy has two routes, and the slower counts. */
+  Route routes[2];
+  guint batch_size;
 };
 
 /* What the work asks of the main thread, which hands it back through the queue. */
@@ -35,6 +50,7 @@ struct KgErrand
   GPtrArray *requests;
   const char *command;
   KgReply *replies;
+  gint64 sent_at;
   gint64 arrived_at;
   GError *error;
   gboolean can;
@@ -85,8 +101,30 @@ kg_job_send (KgJob *self, KgDatabase *database, GPtrArray *requests)
   KgErrand *errand = g_new (KgErrand, 1);
 
   *errand = (KgErrand){ .job = self, .database = database, .requests = requests };
+  errand->sent_at = g_get_real_time ();
   g_idle_add_full (G_PRIORITY_DEFAULT, errand_cb, errand, NULL);
   return errand;
+}
+
+static void
+note_pace (KgJob *self, const KgErrand *errand)
+{
+  Route *route = &self->routes[self->routes[0].database != NULL
+                               && self->routes[0].database != errand->database];
+
+  route->database = errand->database;
+  if (errand->requests->len > 0)
+    kg_pace_note (&route->pace, errand->arrived_at - errand->sent_at);
+}
+
+/* It grows by steps, so that one slow answer means little. */
+guint
+kg_job_size_batch (KgJob *self)
+{
+  self->batch_size =
+      kg_pace_get_count (MAX (self->routes[0].pace, self->routes[1].pace), SMALLEST_BATCH,
+                         CLAMP (2 * self->batch_size, SMALLEST_BATCH, LARGEST_BATCH));
+  return self->batch_size;
 }
 
 KgReply *
@@ -95,6 +133,7 @@ kg_errand_await (KgErrand *errand, gint64 *arrived_at, GError **error)
   KgReply *replies;
 
   wait_for_errand (errand);
+  note_pace (errand->job, errand);
   replies = errand->replies;
   if (arrived_at != NULL)
     *arrived_at = errand->arrived_at;

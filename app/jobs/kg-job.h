@@ -55,6 +55,9 @@ typedef struct KgErrand KgErrand;
 KgErrand *kg_job_send (KgJob *self, KgDatabase *database, GPtrArray *requests);
 KgReply *kg_errand_await (KgErrand *errand, gint64 *arrived_at, GError **error);
 
+/* The number of keys for the next round trip. It grows where a server proves to be far away. */
+guint kg_job_size_batch (KgJob *self);
+
 gboolean kg_job_can (KgJob *self, KgDatabase *database, const char *command);
 
 /* Call it between batches. */

@@ -17,6 +17,10 @@ typedef struct
 
   GPtrArray *batch; /* Of KgRecord. */
   gsize batch_size;
+  guint batch_limit;
+
+  GPtrArray *commands; /* Those under way. */
+  KgErrand *errand;
 } Import;
 
 static gboolean
@@ -92,8 +96,9 @@ flush (Import *self, GError **error)
 
   self->batch = kg_records_new ();
   self->batch_size = 0;
+  self->batch_limit = kg_job_size_batch (self->writer.job);
   return !kg_job_check_cancelled (self->writer.job, error)
-         && kg_record_writer_write (&self->writer, batch, error);
+         && kg_record_writer_begin (&self->writer, batch, error);
 }
 
 /* Takes @record. */
@@ -101,8 +106,8 @@ static gboolean
 add (Import *self, KgRecord *record, GError **error)
 {
   g_ptr_array_add (self->batch, record);
-  self->batch_size += kg_record_get_size (record);
-  return (self->batch->len < KG_BATCH_KEYS && self->batch_size < KG_BATCH_BYTES)
+  self->batch_size += record->size;
+  return (self->batch->len < self->batch_limit && self->batch_size < KG_BATCH_BYTES)
          || flush (self, error);
 }
 
@@ -161,38 +166,34 @@ import_csv (Import *self, const char *text, GError **error)
   return flush (self, error);
 }
 
-/* Reads "@mark number CRLF". */
+/* Reads "@mark number CRLF", in text that ends with a NUL at @end. */
 static gboolean
 read_count (const char **cursor, const char *end, char mark, guint64 *count)
 {
-  char *after;
+  const char *at = *cursor + 1;
 
-  if (*cursor >= end || **cursor != mark || !g_ascii_isdigit ((*cursor)[1]))
+  if (*cursor >= end || **cursor != mark || !g_ascii_isdigit (*at))
     return FALSE;
-  *count = g_ascii_strtoull (*cursor + 1, &after, 10);
-  *cursor = after + 2;
-  return g_str_has_prefix (after, "\r\n") && *count <= (guint64) (end - after);
+  for (*count = 0; g_ascii_isdigit (*at) && *count <= (guint64) (end - at); at++)
+    *count = *count * 10 + (*at - '0');
+  *cursor = at + 2;
+  return at[0] == '\r' && at[1] == '\n' && *count <= (guint64) (end - at);
 }
 
 static KgRequest *
 read_resp (const char **cursor, const char *end, GError **error)
 {
-  g_autoptr (KgRequest) request = NULL;
+  g_autoptr (KgRequest) request = kg_request_new ("", NULL);
   guint64 n_words = 0, size;
   gboolean is_whole = read_count (cursor, end, '*', &n_words) && n_words > 0;
 
   for (guint64 i = 0; is_whole && i < n_words; i++)
     {
-      g_autofree char *name = NULL;
-
       is_whole = read_count (cursor, end, '$', &size) && size + 2 <= (guint64) (end - *cursor)
                  && memcmp (*cursor + size, "\r\n", 2) == 0;
       if (!is_whole)
         break;
-      if (i == 0)
-        request = kg_request_new_words (name = g_strndup (*cursor, size), NULL);
-      else
-        kg_request_add_data (request, *cursor, size);
+      kg_request_add_data (request, *cursor, size);
       *cursor += size + 2;
     }
   if (is_whole)
@@ -229,12 +230,16 @@ find_failure (const KgReply *reply)
   return reply;
 }
 
+/* Notes the outcomes of the commands that are under way, if any are. */
 static gboolean
-run_commands (Import *self, GPtrArray *requests, GError **error)
+finish_commands (Import *self, GError **error)
 {
-  g_autoptr (KgReply) replies =
-      kg_job_exchange (self->writer.job, self->writer.database, g_ptr_array_ref (requests), error);
+  g_autoptr (GPtrArray) requests = g_steal_pointer (&self->commands);
+  g_autoptr (KgReply) replies = NULL;
 
+  if (requests == NULL)
+    return TRUE;
+  replies = kg_errand_await (self->errand, NULL, error);
   for (guint i = 0; replies != NULL && i < requests->len; i++)
     {
       const KgReply *reply = kg_reply_get_element (replies, i);
@@ -259,12 +264,10 @@ run_commands (Import *self, GPtrArray *requests, GError **error)
 static gboolean
 admit (KgConnectionState *state, KgRequest *request, GError **error)
 {
-  g_autoptr (GPtrArray) alone = kg_pipeline_new ();
   g_autofree char *line = NULL;
   KgEffects effects = { 0 };
 
-  g_ptr_array_add (alone, kg_request_ref (request));
-  if (!kg_guard_admit (state, alone, FALSE, &effects, error))
+  if (!kg_guard_admit (state, &(GPtrArray){ (gpointer[]){ request }, 1 }, FALSE, &effects, error))
     return FALSE;
   if (!effects.blocks && !effects.streams && !state->is_watching && !state->is_altered)
     return TRUE;
@@ -277,14 +280,13 @@ admit (KgConnectionState *state, KgRequest *request, GError **error)
 /* A batch never ends inside a transaction. With an error, it has the commands before the bad one.
  */
 static GPtrArray *
-read_batch (const char **cursor, const char *end, GError **error)
+read_batch (const char **cursor, const char *end, guint limit, GError **error)
 {
   GPtrArray *requests = kg_pipeline_new ();
   KgConnectionState state = { 0 };
   const char *start = *cursor;
 
-  while (state.in_transaction
-         || (requests->len < KG_BATCH_KEYS && *cursor - start < KG_BATCH_BYTES))
+  while (state.in_transaction || (requests->len < limit && *cursor - start < KG_BATCH_BYTES))
     {
       g_autoptr (KgRequest) request = read_command (cursor, end, error);
 
@@ -304,7 +306,8 @@ import_commands (Import *self, const char *at, const char *end, gboolean runs, G
   for (guint number = 0; at < end;)
     {
       GError *problem = NULL;
-      g_autoptr (GPtrArray) requests = read_batch (&at, end, &problem);
+      g_autoptr (GPtrArray) requests =
+          read_batch (&at, end, kg_job_size_batch (self->writer.job), &problem);
 
       number += requests->len;
       if (problem != NULL)
@@ -312,11 +315,16 @@ import_commands (Import *self, const char *at, const char *end, gboolean runs, G
           g_propagate_prefixed_error (error, problem, _ ("Command %u: "), number + 1);
           return FALSE;
         }
-      if (kg_job_check_cancelled (self->writer.job, error)
-          || (runs && !run_commands (self, requests, error)))
+      /* A batch goes only once the last has run, since a later command may rest on an earlier. */
+      if (!finish_commands (self, error) || kg_job_check_cancelled (self->writer.job, error))
         return FALSE;
+      if (!runs)
+        continue;
+      self->commands = g_ptr_array_ref (requests);
+      self->errand =
+          kg_job_send (self->writer.job, self->writer.database, g_steal_pointer (&requests));
     }
-  return TRUE;
+  return finish_commands (self, error);
 }
 
 static gboolean
@@ -325,6 +333,7 @@ import (KgJob *job, gpointer work, GError **error)
   Import *self = work;
   g_autofree char *contents = NULL;
   char *text, *end;
+  gboolean is_read;
   gsize size;
 
   if (!g_file_load_contents (self->file, NULL, &contents, &size, NULL, error))
@@ -337,9 +346,10 @@ import (KgJob *job, gpointer work, GError **error)
            && import_commands (self, text, end, TRUE, error);
   if (!g_utf8_validate_len (text, end - text, NULL))
     return refuse (error, _ ("The file is not UTF-8 text. Save it as UTF-8."));
-  if (self->format == KG_KEY_FILE_JSON_LINES)
-    return import_json_lines (self, text, end, error);
-  return import_csv (self, text, error);
+  self->batch_limit = kg_job_size_batch (job);
+  is_read = self->format == KG_KEY_FILE_JSON_LINES ? import_json_lines (self, text, end, error)
+                                                   : import_csv (self, text, error);
+  return kg_record_writer_finish (&self->writer, is_read ? error : NULL) && is_read;
 }
 
 static void

@@ -36,47 +36,55 @@ append_cell (GString *text, const char *cell, char after)
 {
   gboolean is_quoted = strpbrk (cell, ",;\t\"\r\n") != NULL;
 
-  g_string_append (text, is_quoted ? "\"" : "");
-  g_string_append (text, needs_guard (cell) ? "'" : "");
-  for (const char *at = cell; *at != '\0'; at++)
-    {
-      if (*at == '"')
-        g_string_append_c (text, '"');
-      g_string_append_c (text, *at);
-    }
-  g_string_append (text, is_quoted ? "\"" : "");
+  if (is_quoted)
+    g_string_append_c (text, '"');
+  if (needs_guard (cell))
+    g_string_append_c (text, '\'');
+  for (const char *quote; (quote = strchr (cell, '"')) != NULL; cell = quote + 1)
+    g_string_append_c (g_string_append_len (text, cell, quote + 1 - cell), '"');
+  g_string_append (text, cell);
+  if (is_quoted)
+    g_string_append_c (text, '"');
   g_string_append_c (text, after);
 }
 
 static void
-append_word (GString *text, GBytes *word, gboolean is_text)
+append_word (GString *text, const KgWord *word, gboolean is_text)
 {
-  gsize size = 0;
-  const char *data = word != NULL ? g_bytes_get_data (word, &size) : NULL;
-  g_autofree char *cell = size == 0 ? g_strdup ("")
-                          : is_text ? g_strndup (data, size)
-                                    : g_base64_encode ((const guchar *) data, size);
+  g_autofree char *encoded =
+      is_text ? NULL : g_base64_encode ((const guchar *) word->data, word->size);
 
-  append_cell (text, cell, ',');
+  append_cell (text, is_text ? word->data : encoded, ',');
+}
+
+/* NULL if the key does not expire. */
+static char *
+format_deadline (gint64 deadline)
+{
+  g_autoptr (GDateTime) time =
+      deadline != 0 ? g_date_time_new_from_unix_utc (deadline / 1000) : NULL;
+  int year, month, day;
+
+  if (time == NULL)
+    return deadline != 0 ? g_strdup_printf ("%" G_GINT64_FORMAT, deadline) : NULL;
+  g_date_time_get_ymd (time, &year, &month, &day);
+  return g_strdup_printf ("%04d-%02d-%02dT%02d:%02d:%02d.%03dZ", year, month, day,
+                          g_date_time_get_hour (time), g_date_time_get_minute (time),
+                          g_date_time_get_second (time), (int) (deadline % 1000));
 }
 
 static void
-append_row (GString *text, const KgRecord *self, GBytes *field, GBytes *value, const char *encoding)
+append_row (GString *text, const KgRecord *self, const char *time, KgRow row, const char *encoding)
 {
-  gboolean is_text = encoding != NULL
-                     || (kg_bytes_are_text (self->key) && kg_bytes_are_text (value)
-                         && (field == NULL || kg_bytes_are_text (field)));
-  g_autoptr (GDateTime) time =
-      self->deadline != 0 ? g_date_time_new_from_unix_utc (self->deadline / 1000) : NULL;
-  g_autofree char *seconds = time != NULL ? g_date_time_format (time, "%FT%T") : NULL;
+  const KgWord *field = row.length > 1 ? &row.words[0] : &(KgWord){ "" };
+  const KgWord *value = &row.words[row.length - 1];
+  gboolean has_text_key = kg_word_is_text (&self->key);
+  gboolean is_text =
+      encoding != NULL || (has_text_key && kg_word_is_text (value) && kg_word_is_text (field));
 
-  append_word (text, self->key, is_text && kg_bytes_are_text (self->key));
+  append_word (text, &self->key, is_text && has_text_key);
   append_cell (text, kg_record_type_get_name (self->type), ',');
-  if (seconds != NULL)
-    g_string_append_printf (text, "%s.%03dZ", seconds, (int) (self->deadline % 1000));
-  else if (self->deadline != 0)
-    g_string_append_printf (text, "%" G_GINT64_FORMAT, self->deadline);
-  g_string_append_c (text, ',');
+  append_cell (text, time != NULL ? time : "", ',');
   append_word (text, field, is_text);
   append_word (text, value, is_text);
   g_string_append (text, encoding != NULL ? encoding : is_text ? "" : "base64");
@@ -86,22 +94,18 @@ append_row (GString *text, const KgRecord *self, GBytes *field, GBytes *value, c
 void
 kg_record_append_csv (const KgRecord *self, GString *text)
 {
-  if (self->extras->len > 0)
+  g_autofree char *time = format_deadline (self->deadline);
+
+  if (self->extras.length > 0)
     {
-      GString *json = g_string_new (NULL);
-      g_autoptr (GBytes) value = NULL;
+      g_autoptr (GString) json = g_string_new (NULL);
 
       kg_record_append_json (self, json);
-      value = g_string_free_to_bytes (json);
-      append_row (text, self, NULL, value, "json");
+      append_row (text, self, time, (KgRow){ &(KgWord){ json->str, json->len }, 1 }, "json");
       return;
     }
-  for (guint i = 0; i < self->rows->len; i++)
-    {
-      GPtrArray *row = self->rows->pdata[i];
-
-      append_row (text, self, row->len > 1 ? row->pdata[0] : NULL, row->pdata[row->len - 1], NULL);
-    }
+  for (KgRow row = { 0 }; kg_rows_next (&self->rows, &row);)
+    append_row (text, self, time, row, NULL);
 }
 
 static gboolean
@@ -111,35 +115,40 @@ refuse (GError **error, const char *message)
   return FALSE;
 }
 
-/* Reads the row at @cursor, and moves that on. NULL if a quote is not closed. */
-static GPtrArray *
-read_row (const char **cursor, char separator)
+/* Reads the row at @cursor into @cells, which point into @text, and moves on. Returns FALSE if a
+ * quote is not closed. */
+static gboolean
+read_row (const char **cursor, char separator, GString *text, GPtrArray *cells)
 {
-  g_autoptr (GPtrArray) cells = g_ptr_array_new_with_free_func (g_free);
   const char stops[] = { separator, '\r', '\n', '\0' };
   const char *at = *cursor;
 
+  g_string_truncate (text, 0);
+  g_ptr_array_set_size (cells, 0);
   do
     {
-      g_autoptr (GString) cell = g_string_new (NULL);
+      gsize length;
 
       for (gboolean is_first = TRUE; *at == '"'; is_first = FALSE)
         {
           const char *end = strchr (at + 1, '"');
 
           if (end == NULL)
-            return NULL;
-          g_string_append_len (cell, at + is_first, end - at - is_first);
+            return FALSE;
+          g_string_append_len (text, at + is_first, end - at - is_first);
           at = end + 1;
         }
-      g_string_append_len (cell, at, strcspn (at, stops));
-      at += strcspn (at, stops);
-      g_ptr_array_add (cells, g_string_free (g_steal_pointer (&cell), FALSE));
+      length = strcspn (at, stops);
+      g_string_append_c (g_string_append_len (text, at, length), '\0');
+      at += length;
     }
   while (*at == separator && at++ != NULL);
   at += *at == '\r';
   *cursor = at + (*at == '\n');
-  return g_steal_pointer (&cells);
+
+  for (char *cell = text->str; cell < text->str + text->len; cell += strlen (cell) + 1)
+    g_ptr_array_add (cells, cell);
+  return TRUE;
 }
 
 static char
@@ -162,7 +171,7 @@ names_column (const char *cell, const char *name)
 static int
 find_column (GPtrArray *header, const char *name)
 {
-  for (guint i = 0; header != NULL && i < header->len; i++)
+  for (guint i = 0; i < header->len; i++)
     if (names_column (header->pdata[i], name))
       return (int) i;
   return -1;
@@ -171,8 +180,10 @@ find_column (GPtrArray *header, const char *name)
 gboolean
 kg_csv_is_table_header (const char *line)
 {
-  g_autoptr (GPtrArray) header = read_row (&line, find_separator (line));
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GPtrArray) header = g_ptr_array_new ();
 
+  read_row (&line, find_separator (line), text, header);
   return find_column (header, column_names[KEY]) >= 0
          && find_column (header, column_names[VALUE]) >= 0;
 }
@@ -200,16 +211,35 @@ typedef struct
   GHashTable *by_key;
   int columns[N_COLUMNS]; /* where each is, or -1 */
   guint width;
+  GString *word; /* The cell that was read last. */
+  GTimeZone *zone;
 } Table;
+
+static guint
+hash_word (gconstpointer data)
+{
+  const KgWord *word = data;
+
+  return g_string_hash (&(GString){ (char *) word->data, word->size });
+}
+
+static gboolean
+words_are_equal (gconstpointer first, gconstpointer second)
+{
+  const KgWord *a = first, *b = second;
+
+  return a->size == b->size && memcmp (a->data, b->data, a->size) == 0;
+}
 
 static gboolean
 read_header (Table *table, const char **cursor, GError **error)
 {
-  g_autoptr (GPtrArray) header = read_row (cursor, find_separator (*cursor));
+  g_autoptr (GPtrArray) header = g_ptr_array_new ();
 
+  read_row (cursor, find_separator (*cursor), table->word, header);
   for (int column = 0; column < N_COLUMNS; column++)
     table->columns[column] = find_column (header, column_names[column]);
-  table->width = header != NULL ? header->len : 0;
+  table->width = header->len;
 
   /* Its unit is anyone's guess, and without it the keys would never expire. */
   return find_column (header, "ttl") < 0 || table->columns[EXPIRES_AT] >= 0
@@ -227,28 +257,24 @@ cell_at (Table *table, GPtrArray *cells, int column)
   return cell + (cell[0] == '\'' && needs_guard (cell + 1));
 }
 
-static gboolean
-cell_is (Table *table, GPtrArray *cells, int column, const char *word)
-{
-  g_autofree char *cell = g_strstrip (g_strdup (cell_at (table, cells, column)));
-
-  return g_ascii_strcasecmp (cell, word) == 0;
-}
-
-static GBytes *
-dup_word (Table *table, GPtrArray *cells, int column)
+static const char *
+read_trimmed (Table *table, GPtrArray *cells, int column)
 {
   const char *cell = cell_at (table, cells, column);
 
-  return cell_is (table, cells, ENCODING, "base64") ? kg_bytes_from_base64 (cell)
-                                                    : g_bytes_new (cell, strlen (cell));
+  return cell[0] != '\0' ? g_strstrip (g_string_assign (table->word, cell)->str) : "";
 }
 
 static gboolean
-parse_time (const char *cell, gint64 *deadline)
+read_word (Table *table, GPtrArray *cells, int column, gboolean is_base64)
 {
-  g_autofree char *text = g_strstrip (g_strdup (cell));
-  g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
+  g_string_assign (table->word, cell_at (table, cells, column));
+  return !is_base64 || kg_string_decode_base64 (table->word);
+}
+
+static gboolean
+parse_time (const char *text, GTimeZone *zone, gint64 *deadline)
+{
   g_autoptr (GDateTime) time = text[0] != '\0' ? g_date_time_new_from_iso8601 (text, zone) : NULL;
 
   if (time != NULL)
@@ -259,47 +285,47 @@ parse_time (const char *cell, gint64 *deadline)
 }
 
 static gboolean
-add_table_row (Table *table, GPtrArray *cells, GError **error)
+add_table_row (Table *table, GPtrArray *cells, gboolean is_base64, GError **error)
 {
-  g_autoptr (GBytes) key = dup_word (table, cells, KEY);
-  g_autoptr (GBytes) field = dup_word (table, cells, FIELD);
-  g_autoptr (GBytes) value = dup_word (table, cells, VALUE);
-  g_autofree char *name = g_strstrip (g_strdup (cell_at (table, cells, TYPE)));
+  const char *name = read_trimmed (table, cells, TYPE);
   KgRecordType type = cell_at (table, cells, FIELD)[0] != '\0' ? KG_RECORD_HASH : KG_RECORD_STRING;
+  GString *word = table->word;
   KgRecord *record;
-  GPtrArray *row;
 
-  if (key == NULL || field == NULL || value == NULL)
-    return refuse (error, _ ("A cell is not Base64"));
   if (name[0] != '\0' && (!kg_record_type_parse (name, &type) || type == KG_RECORD_STREAM))
     return refuse (error, _ ("The type is not string, list, set, hash or zset"));
-  if ((record = g_hash_table_lookup (table->by_key, key)) == NULL)
+  if (!read_word (table, cells, KEY, is_base64))
+    return refuse (error, _ ("A cell is not Base64"));
+  if ((record = g_hash_table_lookup (table->by_key, &(KgWord){ word->str, word->len })) == NULL)
     {
-      record = kg_record_new (g_steal_pointer (&key), type);
+      record = kg_record_new (word->str, word->len, type);
       g_ptr_array_add (table->records, record);
-      g_hash_table_insert (table->by_key, record->key, record);
+      g_hash_table_insert (table->by_key, &record->key, record);
     }
   else if (record->type != type || type == KG_RECORD_STRING || type == KG_RECORD_DUMP)
     return refuse (error, _ ("An earlier row gives this key another value"));
 
-  row = kg_record_add_row (record);
-  if (type == KG_RECORD_HASH || type == KG_RECORD_ZSET)
-    g_ptr_array_add (row, g_steal_pointer (&field));
-  g_ptr_array_add (row, g_steal_pointer (&value));
-  return parse_time (cell_at (table, cells, EXPIRES_AT), &record->deadline)
+  kg_record_begin_row (record);
+  for (int column = FIELD; column <= VALUE; column++)
+    if (!read_word (table, cells, column, is_base64))
+      return refuse (error, _ ("A cell is not Base64"));
+    else if (column == VALUE || type == KG_RECORD_HASH || type == KG_RECORD_ZSET)
+      kg_record_add_word (record, word->str, word->len);
+  return parse_time (read_trimmed (table, cells, EXPIRES_AT), table->zone, &record->deadline)
          || refuse (error, _ ("“expires_at” is not a time such as 2030-01-31T12:00:00Z"));
 }
 
 static gboolean
 add_any_table_row (Table *table, GPtrArray *cells, GError **error)
 {
+  const char *encoding = read_trimmed (table, cells, ENCODING);
   KgRecord *record;
 
   if (!is_blank_from (cells, table->width))
     return refuse (
         error, _ ("It has more cells than the header. Quote a value that holds the separator."));
-  if (!cell_is (table, cells, ENCODING, "json"))
-    return add_table_row (table, cells, error);
+  if (g_ascii_strcasecmp (encoding, "json") != 0)
+    return add_table_row (table, cells, g_ascii_strcasecmp (encoding, "base64") == 0, error);
   if ((record = kg_record_parse_json (cell_at (table, cells, VALUE), NULL)) == NULL)
     return refuse (error, _ ("The value is not a key in JSON"));
   g_ptr_array_add (table->records, record);
@@ -330,9 +356,10 @@ add_dump_row (Table *table, GPtrArray *cells, GError **error)
   if (key == NULL || payload == NULL
       || (time[0] != '\0' && !g_ascii_string_to_signed (time, 10, -2, G_MAXINT64, &ttl, NULL)))
     return refuse (error, _ ("It is not a key and a value in hexadecimal, and a TTL"));
-  record = kg_record_new (g_steal_pointer (&key), KG_RECORD_DUMP);
+  record = kg_record_new (g_bytes_get_data (key, NULL), g_bytes_get_size (key), KG_RECORD_DUMP);
   record->deadline = ttl <= 0 ? 0 : ttl >= EARLIEST_TIME ? ttl : g_get_real_time () / 1000 + ttl;
-  g_ptr_array_add (kg_record_add_row (record), g_steal_pointer (&payload));
+  kg_record_begin_row (record);
+  kg_record_add_word (record, g_bytes_get_data (payload, NULL), g_bytes_get_size (payload));
   g_ptr_array_add (table->records, record);
   return TRUE;
 }
@@ -341,17 +368,19 @@ static GPtrArray *
 parse (const char *text, gboolean is_table, GError **error)
 {
   g_autoptr (GPtrArray) records = kg_records_new ();
-  g_autoptr (GHashTable) by_key = g_hash_table_new (g_bytes_hash, g_bytes_equal);
-  Table table = { records, by_key };
+  g_autoptr (GHashTable) by_key = g_hash_table_new (hash_word, words_are_equal);
+  g_autoptr (GPtrArray) cells = g_ptr_array_new ();
+  g_autoptr (GString) row = g_string_new (NULL);
+  g_autoptr (GString) word = g_string_new (NULL);
+  g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
+  Table table = { records, by_key, .word = word, .zone = zone };
   char separator = find_separator (text);
 
   if (is_table && !read_header (&table, &text, error))
     return NULL;
   for (guint number = 1 + is_table; *text != '\0'; number++)
     {
-      g_autoptr (GPtrArray) cells = read_row (&text, separator);
-
-      if (cells == NULL
+      if (!read_row (&text, separator, row, cells)
               ? refuse (error, _ ("A quote is not closed"))
               : is_blank_from (cells, 0)
                     || (is_table ? add_any_table_row : add_dump_row) (&table, cells, error))

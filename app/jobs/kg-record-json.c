@@ -1,6 +1,6 @@
 #include "kg-record-json.h"
 
-#include "kg-document.h"
+#include "kg-json.h"
 
 #include <glib/gi18n.h>
 
@@ -8,70 +8,90 @@
 #define EARLIEST_TIME G_GINT64_CONSTANT (1000000000000)
 
 #define FORMAT_VERSION 1
+#define MAX_DEPTH 64
 
 gboolean
-kg_bytes_are_text (GBytes *bytes)
+kg_word_is_text (const KgWord *word)
 {
-  gsize size;
-  const char *data = g_bytes_get_data (bytes, &size);
-
-  return size == 0 || g_utf8_validate_len (data, size, NULL);
+  return g_utf8_validate_len (word->data, word->size, NULL);
 }
 
-GBytes *
-kg_bytes_from_base64 (const char *text)
+gboolean
+kg_string_decode_base64 (GString *text)
 {
   gsize size;
-  g_autofree guchar *data = g_base64_decode (text, &size);
+  g_autofree guchar *data = g_base64_decode (text->str, &size);
   g_autofree char *again = g_base64_encode (data, size);
+  gboolean is_strict = strlen (again) == text->len && g_str_equal (text->str, again);
 
-  return g_str_equal (text, again) ? g_bytes_new_take (g_steal_pointer (&data), size) : NULL;
+  g_string_append_len (g_string_truncate (text, 0), (char *) data, size);
+  return is_strict;
+}
+
+/* The length of the start of @data that needs no escape, and is ASCII unless @is_text. */
+static inline gsize
+measure_plain (const char *data, gsize size, gboolean is_text)
+{
+  gsize at = 0;
+
+  while (at < size && data[at] != '"' && data[at] != '\\'
+         && (is_text ? (guchar) data[at] : (gint8) data[at]) >= ' ')
+    at++;
+  return at;
 }
 
 static void
-append_word (GString *text, GBytes *word)
+append_escape (GString *text, char byte)
 {
-  gsize size, done = 0;
-  const guchar *data = g_bytes_get_data (word, &size);
+  g_string_append_c (text, '\\');
+  if (byte < ' ')
+    g_string_append_len (
+        text, (char[]){ 'u', '0', '0', '0' + byte / 16, "0123456789abcdef"[byte % 16] }, 5);
+  else
+    g_string_append_c (text, byte);
+}
 
-  if (!kg_bytes_are_text (word))
+static void
+append_word (GString *text, const KgWord *word)
+{
+  gsize at = 0, length = measure_plain (word->data, word->size, FALSE);
+
+  if (length < word->size && !kg_word_is_text (word))
     {
-      g_autofree char *encoded = g_base64_encode (data, size);
+      g_autofree char *encoded = g_base64_encode ((const guchar *) word->data, word->size);
 
-      g_string_append_printf (text, "{\"base64\":\"%s\"}", encoded);
+      g_string_append (g_string_append (g_string_append (text, "{\"base64\":\""), encoded), "\"}");
       return;
     }
   g_string_append_c (text, '"');
-  for (gsize i = 0; i < size; i++)
-    if (data[i] < ' ' || data[i] == '"' || data[i] == '\\')
-      {
-        g_string_append_len (text, (const char *) data + done, i - done);
-        done = i + (data[i] < ' ');
-        if (data[i] < ' ')
-          g_string_append_printf (text, "\\u%04x", data[i]);
-        else
-          g_string_append_c (text, '\\');
-      }
-  if (size > 0)
-    g_string_append_len (text, (const char *) data + done, size - done);
+  for (;;)
+    {
+      length += measure_plain (word->data + at + length, word->size - at - length, TRUE);
+      g_string_append_len (text, word->data + at, length);
+      if ((at += length) == word->size)
+        break;
+      append_escape (text, word->data[at++]);
+      length = 0;
+    }
   g_string_append_c (text, '"');
 }
 
 static void
-append_rows (GString *text, GPtrArray *rows)
+append_rows (GString *text, const KgRows *rows)
 {
   g_string_append_c (text, '[');
-  for (guint i = 0; i < rows->len; i++)
+  for (KgRow row = { 0 }; kg_rows_next (rows, &row);)
     {
-      GPtrArray *row = rows->pdata[i];
-
-      g_string_append (text, i > 0 ? "," : "");
-      for (guint j = 0; j < row->len; j++)
+      if (row.words != rows->words)
+        g_string_append_c (text, ',');
+      for (guint i = 0; i < row.length; i++)
         {
-          g_string_append (text, row->len == 1 ? "" : j == 0 ? "[" : ",");
-          append_word (text, row->pdata[j]);
+          if (row.length > 1)
+            g_string_append_c (text, i == 0 ? '[' : ',');
+          append_word (text, &row.words[i]);
         }
-      g_string_append (text, row->len == 1 ? "" : "]");
+      if (row.length > 1)
+        g_string_append_c (text, ']');
     }
   g_string_append_c (text, ']');
 }
@@ -80,7 +100,7 @@ void
 kg_record_append_json (const KgRecord *self, GString *text)
 {
   g_string_append (text, "{\"key\":");
-  append_word (text, self->key);
+  append_word (text, &self->key);
   g_string_append (text, ",\"type\":\"");
   g_string_append (text, kg_record_type_get_name (self->type));
   g_string_append_c (text, '"');
@@ -88,62 +108,204 @@ kg_record_append_json (const KgRecord *self, GString *text)
     g_string_append_printf (text, ",\"expires_at\":%" G_GINT64_FORMAT, self->deadline);
   g_string_append (text, ",\"value\":");
   if (self->type == KG_RECORD_STRING || self->type == KG_RECORD_DUMP)
-    append_word (text, ((GPtrArray *) self->rows->pdata[0])->pdata[0]);
+    append_word (text, &self->rows.words[0]);
   else
-    append_rows (text, self->rows);
-  if (self->extras->len > 0)
+    append_rows (text, &self->rows);
+  if (self->extras.length > 0)
     {
       g_string_append (text, ",\"extras\":");
-      append_rows (text, self->extras);
+      append_rows (text, &self->extras);
     }
   g_string_append_c (text, '}');
 }
 
-static gboolean
-holds (JsonNode *node, GType type)
+/* Reading builds no tree, which would cost more than the server's work on the key. One pass checks
+ * the line and finds its members; a second takes their words. A function that skips returns what
+ * follows, or NULL if that is not JSON. */
+
+enum
 {
-  return node != NULL && JSON_NODE_HOLDS_VALUE (node) && json_node_get_value_type (node) == type;
+  KEY,
+  TYPE,
+  VALUE,
+  EXPIRES_AT,
+  EXTRAS,
+  TTL,
+  VERSION,
+  BASE64,
+  N_MEMBERS
+};
+
+static const char *const member_names[] = { "key",    "type", "value",    "expires_at",
+                                            "extras", "ttl",  "keyglass", "base64" };
+
+/* Where each member's value starts; NULL if it is absent or null. */
+typedef const char *Members[N_MEMBERS];
+
+static const char *skip_value (const char *at, guint depth);
+
+static inline const char *
+skip_space (const char *at)
+{
+  while (kg_json_is_space (*at))
+    at++;
+  return at;
 }
 
-/* A bare number is no word: the parser would not keep its spelling. */
-static GBytes *
-parse_word (JsonNode *node)
+static const char *
+skip_string (const char *at)
 {
-  JsonNode *encoded = holds (node, G_TYPE_STRING) ? NULL : kg_document_find (node, "base64");
-
-  if (holds (node, G_TYPE_STRING))
-    return g_bytes_new (json_node_get_string (node), strlen (json_node_get_string (node)));
-  return holds (encoded, G_TYPE_STRING) ? kg_bytes_from_base64 (json_node_get_string (encoded))
-                                        : NULL;
+  for (at++; *(at += strcspn (at, "\"\\")) == '\\'; at += 2)
+    if (at[1] == '\0' || strchr ("\"\\/bfnrtu", at[1]) == NULL
+        || (at[1] == 'u' && strspn (at + 2, "0123456789abcdefABCDEF") < 4))
+      return NULL;
+  return *at == '"' ? skip_space (at + 1) : NULL;
 }
 
-static gboolean
-add_word (GPtrArray *row, JsonNode *node)
+/* @at is a string that has been checked. */
+static void
+read_string (const char *at, GString *text)
 {
-  GBytes *word = parse_word (node);
-
-  if (word != NULL)
-    g_ptr_array_add (row, word);
-  return word != NULL;
-}
-
-static gboolean
-parse_rows (KgRecord *record, JsonNode *node, gboolean are_extras)
-{
-  g_autoptr (GList) rows = kg_document_list (node);
-
-  for (GList *link = rows; link != NULL; link = link->next)
+  g_string_truncate (text, 0);
+  for (at++;; at += kg_json_read_escape (text, (const guint8 *) at, strnlen (at, 12)))
     {
-      GPtrArray *row = are_extras ? kg_record_add_extra (record, NULL) : kg_record_add_row (record);
-      g_autoptr (GList) words = kg_document_list (link->data);
+      gsize length = strcspn (at, "\"\\");
 
-      if (words == NULL && !add_word (row, link->data))
-        return FALSE;
-      for (GList *word = words; word != NULL; word = word->next)
-        if (!add_word (row, word->data))
-          return FALSE;
+      g_string_append_len (text, at, length);
+      if (*(at += length) == '"')
+        return;
     }
-  return node != NULL ? JSON_NODE_HOLDS_ARRAY (node) : are_extras;
+}
+
+static void
+note_member (Members members, const char *name, const char *value, GString *scratch)
+{
+  read_string (name, scratch);
+  for (int i = 0; i < N_MEMBERS; i++)
+    if (scratch->str[0] == member_names[i][0] && g_str_equal (scratch->str, member_names[i]))
+      members[i] = *value != 'n' ? value : NULL;
+}
+
+/* Fills @members, unless that is NULL. */
+static const char *
+skip_container (const char *at, guint depth, Members members, GString *scratch)
+{
+  char closer = *at == '{' ? '}' : ']';
+
+  if (*skip_space (at + 1) == closer)
+    return skip_space (skip_space (at + 1) + 1);
+  do
+    {
+      const char *name = at = skip_space (at + 1);
+
+      if (closer == '}')
+        {
+          if (*name != '"' || (at = skip_string (name)) == NULL || *at != ':')
+            return NULL;
+          at = skip_space (at + 1);
+          if (members != NULL)
+            note_member (members, name, at, scratch);
+        }
+      if ((at = skip_value (at, depth + 1)) == NULL)
+        return NULL;
+    }
+  while (*at == ',');
+  return *at == closer ? skip_space (at + 1) : NULL;
+}
+
+static const char *
+skip_value (const char *at, guint depth)
+{
+  char *end;
+
+  if (*at == '"')
+    return skip_string (at);
+  if (*at == '{' || *at == '[')
+    return depth < MAX_DEPTH ? skip_container (at, depth, NULL, NULL) : NULL;
+  if (*at == '-' || g_ascii_isdigit (*at))
+    {
+      g_ascii_strtod (at, &end);
+      return end > at ? skip_space (end) : NULL;
+    }
+  if (g_str_has_prefix (at, "null") || g_str_has_prefix (at, "true"))
+    return skip_space (at + 4);
+  return g_str_has_prefix (at, "false") ? skip_space (at + 5) : NULL;
+}
+
+/* A bare number is no word: other programs would not keep its spelling. */
+static gboolean
+read_word (const char *at, GString *word)
+{
+  Members members = { NULL };
+
+  if (at != NULL && *at == '{')
+    {
+      skip_container (at, 0, members, word);
+      at = members[BASE64];
+    }
+  if (at == NULL || *at != '"')
+    return FALSE;
+  read_string (at, word);
+  return members[BASE64] == NULL || kg_string_decode_base64 (word);
+}
+
+static gboolean
+add_word (KgRecord *record, const char *at, GString *scratch)
+{
+  if (!read_word (at, scratch))
+    return FALSE;
+  kg_record_add_word (record, scratch->str, scratch->len);
+  return TRUE;
+}
+
+/* @at is the bracket or comma before an element. Returns the element, or NULL at the end. */
+static const char *
+enter_element (const char *at)
+{
+  return *at != ']' && *skip_space (at + 1) != ']' ? skip_space (at + 1) : NULL;
+}
+
+/* Returns what follows the row. */
+static const char *
+read_row (KgRecord *record, const char *at, GString *scratch)
+{
+  if (*at != '[')
+    return add_word (record, at, scratch) ? skip_value (at, 0) : NULL;
+  do
+    {
+      at = skip_space (at + 1);
+      if (!add_word (record, at, scratch))
+        return NULL;
+    }
+  while (*(at = skip_value (at, 0)) == ',');
+  return skip_space (at + 1);
+}
+
+static gboolean
+read_rows (KgRecord *record, const char *at, gboolean are_extras, GString *scratch)
+{
+  if (at == NULL || *at != '[')
+    return at == NULL && are_extras;
+  while ((at = enter_element (at)) != NULL)
+    {
+      if (are_extras)
+        kg_record_begin_extra (record, NULL);
+      else
+        kg_record_begin_row (record);
+      if ((at = read_row (record, at, scratch)) == NULL)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* Returns 0 unless @at is a positive whole number. */
+static gint64
+read_count (const char *at)
+{
+  char *end;
+  gint64 number = g_ascii_strtoll (at, &end, 10);
+
+  return number > 0 && strchr (",}", *skip_space (end)) != NULL ? number : 0;
 }
 
 static KgRecord *
@@ -154,66 +316,63 @@ refuse (GError **error, GIOErrorEnum code, const char *message)
 }
 
 static KgRecord *
-parse_record (JsonNode *root, GError **error)
+parse_record (Members members, GString *word, GError **error)
 {
-  g_autoptr (GBytes) key = parse_word (kg_document_find (root, "key"));
-  g_autofree char *name = kg_document_dup_text (kg_document_find (root, "type"));
-  JsonNode *deadline = kg_document_find (root, "expires_at");
-  JsonNode *value = kg_document_find (root, "value");
+  gint64 deadline = members[EXPIRES_AT] != NULL ? read_count (members[EXPIRES_AT]) : 0;
   g_autoptr (KgRecord) record = NULL;
   KgRecordType type = KG_RECORD_STRING;
 
-  if (key == NULL)
+  if (!read_word (members[KEY], word))
     return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("“key” is missing or not a string"));
-  if (name != NULL && !kg_record_type_parse (name, &type))
+  record = kg_record_new (word->str, word->len, type);
+  if (members[TYPE] != NULL
+      && !(read_word (members[TYPE], word) && kg_record_type_parse (word->str, &type)))
     return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("The type is unknown"));
-  if (deadline != NULL && (!holds (deadline, G_TYPE_INT64) || json_node_get_int (deadline) <= 0))
+  if (members[EXPIRES_AT] != NULL && deadline == 0)
     return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("“expires_at” is not a time"));
-
-  if (deadline != NULL ? json_node_get_int (deadline) < EARLIEST_TIME
-                       : kg_document_find (root, "ttl") != NULL)
+  if (deadline != 0 ? deadline < EARLIEST_TIME : members[TTL] != NULL)
     return refuse (error, G_IO_ERROR_INVALID_DATA,
                    _ ("An expiry must be “expires_at”, in milliseconds since 1970"));
 
-  record = kg_record_new (g_steal_pointer (&key), type);
-  record->deadline = deadline != NULL ? json_node_get_int (deadline) : 0;
+  record->type = type;
+  record->deadline = deadline;
+  kg_record_begin_row (record);
   if (!(type == KG_RECORD_STRING || type == KG_RECORD_DUMP
-            ? add_word (kg_record_add_row (record), value)
-            : parse_rows (record, value, FALSE))
-      || !parse_rows (record, kg_document_find (root, "extras"), TRUE))
+            ? add_word (record, members[VALUE], word)
+            : read_rows (record, members[VALUE], FALSE, word))
+      || !read_rows (record, members[EXTRAS], TRUE, word))
     return refuse (error, G_IO_ERROR_INVALID_DATA,
                    _ ("“value” must be a string, or for a collection an array of them; numbers too "
                       "need quotes"));
   return kg_record_check (record, error) ? g_steal_pointer (&record) : NULL;
 }
 
-/* The parser would cut a string off there. */
+/* Half of a surrogate pair stands for no character, so nobody can say which bytes were meant. */
 static gboolean
-has_escaped_nul (const char *line)
+has_half_a_character (const char *line, GString *scratch)
 {
-  for (const char *at = line; (at = strchr (at, '\\')) != NULL && at[1] != '\0'; at += 2)
-    if (g_str_has_prefix (at + 1, "u0000"))
-      return TRUE;
-  return FALSE;
+  g_string_truncate (scratch, 0);
+  for (const char *at = line; (at = strchr (at, '\\')) != NULL;)
+    at += at[1] == 'u' && g_ascii_tolower (at[2]) == 'd'
+              ? kg_json_read_escape (scratch, (const guint8 *) at, strnlen (at, 12))
+              : 2;
+  return !g_utf8_validate_len (scratch->str, scratch->len, NULL);
 }
 
 KgRecord *
 kg_record_parse_json (const char *line, GError **error)
 {
-  /* Outside an array, the parser takes several values in a row and keeps only one. */
-  g_autofree char *text = g_strconcat ("[", line, "]", NULL);
-  g_autoptr (JsonNode) array = kg_document_parse_json (text, NULL);
-  g_autoptr (GList) values = kg_document_list (array);
-  JsonNode *root = values != NULL && values->next == NULL ? values->data : NULL;
-  JsonNode *version = kg_document_find (root, "keyglass");
+  g_autoptr (GString) scratch = g_string_new (NULL);
+  Members members = { NULL };
+  const char *end;
 
-  if (root == NULL)
+  line = skip_space (line);
+  end = *line == '{' ? skip_container (line, 0, members, scratch) : NULL;
+  if (end == NULL || *end != '\0' || has_half_a_character (line, scratch))
     return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("It is not one whole JSON object"));
-  if (has_escaped_nul (line))
-    return refuse (error, G_IO_ERROR_INVALID_DATA, _ ("Text with a NUL must be given as Base64"));
-  if (version == NULL)
-    return parse_record (root, error);
-  if (!holds (version, G_TYPE_INT64) || json_node_get_int (version) > FORMAT_VERSION)
+  if (members[VERSION] == NULL)
+    return parse_record (members, scratch, error);
+  if (read_count (members[VERSION]) != FORMAT_VERSION)
     return refuse (error, G_IO_ERROR_NOT_SUPPORTED, _ ("The file was written by a newer Keyglass"));
   return NULL;
 }

@@ -13,7 +13,7 @@ void kg_record_append_json (const KgRecord *self, GString *text);
 KgRecord *kg_record_parse_json (const char *line, GError **error);
 
 /* Whether the bytes can stand in a file as they are: UTF-8 with no NUL. */
-gboolean kg_bytes_are_text (GBytes *bytes);
+gboolean kg_word_is_text (const KgWord *word);
 
-/* NULL unless @text is strict Base64. */
-GBytes *kg_bytes_from_base64 (const char *text);
+/* Replaces @text by the bytes that it spells. Returns FALSE unless it is strict Base64. */
+gboolean kg_string_decode_base64 (GString *text);

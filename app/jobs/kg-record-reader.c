@@ -2,7 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#define PAGE_ROWS 500
+#define FIRST_PAGE_ROWS 500
+#define PAGE_BYTES (4 * 1000 * 1000)
+#define STRINGS_PER_COMMAND 100
 #define ASSUMED_SIZE (32 * 1000)
 
 /* A record that is being filled. */
@@ -10,7 +12,11 @@ typedef struct
 {
   KgRecord *record; /* NULL once it has been given up. */
   GBytes *cursor;
-  guint n_timed; /* How many of a hash's fields have been asked for their deadlines. */
+  guint reply;         /* Where the answer to the last question is, */
+  int element;         /* and where inside that, or -1 if it is all of it. */
+  guint n_asked;       /* The rows that the question was about. */
+  guint n_timed;       /* How many of a hash's fields have been asked for their deadlines. */
+  gboolean goes_alone; /* MGET did not give it, and GET will say why. */
   gboolean is_read;
   gboolean is_whole;
 } Slot;
@@ -19,6 +25,7 @@ typedef struct
 typedef struct
 {
   KgErrand *errand; /* NULL if none is under way. */
+  guint end;
   gboolean has_types;
 } Survey;
 
@@ -28,7 +35,9 @@ typedef struct
   KgKeyList *keys;
   guint next; /* The first key of the batch after the one that is being read. */
   Survey survey;
+  guint batch_size;
   gboolean can_measure;
+  gboolean can_gather;
   gboolean has_field_ttls;
   GArray *slots;
 } Run;
@@ -42,41 +51,49 @@ slot_clear (gpointer data)
   g_clear_pointer (&slot->cursor, g_bytes_unref);
 }
 
-static GBytes *
-dup_word (const KgReply *reply)
+static void
+add_number (KgRecord *record, gint64 number)
 {
-  char *text;
+  char text[24];
 
-  if (kg_reply_get_kind (reply) != KG_REPLY_INTEGER)
-    return kg_reply_dup_bytes (reply) ?: g_bytes_new_static ("", 0);
-  text = g_strdup_printf ("%" G_GINT64_FORMAT, kg_reply_get_integer (reply));
-  return g_bytes_new_take (text, strlen (text));
+  kg_record_add_word (record, text, g_snprintf (text, sizeof text, "%" G_GINT64_FORMAT, number));
 }
 
-/* Adds the replies, which end with NULL, to @row. Nil ones are left out. */
+static void
+add_word (KgRecord *record, const KgReply *reply)
+{
+  gsize size;
+  const char *data = kg_reply_get_data (reply, &size);
+
+  if (size == 0 && kg_reply_get_kind (reply) == KG_REPLY_INTEGER)
+    add_number (record, kg_reply_get_integer (reply));
+  else
+    kg_record_add_word (record, data, size);
+}
+
+/* Adds the replies, which end with NULL, after @tag. Nil ones are left out. */
 static void G_GNUC_NULL_TERMINATED
-add_words (GPtrArray *row, ...)
+add_extra (KgRecord *record, const char *tag, ...)
 {
   const KgReply *reply;
   va_list replies;
 
-  va_start (replies, row);
+  kg_record_begin_extra (record, tag);
+  va_start (replies, tag);
   while ((reply = va_arg (replies, const KgReply *)) != NULL)
     if (kg_reply_get_kind (reply) != KG_REPLY_NIL)
-      g_ptr_array_add (row, dup_word (reply));
+      add_word (record, reply);
   va_end (replies);
 }
 
 static void
 add_rows (KgRecord *record, const KgReply *words, guint width)
 {
-  GPtrArray *row = NULL;
-
-  for (gsize i = 0; i < kg_reply_get_length (words) / width * width; i++)
+  for (gsize i = 0, end = kg_reply_get_length (words) / width * width; i < end;)
     {
-      if (i % width == 0)
-        row = kg_record_add_row (record);
-      g_ptr_array_add (row, dup_word (kg_reply_get_element (words, i)));
+      kg_record_begin_row (record);
+      for (guint column = 0; column < width; column++)
+        add_word (record, kg_reply_get_element (words, i++));
     }
 }
 
@@ -87,17 +104,16 @@ take_group (KgRecord *record, const KgReply *group)
   const KgReply *consumers = kg_reply_lookup (group, "consumers");
   const KgReply *pending = kg_reply_lookup (group, "pending");
 
-  add_words (kg_record_add_extra (record, "group"), name,
-             kg_reply_lookup (group, "last-delivered-id"), kg_reply_lookup (group, "entries-read"),
-             NULL);
+  add_extra (record, "group", name, kg_reply_lookup (group, "last-delivered-id"),
+             kg_reply_lookup (group, "entries-read"), NULL);
   for (gsize i = 0; i < kg_reply_get_length (consumers); i++)
-    add_words (kg_record_add_extra (record, "consumer"), name,
+    add_extra (record, "consumer", name,
                kg_reply_lookup (kg_reply_get_element (consumers, i), "name"), NULL);
   for (gsize i = 0; i < kg_reply_get_length (pending); i++)
     {
       const KgReply *entry = kg_reply_get_element (pending, i);
 
-      add_words (kg_record_add_extra (record, "pending"), name, kg_reply_get_element (entry, 0),
+      add_extra (record, "pending", name, kg_reply_get_element (entry, 0),
                  kg_reply_get_element (entry, 1), kg_reply_get_element (entry, 2),
                  kg_reply_get_element (entry, 3), NULL);
     }
@@ -113,61 +129,70 @@ take_stream (KgRecord *record, const KgReply *info)
     {
       const KgReply *entry = kg_reply_get_element (entries, i);
       const KgReply *pairs = kg_reply_get_element (entry, 1);
-      GPtrArray *row = kg_record_add_row (record);
 
-      g_ptr_array_add (row, dup_word (kg_reply_get_element (entry, 0)));
+      kg_record_begin_row (record);
+      add_word (record, kg_reply_get_element (entry, 0));
       for (gsize j = 0; j < kg_reply_get_length (pairs); j++)
-        g_ptr_array_add (row, dup_word (kg_reply_get_element (pairs, j)));
+        add_word (record, kg_reply_get_element (pairs, j));
     }
-  add_words (kg_record_add_extra (record, "last-id"), kg_reply_lookup (info, "last-generated-id"),
+  add_extra (record, "last-id", kg_reply_lookup (info, "last-generated-id"),
              kg_reply_lookup (info, "entries-added"),
              kg_reply_lookup (info, "max-deleted-entry-id"), NULL);
   for (gsize i = 0; i < kg_reply_get_length (groups); i++)
     take_group (record, kg_reply_get_element (groups, i));
 }
 
-static GBytes *
+static KgWord
 field_at (KgRecord *record, guint index)
 {
-  return ((GPtrArray *) record->rows->pdata[index])->pdata[0];
+  return record->rows.words[2 * (gsize) index];
+}
+
+/* The pages of a large collection grow as far as the job's batches do, if its rows are small. */
+static guint
+size_page (Run *run, const KgRecord *record)
+{
+  gsize most = MIN (run->batch_size, record->rows.length * (gsize) PAGE_BYTES / (record->size + 1));
+
+  return MAX (FIRST_PAGE_ROWS, MIN (record->rows.length, most));
 }
 
 static KgRequest *
-ask_field_ttls (Slot *slot)
+ask_field_ttls (Run *run, Slot *slot)
 {
-  KgRequest *request = kg_request_new ("HPTTL", slot->record->key, NULL);
-  guint count = MIN (PAGE_ROWS, slot->record->rows->len - slot->n_timed);
+  KgRequest *request = kg_word_new_request ("HPTTL", &slot->record->key);
 
+  slot->n_asked = MIN (size_page (run, slot->record), slot->record->rows.length - slot->n_timed);
   kg_request_add_text (request, "FIELDS");
-  kg_request_add_integer (request, count);
-  for (guint i = 0; i < count; i++)
-    kg_request_add_bytes (request, field_at (slot->record, slot->n_timed + i));
+  kg_request_add_integer (request, slot->n_asked);
+  for (guint i = 0; i < slot->n_asked; i++)
+    {
+      KgWord field = field_at (slot->record, slot->n_timed + i);
+
+      kg_request_add_data (request, field.data, field.size);
+    }
   return request;
 }
 
 static void
 take_field_ttls (Slot *slot, const KgReply *ttls)
 {
-  guint count = MIN (PAGE_ROWS, slot->record->rows->len - slot->n_timed);
-
-  for (guint i = 0; i < count; i++, slot->n_timed++)
+  for (guint i = 0; i < slot->n_asked; i++, slot->n_timed++)
     {
       gint64 deadline = kg_deadline_from_pttl (kg_reply_get_element (ttls, i));
-      GPtrArray *row;
-      char *text;
+      KgWord field = field_at (slot->record, slot->n_timed);
 
       if (deadline == 0)
         continue;
-      text = g_strdup_printf ("%" G_GINT64_FORMAT, deadline);
-      row = kg_record_add_extra (slot->record, "field-expiry");
-      g_ptr_array_add (row, g_bytes_ref (field_at (slot->record, slot->n_timed)));
-      g_ptr_array_add (row, g_bytes_new_take (text, strlen (text)));
+      kg_record_begin_extra (slot->record, "field-expiry");
+      kg_record_add_word (slot->record, field.data, field.size);
+      add_number (slot->record, deadline);
     }
-  slot->is_whole = slot->n_timed == slot->record->rows->len;
+  slot->is_whole = slot->n_timed == slot->record->rows.length;
 }
 
 static KgRequest *
-ask_page (Slot *slot)
+ask_page (Run *run, Slot *slot)
 {
   static const char *const commands[] = {
     [KG_RECORD_STRING] = "GET", [KG_RECORD_LIST] = "LRANGE", [KG_RECORD_SET] = "SSCAN",
@@ -175,12 +200,13 @@ ask_page (Slot *slot)
     [KG_RECORD_DUMP] = "DUMP",
   };
   KgRecord *record = slot->record;
-  KgRequest *request = kg_request_new (commands[record->type], record->key, NULL);
+  KgRequest *request = kg_word_new_request (commands[record->type], &record->key);
 
+  slot->n_asked = size_page (run, record);
   if (record->type == KG_RECORD_LIST)
     {
-      kg_request_add_integer (request, record->rows->len);
-      kg_request_add_integer (request, record->rows->len + PAGE_ROWS - 1);
+      kg_request_add_integer (request, record->rows.length);
+      kg_request_add_integer (request, record->rows.length + slot->n_asked - 1);
     }
   else if (record->type != KG_RECORD_STRING && record->type != KG_RECORD_DUMP)
     {
@@ -190,7 +216,7 @@ ask_page (Slot *slot)
       else
         kg_request_add_text (request, record->type == KG_RECORD_STREAM ? "FULL" : "0");
       kg_request_add_text (request, "COUNT");
-      kg_request_add_integer (request, record->type == KG_RECORD_STREAM ? 0 : PAGE_ROWS);
+      kg_request_add_integer (request, record->type == KG_RECORD_STREAM ? 0 : slot->n_asked);
     }
   return request;
 }
@@ -205,22 +231,24 @@ take_page (Slot *slot, const KgReply *page)
     {
     case KG_RECORD_LIST:
       add_rows (record, page, 1);
-      return kg_reply_get_length (page) < PAGE_ROWS;
+      return kg_reply_get_length (page) < slot->n_asked;
     case KG_RECORD_SET:
     case KG_RECORD_HASH:
     case KG_RECORD_ZSET:
       add_rows (record, kg_reply_get_element (page, 1), record->type == KG_RECORD_SET ? 1 : 2);
       g_clear_pointer (&slot->cursor, g_bytes_unref);
-      slot->cursor = kg_reply_dup_bytes (kg_reply_get_element (page, 0));
-      return slot->cursor == NULL || kg_reply_is_text (kg_reply_get_element (page, 0), "0");
+      if (!kg_reply_is_text (kg_reply_get_element (page, 0), "0"))
+        slot->cursor = kg_reply_dup_bytes (kg_reply_get_element (page, 0));
+      return slot->cursor == NULL;
     case KG_RECORD_STREAM:
       take_stream (record, page);
       return TRUE;
     case KG_RECORD_STRING:
     case KG_RECORD_DUMP:
     default:
+      kg_record_begin_row (record);
       if (kg_reply_get_kind (page) != KG_REPLY_NIL)
-        add_words (kg_record_add_row (record), page, NULL);
+        add_word (record, page);
       return TRUE;
     }
 }
@@ -231,6 +259,14 @@ take_reply (Run *run, Slot *slot, const KgReply *reply)
   KgRecord *record = slot->record;
   g_autoptr (GError) error = NULL;
 
+  if (slot->element >= 0)
+    {
+      reply = kg_reply_get_element (reply, slot->element);
+      slot->goes_alone = kg_reply_get_kind (reply) != KG_REPLY_STRING;
+      if (slot->goes_alone)
+        return;
+    }
+
   /* A server that does not list its commands shows only now that it has no field TTLs. */
   if (slot->is_read && g_str_has_prefix (kg_reply_get_data (reply, NULL), "ERR unknown command"))
     slot->is_whole = TRUE;
@@ -238,12 +274,12 @@ take_reply (Run *run, Slot *slot, const KgReply *reply)
     take_field_ttls (slot, reply);
   else if (error == NULL && (slot->is_read = take_page (slot, reply)))
     slot->is_whole =
-        record->type != KG_RECORD_HASH || !run->has_field_ttls || record->rows->len == 0;
+        record->type != KG_RECORD_HASH || !run->has_field_ttls || record->rows.length == 0;
 
-  if (slot->is_whole && record->rows->len == 0 && record->type != KG_RECORD_STREAM)
-    kg_job_note (run->reader->job, KG_OUTCOME_SKIPPED, record->key, _ ("It no longer exists"));
+  if (slot->is_whole && record->rows.length == 0 && record->type != KG_RECORD_STREAM)
+    kg_batch_note (run->reader->job, KG_OUTCOME_SKIPPED, record, _ ("It no longer exists"));
   else if (error != NULL || (slot->is_whole && !kg_record_check (record, &error)))
-    kg_job_note (run->reader->job, KG_OUTCOME_FAILED, record->key, error->message);
+    kg_batch_note (run->reader->job, KG_OUTCOME_FAILED, record, error->message);
   else
     return;
   slot->is_whole = TRUE;
@@ -260,7 +296,8 @@ look_ahead (Run *run)
     return;
   pipeline = kg_pipeline_new ();
   run->survey.has_types = !run->reader->wants_dumps;
-  for (guint i = run->next, end = kg_batch_end (run->keys, i); i < end; i++)
+  run->survey.end = kg_batch_find_end (run->reader->job, run->next, run->keys->length);
+  for (guint i = run->next; i < run->survey.end; i++)
     {
       kg_batch_add (pipeline, "PTTL", run->keys, i);
       if (run->can_measure)
@@ -271,26 +308,49 @@ look_ahead (Run *run)
   run->survey.errand = kg_job_send (run->reader->job, run->reader->database, pipeline);
 }
 
+/* Asks for the next part of every record that is not whole. Strings go many to a command. */
+static GPtrArray *
+ask_slots (Run *run)
+{
+  GPtrArray *pipeline = kg_pipeline_new ();
+  KgRequest *gathering = NULL;
+  guint gathering_at = 0;
+
+  for (guint i = 0; i < run->slots->len; i++)
+    {
+      Slot *slot = &g_array_index (run->slots, Slot, i);
+
+      if (slot->is_whole)
+        continue;
+      if (slot->record->type != KG_RECORD_STRING || slot->goes_alone || !run->can_gather)
+        {
+          slot->reply = pipeline->len;
+          slot->element = -1;
+          g_ptr_array_add (pipeline, (slot->is_read ? ask_field_ttls : ask_page) (run, slot));
+          continue;
+        }
+      if (gathering == NULL || kg_request_get_length (gathering) > STRINGS_PER_COMMAND)
+        {
+          gathering_at = pipeline->len;
+          g_ptr_array_add (pipeline, gathering = kg_request_new ("MGET", NULL));
+        }
+      slot->reply = gathering_at;
+      slot->element = (int) kg_request_get_length (gathering) - 1;
+      kg_request_add_data (gathering, slot->record->key.data, slot->record->key.size);
+    }
+  return pipeline;
+}
+
 static gboolean
 fill_slots (Run *run, GError **error)
 {
-  for (;;)
+  for (;; run->batch_size = kg_job_size_batch (run->reader->job))
     {
-      g_autoptr (GPtrArray) asking = g_ptr_array_new ();
-      g_autoptr (GPtrArray) pipeline = kg_pipeline_new ();
+      g_autoptr (GPtrArray) pipeline = ask_slots (run);
       g_autoptr (KgReply) replies = NULL;
       KgErrand *errand;
 
-      for (guint i = 0; i < run->slots->len; i++)
-        {
-          Slot *slot = &g_array_index (run->slots, Slot, i);
-
-          if (slot->is_whole)
-            continue;
-          g_ptr_array_add (asking, slot);
-          g_ptr_array_add (pipeline, slot->is_read ? ask_field_ttls (slot) : ask_page (slot));
-        }
-      if (asking->len == 0)
+      if (pipeline->len == 0)
         return TRUE;
       if (kg_job_check_cancelled (run->reader->job, error))
         return FALSE;
@@ -298,8 +358,13 @@ fill_slots (Run *run, GError **error)
       look_ahead (run);
       if ((replies = kg_errand_await (errand, NULL, error)) == NULL)
         return FALSE;
-      for (guint i = 0; i < asking->len; i++)
-        take_reply (run, asking->pdata[i], kg_reply_get_element (replies, i));
+      for (guint i = 0; i < run->slots->len; i++)
+        {
+          Slot *slot = &g_array_index (run->slots, Slot, i);
+
+          if (!slot->is_whole)
+            take_reply (run, slot, kg_reply_get_element (replies, slot->reply));
+        }
     }
 }
 
@@ -317,9 +382,19 @@ deliver (Run *run, GError **error)
   return records->len == 0 || run->reader->take (run->reader, records, error);
 }
 
-/* @type is NULL for a DUMP. @ttl was given @age milliseconds ago. */
+static KgRecord *
+new_record (const KgKeyName *name, KgRecordType type)
+{
+  g_autoptr (GBytes) key = name->serialised ? kg_key_name_dup_bytes (name) : NULL;
+
+  if (key == NULL)
+    return kg_record_new (name->text, name->length, type);
+  return kg_record_new (g_bytes_get_data (key, NULL), g_bytes_get_size (key), type);
+}
+
+/* @type is NULL for a DUMP. @ttl was given at @time, in milliseconds since 1970. */
 static void
-add_slot (Run *run, guint index, const KgReply *type, const KgReply *ttl, gint64 age)
+add_slot (Run *run, guint index, const KgReply *type, const KgReply *ttl, gint64 time)
 {
   KgJob *job = run->reader->job;
   KgKeyList *keys = run->keys;
@@ -336,9 +411,9 @@ add_slot (Run *run, guint index, const KgReply *type, const KgReply *ttl, gint64
     }
   if (type != NULL)
     kg_record_type_parse (kg_reply_get_data (type, NULL), &known);
-  slot.record = kg_record_new (kg_key_name_dup_bytes (keys->names[index]), known);
+  slot.record = new_record (keys->names[index], known);
   if ((slot.record->deadline = kg_deadline_from_pttl (ttl)) != 0)
-    slot.record->deadline -= age;
+    slot.record->deadline -= g_get_real_time () / 1000 - time;
   g_array_append_val (run->slots, slot);
 }
 
@@ -353,7 +428,7 @@ read_batch (Run *run, GError **error)
 
   look_ahead (run);
   has_types = run->survey.has_types;
-  run->next = kg_batch_end (run->keys, first);
+  run->next = run->survey.end;
   if ((facts = kg_errand_await (g_steal_pointer (&run->survey.errand), &arrived_at, error)) == NULL)
     return FALSE;
 
@@ -364,7 +439,7 @@ read_batch (Run *run, GError **error)
           run->can_measure ? kg_reply_get_integer (kg_reply_get_element (facts, at++)) : 0;
       const KgReply *type = has_types ? kg_reply_get_element (facts, at++) : NULL;
 
-      add_slot (run, i, type, ttl, (g_get_real_time () - arrived_at) / 1000);
+      add_slot (run, i, type, ttl, arrived_at / 1000);
       n_bytes += size > 0 ? MIN (size, KG_BATCH_BYTES) : ASSUMED_SIZE;
       if (n_bytes < KG_BATCH_BYTES)
         continue;
@@ -383,6 +458,7 @@ kg_record_reader_run (KgRecordReader *self, KgKeyList *keys, GError **error)
   Run run = { .reader = self,
               .keys = keys,
               .can_measure = kg_job_can (self->job, self->database, "MEMORY USAGE"),
+              .can_gather = kg_job_can (self->job, self->database, "MGET"),
               .has_field_ttls = kg_job_can (self->job, self->database, "HPTTL"),
               .slots = slots };
   gboolean is_well = TRUE;

@@ -8,7 +8,7 @@
 typedef struct
 {
   KgRecord *record;
-  GBytes *spare; /* NULL if one command writes the key. */
+  KgWord spare; /* Its data is NULL if one command writes the key. */
   guint first;
   guint end;
 } Part;
@@ -16,37 +16,40 @@ typedef struct
 static void
 part_clear (gpointer part)
 {
-  g_clear_pointer (&((Part *) part)->spare, g_bytes_unref);
+  g_free ((char *) ((Part *) part)->spare.data);
 }
 
-/* A name in the key's Cluster slot, and under its prefix for the sake of ACLs; or NULL. */
-static GBytes *
-dup_spare_name (KgRecordWriter *self, GBytes *key, const char *suffix)
+/* A name in the key's Cluster slot, and under its prefix for the sake of ACLs, if there is one. */
+static gboolean
+make_spare_name (KgRecordWriter *self, const KgWord *key, KgWord *spare)
 {
-  gsize size;
-  const char *name = g_bytes_get_data (key, &size);
-  const char *open = size > 0 ? memchr (name, '{', size) : NULL;
-  const char *close = open != NULL ? memchr (open, '}', name + size - open) : NULL;
+  const char *open = memchr (key->data, '{', key->size);
+  const char *close = open != NULL ? memchr (open, '}', key->data + key->size - open) : NULL;
   gboolean needs_tag = self->is_cluster && (close == NULL || close == open + 1);
-  GString *spare;
+  guint64 number = (guint64) self->mark << 32 | self->n_spares++;
+  GString *name;
 
-  if (needs_tag && (size == 0 || memchr (name, '}', size) != NULL))
-    return NULL;
-  spare = g_string_new (needs_tag ? "{" : "");
-  g_string_append_len (spare, size > 0 ? name : "", size);
-  g_string_append_printf (spare, "%s%s", needs_tag ? "}" : "", suffix);
-  return g_string_free_to_bytes (spare);
+  if (needs_tag && (key->size == 0 || memchr (key->data, '}', key->size) != NULL))
+    return FALSE;
+  name = g_string_new (needs_tag ? "{" : "");
+  g_string_append_len (name, key->data, key->size);
+  g_string_append (name, needs_tag ? "}.keyglass-" : ".keyglass-");
+  for (int shift = 60; shift >= 0; shift -= 4)
+    g_string_append_c (name, "0123456789abcdef"[number >> shift & 15]);
+  spare->size = name->len;
+  spare->data = g_string_free (name, FALSE);
+  return TRUE;
 }
 
 static KgRequest *
 new_direct_write (KgRecordWriter *self, KgRecord *record, gint64 left)
 {
   gboolean is_dump = record->type == KG_RECORD_DUMP;
-  KgRequest *request = kg_request_new (is_dump ? "RESTORE" : "SET", record->key, NULL);
+  KgRequest *request = kg_word_new_request (is_dump ? "RESTORE" : "SET", &record->key);
 
   if (is_dump)
     kg_request_add_integer (request, left);
-  kg_request_add_bytes (request, ((GPtrArray *) record->rows->pdata[0])->pdata[0]);
+  kg_request_add_data (request, record->rows.words[0].data, record->rows.words[0].size);
   if (!is_dump && left > 0)
     {
       kg_request_add_text (request, "PX");
@@ -58,9 +61,9 @@ new_direct_write (KgRecordWriter *self, KgRecord *record, gint64 left)
 }
 
 static KgRequest *
-new_expire (GBytes *key, gint64 left)
+new_expire (const KgWord *key, gint64 left)
 {
-  KgRequest *request = kg_request_new ("PEXPIRE", key, NULL);
+  KgRequest *request = kg_word_new_request ("PEXPIRE", key);
 
   kg_request_add_integer (request, left);
   return request;
@@ -71,26 +74,24 @@ add_part (KgRecordWriter *self, KgRecord *record, GPtrArray *pipeline, GArray *p
 {
   gint64 left = record->deadline != 0 ? kg_deadline_get_time_left (record->deadline) : 0;
   Part part = { .record = record, .first = pipeline->len };
-  char suffix[32];
 
   if (record->deadline != 0 && left <= 0)
     {
-      kg_job_note (self->job, KG_OUTCOME_SKIPPED, record->key, _ ("It has expired"));
+      kg_batch_note (self->job, KG_OUTCOME_SKIPPED, record, _ ("It has expired"));
       return;
     }
   if (record->type == KG_RECORD_STRING || record->type == KG_RECORD_DUMP)
     g_ptr_array_add (pipeline, new_direct_write (self, record, left));
   else
     {
-      g_snprintf (suffix, sizeof suffix, ".keyglass-%08x%08x", g_random_int (), g_random_int ());
-      if ((part.spare = dup_spare_name (self, record->key, suffix)) == NULL)
+      if (!make_spare_name (self, &record->key, &part.spare))
         {
-          kg_job_note (self->job, KG_OUTCOME_FAILED, record->key,
-                       _ ("A Cluster cannot take a collection of this name in one step"));
+          kg_batch_note (self->job, KG_OUTCOME_FAILED, record,
+                         _ ("A Cluster cannot take a collection of this name in one step"));
           return;
         }
-      kg_record_add_commands (record, part.spare, pipeline);
-      g_ptr_array_insert (pipeline, (int) part.first + 1, new_expire (part.spare, SPARE_LIFE_MS));
+      kg_record_add_commands (record, &part.spare, pipeline);
+      g_ptr_array_insert (pipeline, (int) part.first + 1, new_expire (&part.spare, SPARE_LIFE_MS));
     }
   part.end = pipeline->len;
   g_array_append_val (parts, part);
@@ -111,16 +112,16 @@ conclude (KgRecordWriter *self, const Part *part, const char *failure, gboolean 
   KgRecord *record = part->record;
 
   if (exists || (failure != NULL && g_str_has_prefix (failure, "BUSYKEY")))
-    kg_job_note (self->job, KG_OUTCOME_SKIPPED, record->key, _ ("It exists already"));
+    kg_batch_note (self->job, KG_OUTCOME_SKIPPED, record, _ ("It exists already"));
   else if (failure == NULL)
     kg_job_count_done (self->job, 1);
   else if (record->type == KG_RECORD_DUMP && self->refused != NULL)
-    kg_key_list_add_bytes (self->refused, record->key);
+    kg_key_list_add (self->refused, record->key.data, record->key.size);
   else if (record->type == KG_RECORD_HASH && strstr (failure, "HPEXPIREAT") != NULL)
-    kg_job_note (self->job, KG_OUTCOME_FAILED, record->key,
-                 _ ("Its fields have TTLs, which this server cannot keep"));
+    kg_batch_note (self->job, KG_OUTCOME_FAILED, record,
+                   _ ("Its fields have TTLs, which this server cannot keep"));
   else
-    kg_job_note (self->job, KG_OUTCOME_FAILED, record->key, failure);
+    kg_batch_note (self->job, KG_OUTCOME_FAILED, record, failure);
 }
 
 /* Turns @part into the commands that give the spare key its name, or remove it. */
@@ -135,26 +136,31 @@ add_publication (KgRecordWriter *self, Part *part, gboolean is_built, GPtrArray 
       g_ptr_array_add (
           pipeline,
           record->deadline == 0
-              ? kg_request_new ("PERSIST", part->spare, NULL)
-              : new_expire (part->spare, MAX (kg_deadline_get_time_left (record->deadline), 1)));
-      g_ptr_array_add (pipeline, kg_request_new (self->replaces ? "RENAME" : "RENAMENX",
-                                                 part->spare, record->key, NULL));
+              ? kg_word_new_request ("PERSIST", &part->spare)
+              : new_expire (&part->spare, MAX (kg_deadline_get_time_left (record->deadline), 1)));
+      g_ptr_array_add (pipeline,
+                       kg_word_new_request (self->replaces ? "RENAME" : "RENAMENX", &part->spare));
+      kg_request_add_data (pipeline->pdata[pipeline->len - 1], record->key.data, record->key.size);
     }
   part->end = pipeline->len;
-  g_ptr_array_add (pipeline, kg_request_new ("DEL", part->spare, NULL));
+  g_ptr_array_add (pipeline, kg_word_new_request ("DEL", &part->spare));
 }
 
-void
-kg_record_writer_begin (KgRecordWriter *self, GPtrArray *records)
+gboolean
+kg_record_writer_begin (KgRecordWriter *self, GPtrArray *records, GError **error)
 {
-  GPtrArray *pipeline = kg_pipeline_new ();
+  g_autoptr (GPtrArray) pipeline = kg_pipeline_new ();
+  g_autoptr (GArray) parts = g_array_sized_new (FALSE, FALSE, sizeof (Part), records->len);
 
-  self->records = g_ptr_array_ref (records);
-  self->parts = g_array_new (FALSE, FALSE, sizeof (Part));
-  g_array_set_clear_func (self->parts, part_clear);
+  g_array_set_clear_func (parts, part_clear);
   for (guint i = 0; i < records->len; i++)
-    add_part (self, records->pdata[i], pipeline, self->parts);
-  self->errand = kg_job_send (self->job, self->database, pipeline);
+    add_part (self, records->pdata[i], pipeline, parts);
+  if (!kg_record_writer_finish (self, error))
+    return FALSE;
+  self->records = g_ptr_array_ref (records);
+  self->parts = g_steal_pointer (&parts);
+  self->errand = kg_job_send (self->job, self->database, g_steal_pointer (&pipeline));
+  return TRUE;
 }
 
 gboolean
@@ -176,12 +182,12 @@ kg_record_writer_finish (KgRecordWriter *self, GError **error)
       Part *part = &g_array_index (parts, Part, i);
       const char *failure = find_error (part, built);
 
-      if (part->spare == NULL || failure != NULL)
+      if (part->spare.data == NULL || failure != NULL)
         conclude (self, part, failure,
-                  part->spare == NULL
+                  part->spare.data == NULL
                       && kg_reply_get_kind (kg_reply_get_element (built, part->first))
                              == KG_REPLY_NIL);
-      if (part->spare != NULL)
+      if (part->spare.data != NULL)
         add_publication (self, part, failure == NULL, publication);
     }
   if (publication->len == 0)
@@ -193,19 +199,12 @@ kg_record_writer_finish (KgRecordWriter *self, GError **error)
       Part *part = &g_array_index (parts, Part, i);
       const KgReply *renamed = kg_reply_get_element (published, part->first + 1);
 
-      if (part->spare != NULL && part->end > part->first)
+      if (part->spare.data != NULL && part->end > part->first)
         conclude (self, part, find_error (part, published),
                   kg_reply_get_kind (renamed) == KG_REPLY_INTEGER
                       && kg_reply_get_integer (renamed) == 0);
     }
   return published != NULL;
-}
-
-gboolean
-kg_record_writer_write (KgRecordWriter *self, GPtrArray *records, GError **error)
-{
-  kg_record_writer_begin (self, records);
-  return kg_record_writer_finish (self, error);
 }
 
 KgRecordWriter
@@ -215,5 +214,7 @@ kg_record_writer_for (KgDatabase *database, gboolean replaces)
 
   return (KgRecordWriter){ .database = database,
                            .is_cluster = topology == KG_TOPOLOGY_CLUSTER,
-                           .replaces = replaces };
+                           .replaces = replaces,
+                           .mark = g_random_int (),
+                           .n_spares = g_random_int () };
 }

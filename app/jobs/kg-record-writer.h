@@ -16,7 +16,9 @@ typedef struct
   /* Optional: gets, unnoted, the keys whose DUMP payloads the server will not take. */
   KgKeyList *refused;
 
-  /* Private: the write under way. */
+  /* Private. */
+  guint32 mark; /* A spare name has this, which is random, and a number. */
+  guint32 n_spares;
   KgErrand *errand;
   GPtrArray *records;
   GArray *parts;
@@ -25,10 +27,10 @@ typedef struct
 /* For the main thread. The caller sets `job`, and keeps the database alive. */
 KgRecordWriter kg_record_writer_for (KgDatabase *database, gboolean replaces);
 
-/* Notes the outcome of each of @records, an array of KgRecord. */
-gboolean kg_record_writer_write (KgRecordWriter *self, GPtrArray *records, GError **error);
+/* Finishes the write under way, and sends @records, an array of KgRecord to which it keeps a
+ * reference. So the server takes each batch while the caller makes the next. */
+gboolean kg_record_writer_begin (KgRecordWriter *self, GPtrArray *records, GError **error);
 
-/* The same in two halves, with one write under way at most. Beginning keeps a reference to
- * @records. Finishing does nothing if no write is under way. */
-void kg_record_writer_begin (KgRecordWriter *self, GPtrArray *records);
+/* Notes the outcome of each record of the write under way, if there is one. It must be called at
+ * the end, after a failure or a cancel too. */
 gboolean kg_record_writer_finish (KgRecordWriter *self, GError **error);

@@ -5,6 +5,9 @@
 #define ROWS_PER_COMMAND 500
 #define BYTES_PER_COMMAND (4 * 1000 * 1000)
 
+#define SMALLEST_BLOCK 512
+#define LARGEST_BLOCK (64 * 1024)
+
 static const struct
 {
   const char *name;
@@ -52,25 +55,48 @@ kg_record_type_parse (const char *name, KgRecordType *type)
   return FALSE;
 }
 
+static KgWord
+keep (KgRecord *self, const void *data, gsize size)
+{
+  char *copy;
+
+  if (size >= self->n_spare)
+    {
+      self->n_spare = MAX (size + 1, CLAMP (self->size, SMALLEST_BLOCK, LARGEST_BLOCK));
+      self->spare = g_malloc (self->n_spare);
+      self->blocks = g_slist_prepend (self->blocks, self->spare);
+    }
+  copy = self->spare;
+  if (size > 0)
+    memcpy (copy, data, size);
+  copy[size] = '\0';
+  self->spare += size + 1;
+  self->n_spare -= size + 1;
+  self->size += size;
+  return (KgWord){ copy, size, self->starts_row };
+}
+
 KgRecord *
-kg_record_new (GBytes *key, KgRecordType type)
+kg_record_new (const void *key, gsize size, KgRecordType type)
 {
   KgRecord *self = g_new (KgRecord, 1);
 
-  *self =
-      (KgRecord){ .key = key,
-                  .type = type,
-                  .rows = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref),
-                  .extras = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref) };
+  memset (self, 0, offsetof (KgRecord, first_words));
+  self->type = type;
+  self->rows = (KgRows){ self->first_words, .capacity = G_N_ELEMENTS (self->first_words) };
+  self->spare = self->first_space;
+  self->n_spare = sizeof self->first_space;
+  self->key = keep (self, key, size);
   return self;
 }
 
 void
 kg_record_free (KgRecord *self)
 {
-  g_bytes_unref (self->key);
-  g_ptr_array_unref (self->rows);
-  g_ptr_array_unref (self->extras);
+  if (self->rows.words != self->first_words)
+    g_free (self->rows.words);
+  g_free (self->extras.words);
+  g_slist_free_full (self->blocks, g_free);
   g_free (self);
 }
 
@@ -80,39 +106,62 @@ kg_records_new (void)
   return g_ptr_array_new_with_free_func ((GDestroyNotify) kg_record_free);
 }
 
-static GPtrArray *
-add_row (GPtrArray *rows)
+void
+kg_record_begin_row (KgRecord *self)
 {
-  GPtrArray *row = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
-
-  g_ptr_array_add (rows, row);
-  return row;
+  self->filling = &self->rows;
+  self->starts_row = TRUE;
 }
 
-GPtrArray *
-kg_record_add_row (KgRecord *self)
+void
+kg_record_begin_extra (KgRecord *self, const char *tag)
 {
-  return add_row (self->rows);
-}
-
-GPtrArray *
-kg_record_add_extra (KgRecord *self, const char *tag)
-{
-  GPtrArray *row = add_row (self->extras);
-
+  self->filling = &self->extras;
+  self->starts_row = TRUE;
   if (tag != NULL)
-    g_ptr_array_add (row, g_bytes_new (tag, strlen (tag)));
-  return row;
+    kg_record_add_word (self, tag, strlen (tag));
+}
+
+void
+kg_record_add_word (KgRecord *self, const void *data, gsize size)
+{
+  KgRows *rows = self->filling;
+
+  if (rows->n_words == rows->capacity)
+    {
+      rows->capacity = MAX (2 * rows->capacity, 16);
+      if (rows->words == self->first_words)
+        rows->words =
+            memcpy (g_new (KgWord, rows->capacity), self->first_words, sizeof self->first_words);
+      else
+        rows->words = g_renew (KgWord, rows->words, rows->capacity);
+    }
+  rows->words[rows->n_words++] = keep (self, data, size);
+  rows->length += self->starts_row;
+  self->starts_row = FALSE;
+}
+
+gboolean
+kg_rows_next (const KgRows *self, KgRow *row)
+{
+  guint first = row->words != NULL ? row->words - self->words + row->length : 0;
+  guint end = first + 1;
+
+  if (first == self->n_words)
+    return FALSE;
+  while (end < self->n_words && !self->words[end].starts_row)
+    end++;
+  *row = (KgRow){ self->words + first, end - first };
+  return TRUE;
 }
 
 static const char *
-find_extra_command (const KgRecord *self, GPtrArray *row)
+find_extra_command (const KgRecord *self, KgRow row)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (extras); i++)
-    if (extras[i].type == self->type && extras[i].width == row->len
-        && g_bytes_get_size (row->pdata[0]) == strlen (extras[i].tag)
-        && memcmp (g_bytes_get_data (row->pdata[0], NULL), extras[i].tag, strlen (extras[i].tag))
-               == 0)
+    if (extras[i].type == self->type && extras[i].width == row.length
+        && row.words[0].size == strlen (extras[i].tag)
+        && g_str_equal (row.words[0].data, extras[i].tag))
       return extras[i].command;
   return NULL;
 }
@@ -121,19 +170,15 @@ static gboolean
 has_right_shape (const KgRecord *self)
 {
   gboolean is_single = self->type == KG_RECORD_STRING || self->type == KG_RECORD_DUMP;
+  guint width = types[self->type].width;
 
-  if (is_single ? self->rows->len != 1 : self->rows->len == 0 && self->type != KG_RECORD_STREAM)
+  if (is_single ? self->rows.length != 1 : self->rows.length == 0 && self->type != KG_RECORD_STREAM)
     return FALSE;
-  for (guint i = 0; i < self->rows->len; i++)
-    {
-      guint width = ((GPtrArray *) self->rows->pdata[i])->len;
-
-      if (types[self->type].width != 0 ? width != types[self->type].width
-                                       : width < 3 || width % 2 == 0)
-        return FALSE;
-    }
-  for (guint i = 0; i < self->extras->len; i++)
-    if (find_extra_command (self, self->extras->pdata[i]) == NULL)
+  for (KgRow row = { 0 }; kg_rows_next (&self->rows, &row);)
+    if (width != 0 ? row.length != width : row.length < 3 || row.length % 2 == 0)
+      return FALSE;
+  for (KgRow row = { 0 }; kg_rows_next (&self->extras, &row);)
+    if (find_extra_command (self, row) == NULL)
       return FALSE;
   return TRUE;
 }
@@ -148,69 +193,65 @@ kg_record_check (const KgRecord *self, GError **error)
   return FALSE;
 }
 
-static gsize
-measure_row (GPtrArray *row)
+static void
+add_argument (KgRequest *request, const KgWord *word)
 {
-  gsize size = 0;
-
-  for (guint i = 0; i < row->len; i++)
-    size += g_bytes_get_size (row->pdata[i]);
-  return size;
+  kg_request_add_data (request, word->data, word->size);
 }
 
-gsize
-kg_record_get_size (const KgRecord *self)
+KgRequest *
+kg_word_new_request (const char *command, const KgWord *key)
 {
-  gsize size = g_bytes_get_size (self->key);
+  KgRequest *request = kg_request_new (command, NULL);
 
-  for (guint i = 0; i < self->rows->len; i++)
-    size += measure_row (self->rows->pdata[i]);
-  return size;
+  add_argument (request, key);
+  return request;
 }
 
 static KgRequest *
-fill_in (const char *command, GBytes *key, GPtrArray *row)
+fill_in (const char *command, const KgWord *key, const KgWord *row)
 {
   g_auto (GStrv) words = g_strsplit (command, " ", -1);
   KgRequest *request = kg_request_new (words[0], NULL);
 
   for (char **word = words + 1; *word != NULL; word++)
     if (g_str_equal (*word, "K"))
-      kg_request_add_bytes (request, key);
+      add_argument (request, key);
     else if (**word == '$')
-      kg_request_add_bytes (request, row->pdata[(*word)[1] - '0']);
+      add_argument (request, &row[(*word)[1] - '0']);
     else
       kg_request_add_text (request, *word);
   return request;
 }
 
 void
-kg_record_add_commands (const KgRecord *self, GBytes *key, GPtrArray *pipeline)
+kg_record_add_commands (const KgRecord *self, const KgWord *key, GPtrArray *pipeline)
 {
   KgRequest *request = NULL;
+  guint n_rows = 0;
   gsize size = 0;
 
-  if (self->type == KG_RECORD_STREAM && self->rows->len == 0)
-    g_ptr_array_add (pipeline, fill_in ("XADD K MAXLEN 0 0-1 none none", key, NULL));
+  if (self->type == KG_RECORD_STREAM && self->rows.length == 0)
+    g_ptr_array_add (pipeline, fill_in ("XADD K MAXLEN 0 0-1 none none", key, key));
 
-  for (guint i = 0; i < self->rows->len; i++)
+  for (KgRow row = { 0 }; kg_rows_next (&self->rows, &row); n_rows++)
     {
-      GPtrArray *row = self->rows->pdata[i];
-
-      if (i % ROWS_PER_COMMAND == 0 || size > BYTES_PER_COMMAND || self->type == KG_RECORD_STREAM)
+      if (n_rows % ROWS_PER_COMMAND == 0 || size > BYTES_PER_COMMAND
+          || self->type == KG_RECORD_STREAM)
         {
-          request = kg_request_new (types[self->type].command, key, NULL);
+          request = kg_word_new_request (types[self->type].command, key);
           g_ptr_array_add (pipeline, request);
           size = 0;
         }
       if (self->type == KG_RECORD_DUMP)
         kg_request_add_integer (request, 0);
-      for (guint j = 0; j < row->len; j++)
-        kg_request_add_bytes (request, row->pdata[self->type == KG_RECORD_ZSET ? 1 - j : j]);
-      size += measure_row (row);
+      for (guint i = 0; i < row.length; i++)
+        {
+          add_argument (request, &row.words[self->type == KG_RECORD_ZSET ? 1 - i : i]);
+          size += row.words[i].size;
+        }
     }
 
-  for (guint i = 0; i < self->extras->len; i++)
-    g_ptr_array_add (pipeline, fill_in (find_extra_command (self, self->extras->pdata[i]), key,
-                                        self->extras->pdata[i]));
+  for (KgRow row = { 0 }; kg_rows_next (&self->extras, &row);)
+    g_ptr_array_add (pipeline, fill_in (find_extra_command (self, row), key, row.words));
 }

@@ -44,94 +44,81 @@ add_change (KgRetiming *self, GPtrArray *pipeline, guint index, gint64 deadline)
 static gint64
 draw_extra_time (KgRetiming *self)
 {
-  return (gint64) (g_random_double () * (double) self->spread);
+  return self->spread > 0 ? (gint64) (g_random_double () * (double) self->spread) : 0;
 }
 
 static gboolean
-spread_batch (KgRetiming *self, KgJob *job, guint first, guint end, GError **error)
+ask_spread (gpointer work, KgItem *item, GPtrArray *pipeline)
 {
-  g_autofree gint64 *extras = g_new (gint64, end - first);
-  GPtrArray *pipeline = kg_pipeline_new ();
-  g_autoptr (KgReply) replies = NULL;
+  KgRetiming *self = work;
+  KgRequest *request = kg_request_new_words ("EVAL", LENGTHEN_SCRIPT, "1", NULL);
 
-  for (guint i = first; i < end; i++)
-    {
-      KgRequest *request = kg_request_new_words ("EVAL", LENGTHEN_SCRIPT, "1", NULL);
-
-      extras[i - first] = draw_extra_time (self);
-      kg_batch_add_key (request, self->keys, i);
-      kg_request_add_integer (request, kg_deadline_get_time_left (self->spike_end) + TOLERANCE_MS);
-      kg_request_add_integer (request, extras[i - first]);
-      g_ptr_array_add (pipeline, request);
-    }
-  if ((replies = kg_job_exchange (job, self->database, pipeline, error)) == NULL)
-    return FALSE;
-
-  for (guint i = first; i < end; i++)
-    {
-      const KgReply *before = kg_reply_get_element (replies, i - first);
-      gint64 old_deadline = kg_deadline_from_pttl (before);
-      Change change = { i, old_deadline, old_deadline + extras[i - first] };
-
-      if (!kg_batch_check (job, before, self->keys, i))
-        continue;
-      if (kg_reply_get_integer (before) == 0)
-        kg_batch_skip (job, self->keys, i, _ ("It is gone, or its TTL has been changed"));
-      else
-        {
-          kg_job_count_done (job, 1);
-          g_array_append_val (self->changes, change);
-        }
-    }
+  item->memo = draw_extra_time (self);
+  kg_batch_add_key (request, self->keys, item->index);
+  kg_request_add_integer (request, kg_deadline_get_time_left (self->spike_end) + TOLERANCE_MS);
+  kg_request_add_integer (request, item->memo);
+  g_ptr_array_add (pipeline, request);
   return TRUE;
 }
 
-static gboolean
-retime_batch (KgRetiming *self, KgJob *job, guint first, guint end, GError **error)
+static void
+take_spread (gpointer work, const KgItem *item)
 {
-  g_autofree gint64 *deadlines = g_new0 (gint64, end - first);
-  GPtrArray *pipeline = kg_pipeline_new ();
-  g_autoptr (KgReply) replies = NULL;
+  KgRetiming *self = work;
+  const KgReply *before = kg_item_get_reply (item, 0);
+  gint64 old_deadline = kg_deadline_from_pttl (before);
+  Change change = { item->index, old_deadline, old_deadline + item->memo };
 
-  for (guint i = first; i < end; i++)
+  if (!kg_batch_check (item->job, before, self->keys, item->index))
+    return;
+  if (kg_reply_get_integer (before) == 0)
+    kg_batch_skip (item->job, self->keys, item->index,
+                   _ ("It is gone, or its TTL has been changed"));
+  else
     {
-      if (self->ttl > 0)
-        deadlines[i - first] = g_get_real_time () / 1000 + self->ttl + draw_extra_time (self);
-      kg_batch_add (pipeline, "PTTL", self->keys, i);
-      add_change (self, pipeline, i, deadlines[i - first]);
+      kg_job_count_done (item->job, 1);
+      g_array_append_val (self->changes, change);
     }
-  if ((replies = kg_job_exchange (job, self->database, pipeline, error)) == NULL)
-    return FALSE;
+}
 
-  for (guint i = first; i < end; i++)
-    {
-      const KgReply *before = kg_reply_get_element (replies, 2 * (i - first));
-      Change change = { i, kg_deadline_from_pttl (before), deadlines[i - first] };
+static gboolean
+ask_change (gpointer work, KgItem *item, GPtrArray *pipeline)
+{
+  KgRetiming *self = work;
 
-      if (kg_reply_get_integer (before) == -2)
-        kg_batch_skip (job, self->keys, i, _ ("It no longer exists"));
-      else if (kg_batch_check (job, kg_reply_get_element (replies, 2 * (i - first) + 1), self->keys,
-                               i))
-        {
-          kg_job_count_done (job, 1);
-          if (kg_reply_check (before, NULL))
-            g_array_append_val (self->changes, change);
-        }
-    }
+  if (self->ttl > 0)
+    item->memo = g_get_real_time () / 1000 + self->ttl + draw_extra_time (self);
+  kg_batch_add (pipeline, "PTTL", self->keys, item->index);
+  add_change (self, pipeline, item->index, item->memo);
   return TRUE;
+}
+
+static void
+take_change (gpointer work, const KgItem *item)
+{
+  KgRetiming *self = work;
+  const KgReply *before = kg_item_get_reply (item, 1);
+  Change change = { item->index, kg_deadline_from_pttl (before), item->memo };
+
+  if (kg_reply_get_integer (before) == -2)
+    kg_batch_skip (item->job, self->keys, item->index, _ ("It no longer exists"));
+  else if (kg_batch_check (item->job, kg_item_get_reply (item, 0), self->keys, item->index))
+    {
+      kg_job_count_done (item->job, 1);
+      if (kg_reply_check (before, NULL))
+        g_array_append_val (self->changes, change);
+    }
 }
 
 static gboolean
 retime (KgJob *job, gpointer work, GError **error)
 {
+  static const KgWalker spreader = { ask_spread, take_spread };
+  static const KgWalker changer = { ask_change, take_change };
   KgRetiming *self = work;
 
-  for (guint first = 0; first < self->keys->length; first += KG_BATCH_KEYS)
-    if (kg_job_check_cancelled (job, error)
-        || !(self->spike_end != 0 ? spread_batch : retime_batch) (
-            self, job, first, kg_batch_end (self->keys, first), error))
-      return FALSE;
-  return TRUE;
+  return kg_batch_walk (job, self->database, self->keys->length,
+                        self->spike_end != 0 ? &spreader : &changer, self, error);
 }
 
 static const char *
@@ -185,11 +172,15 @@ undo (KgJob *job, gpointer work, GError **error)
 {
   KgRetiming *self = work;
 
-  for (guint first = 0; first < self->changes->len; first += KG_BATCH_KEYS)
-    if (kg_job_check_cancelled (job, error)
-        || !undo_batch (self, job, &g_array_index (self->changes, Change, first),
-                        MIN (KG_BATCH_KEYS, self->changes->len - first), error))
-      return FALSE;
+  /* No batch is sent ahead, so that each change follows its check as closely as it can. */
+  for (guint first = 0, end; first < self->changes->len; first = end)
+    {
+      end = kg_batch_find_end (job, first, self->changes->len);
+      if (kg_job_check_cancelled (job, error)
+          || !undo_batch (self, job, &g_array_index (self->changes, Change, first), end - first,
+                          error))
+        return FALSE;
+    }
   return TRUE;
 }
 

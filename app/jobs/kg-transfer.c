@@ -60,11 +60,11 @@ append_commands (const KgRecord *record, GString *text)
   g_autoptr (GPtrArray) requests = kg_pipeline_new ();
 
   if (record->type != KG_RECORD_STRING)
-    g_ptr_array_add (requests, kg_request_new ("DEL", record->key, NULL));
-  kg_record_add_commands (record, record->key, requests);
+    g_ptr_array_add (requests, kg_word_new_request ("DEL", &record->key));
+  kg_record_add_commands (record, &record->key, requests);
   if (record->deadline != 0)
     {
-      g_ptr_array_add (requests, kg_request_new ("PEXPIREAT", record->key, NULL));
+      g_ptr_array_add (requests, kg_word_new_request ("PEXPIREAT", &record->key));
       kg_request_add_integer (requests->pdata[requests->len - 1], record->deadline);
     }
 
@@ -143,10 +143,8 @@ copy_records (KgRecordReader *reader, GPtrArray *records, GError **error)
 {
   Transfer *self = reader->data;
 
-  /* The target takes each batch while the next is read. */
-  if (!kg_record_writer_finish (&self->writer, error))
+  if (!kg_record_writer_begin (&self->writer, records, error))
     return FALSE;
-  kg_record_writer_begin (&self->writer, records);
 
   /* A server that refuses one payload is of another version or family, and will refuse the rest. */
   if (self->writer.refused != NULL && self->writer.refused->length > 0)
@@ -190,10 +188,8 @@ kg_copy_job_new (KgDatabase *source, KgKeyList *keys, KgDatabase *target, gboole
 }
 
 static gboolean
-contains (GBytes *word, const char *lower, gsize length)
+contains (const char *data, gsize size, const char *lower, gsize length)
 {
-  gsize size;
-  const char *data = g_bytes_get_data (word, &size);
   char upper = g_ascii_toupper (lower[0]);
 
   for (gsize at = 0; at + length <= size; at++)
@@ -208,14 +204,9 @@ record_contains (const KgRecord *record, const char *lower)
 {
   gsize length = strlen (lower);
 
-  for (guint i = 0; i < record->rows->len; i++)
-    {
-      GPtrArray *row = record->rows->pdata[i];
-
-      for (guint j = 0; j < row->len; j++)
-        if (contains (row->pdata[j], lower, length))
-          return TRUE;
-    }
+  for (guint i = 0; i < record->rows.n_words; i++)
+    if (contains (record->rows.words[i].data, record->rows.words[i].size, lower, length))
+      return TRUE;
   return FALSE;
 }
 
@@ -225,8 +216,12 @@ search_records (KgRecordReader *reader, GPtrArray *records, GError **error)
   Transfer *self = reader->data;
 
   for (guint i = 0; i < records->len; i++)
-    if (record_contains (records->pdata[i], self->text))
-      kg_key_list_add_bytes (self->found, ((KgRecord *) records->pdata[i])->key);
+    {
+      const KgRecord *record = records->pdata[i];
+
+      if (record_contains (record, self->text))
+        kg_key_list_add (self->found, record->key.data, record->key.size);
+    }
   kg_job_count_done (reader->job, records->len);
   return TRUE;
 }

@@ -13,9 +13,7 @@ jobs_sources = files(
 )
 
 jobs_dep = declare_dependency(
-  link_with: static_library('keyglass-jobs', jobs_sources,
-    dependencies: [keys_dep, dependency('json-glib-1.0', include_type: 'system')],
-  ),
+  link_with: static_library('keyglass-jobs', jobs_sources, dependencies: keys_dep),
   include_directories: '.',
   dependencies: keys_dep,
 )

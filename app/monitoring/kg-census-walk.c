@@ -1,10 +1,10 @@
 /* Filling a census from a server: SCAN, then one pipeline of PTTL and MEMORY USAGE for each page.
- */
+ * The next page is asked for ahead of that pipeline, so the server never waits for us. */
 
 #include "kg-census.h"
+#include "kg-pace.h"
 #include "kg-scan.h"
 
-#define KEYS_PER_PAGE 1000
 #define PROGRESS_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
 
 /* A deadline further off than this would overflow, and is as good as this one. */
@@ -18,13 +18,26 @@ typedef struct
   KgCensusProgress progress;
   gpointer user_data;
   KgCensus *census;
-  KgReply *page;
-  gboolean asks_sizes;
+  KgPace pace;
+  gint64 asked_at;
+  guint n_pages; /* Being measured. */
+  gboolean is_scanning;
+  GError *error;
   gboolean has_gaps;
   gint64 reported_at;
 } Walk;
 
-static void next_page (GTask *task);
+typedef struct
+{
+  GTask *task;
+  KgReply *names;
+  gboolean has_sizes;
+} Page;
+
+/* A Cluster's next server can be scanned while the last still measures; this bounds that. */
+#define MAX_PAGES 3
+
+static void go_on (GTask *task);
 
 static void
 walk_free (Walk *walk)
@@ -32,8 +45,7 @@ walk_free (Walk *walk)
   g_object_unref (walk->database);
   g_object_unref (walk->scan);
   g_object_unref (walk->stop);
-  g_clear_pointer (&walk->census, kg_census_free);
-  g_clear_pointer (&walk->page, kg_reply_unref);
+  g_clear_pointer (&walk->census, kg_census_unref);
   g_free (walk);
 }
 
@@ -50,15 +62,16 @@ concluded_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GTask) task = user_data;
   Walk *walk = g_task_get_task_data (task);
 
-  g_task_return_pointer (task, g_steal_pointer (&walk->census), (GDestroyNotify) kg_census_free);
+  g_task_return_pointer (task, g_steal_pointer (&walk->census), (GDestroyNotify) kg_census_unref);
 }
 
-/* Takes @task and @error, which may be NULL. The conclusion has a task of its own, so that the
+/* Takes @task. The conclusion has a task of its own, so that the
  * session is never let go of on the worker. */
 static void
-end_walk (GTask *task, GError *error)
+end_walk (GTask *task)
 {
   Walk *walk = g_task_get_task_data (task);
+  GError *error = g_steal_pointer (&walk->error);
   g_autoptr (GTask) conclusion = NULL;
 
   if (error != NULL && !g_cancellable_is_cancelled (walk->stop))
@@ -75,20 +88,20 @@ end_walk (GTask *task, GError *error)
 }
 
 static gboolean
-take_page (Walk *walk, const KgReply *replies, GError **error)
+take_page (Walk *walk, const Page *page, const KgReply *replies, GError **error)
 {
   gint64 now = g_get_real_time () / 1000;
-  gsize stride = walk->asks_sizes ? 2 : 1, n_refused = 0;
-  gsize n_keys = kg_reply_get_length (walk->page);
+  gsize stride = page->has_sizes ? 2 : 1, n_refused = 0;
+  gsize n_keys = kg_reply_get_length (page->names);
 
   for (gsize i = 0; i < n_keys; i++)
     {
       const KgReply *pttl = kg_reply_get_element (replies, i * stride);
       gint64 ttl = kg_reply_get_integer (pttl), size = 0;
       gsize length;
-      const char *name = kg_reply_get_data (kg_reply_get_element (walk->page, i), &length);
+      const char *name = kg_reply_get_data (kg_reply_get_element (page->names, i), &length);
 
-      if (walk->asks_sizes)
+      if (page->has_sizes)
         size = kg_reply_get_integer (kg_reply_get_element (replies, i * stride + 1));
       /* SCAN also lists the keys that this user may not read. */
       if (kg_reply_get_kind (pttl) == KG_REPLY_ERROR)
@@ -103,23 +116,22 @@ take_page (Walk *walk, const KgReply *replies, GError **error)
 }
 
 static void
-measured_cb (GObject *source, GAsyncResult *result, gpointer task)
+measured_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  Walk *walk = g_task_get_task_data (task);
-  GError *error = NULL;
-  g_autoptr (KgReply) replies = kg_database_pipeline_finish (walk->database, result, &error);
+  g_autofree Page *page = user_data;
+  Walk *walk = g_task_get_task_data (page->task);
+  GError **error = walk->error == NULL ? &walk->error : NULL;
+  g_autoptr (KgReply) replies = kg_database_pipeline_finish (walk->database, result, error);
 
-  if (replies == NULL || !take_page (walk, replies, &error))
-    {
-      end_walk (task, error);
-      return;
-    }
-  if (g_get_monotonic_time () - walk->reported_at >= PROGRESS_INTERVAL)
+  if (replies != NULL && take_page (walk, page, replies, error)
+      && g_get_monotonic_time () - walk->reported_at >= PROGRESS_INTERVAL)
     {
       walk->reported_at = g_get_monotonic_time ();
       walk->progress (walk->user_data, walk->census->keys->len);
     }
-  next_page (task);
+  kg_reply_unref (page->names);
+  walk->n_pages--;
+  go_on (page->task);
 }
 
 static void
@@ -134,44 +146,58 @@ add_request (GPtrArray *requests, const char *command, const KgReply *key)
 }
 
 static void
-scanned_cb (GObject *source, GAsyncResult *result, gpointer task)
+measure (GTask *task, KgReply *names)
 {
   Walk *walk = g_task_get_task_data (task);
-  GError *error = NULL;
-  GPtrArray *requests;
+  Page page = { task, kg_reply_ref (names),
+                kg_session_can (kg_database_get_session (walk->database), "MEMORY USAGE") };
+  GPtrArray *requests = kg_pipeline_new ();
 
-  g_clear_pointer (&walk->page, kg_reply_unref);
-  walk->page = kg_scan_next_finish (walk->scan, result, &error);
-  if (walk->page == NULL)
+  for (gsize i = 0; i < kg_reply_get_length (names); i++)
     {
-      end_walk (task, error);
-      return;
+      add_request (requests, "PTTL", kg_reply_get_element (names, i));
+      if (page.has_sizes)
+        add_request (requests, "MEMORY USAGE", kg_reply_get_element (names, i));
     }
-  if (kg_reply_get_length (walk->page) == 0)
-    {
-      next_page (task);
-      return;
-    }
-  walk->asks_sizes = kg_session_can (kg_database_get_session (walk->database), "MEMORY USAGE");
-  requests = kg_pipeline_new ();
-  for (gsize i = 0; i < kg_reply_get_length (walk->page); i++)
-    {
-      add_request (requests, "PTTL", kg_reply_get_element (walk->page, i));
-      if (walk->asks_sizes)
-        add_request (requests, "MEMORY USAGE", kg_reply_get_element (walk->page, i));
-    }
-  kg_database_pipeline_async (walk->database, requests, walk->stop, measured_cb, task);
+  kg_database_pipeline_async (walk->database, requests, walk->stop, measured_cb,
+                              g_memdup2 (&page, sizeof page));
 }
 
 static void
-next_page (GTask *task)
+scanned_cb (GObject *source, GAsyncResult *result, gpointer task)
 {
   Walk *walk = g_task_get_task_data (task);
+  g_autoptr (KgReply) names =
+      kg_scan_next_finish (walk->scan, result, walk->error == NULL ? &walk->error : NULL);
+  gboolean has_names = names != NULL && kg_reply_get_length (names) > 0;
 
-  if (kg_scan_is_done (walk->scan) || kg_census_is_full (walk->census))
-    end_walk (task, NULL);
-  else
-    kg_scan_next_async (walk->scan, KEYS_PER_PAGE, walk->stop, scanned_cb, task);
+  kg_pace_note (&walk->pace, g_get_monotonic_time () - walk->asked_at);
+  walk->is_scanning = FALSE;
+  walk->n_pages += has_names;
+  go_on (task);
+  if (has_names)
+    measure (task, names);
+}
+
+static void
+go_on (GTask *task)
+{
+  Walk *walk = g_task_get_task_data (task);
+  gboolean is_over =
+      walk->error != NULL || kg_scan_is_done (walk->scan) || kg_census_is_full (walk->census);
+
+  if (walk->is_scanning || walk->n_pages >= (is_over ? 1 : MAX_PAGES))
+    return;
+  if (is_over)
+    {
+      end_walk (task);
+      return;
+    }
+  walk->is_scanning = TRUE;
+  walk->asked_at = g_get_monotonic_time ();
+  kg_scan_next_async (walk->scan,
+                      kg_pace_get_count (walk->pace, KG_PACE_LEAST_SCAN, KG_PACE_MOST_SCAN),
+                      walk->stop, scanned_cb, task);
 }
 
 void
@@ -192,7 +218,7 @@ kg_census_take_async (KgDatabase *database,
                   user_data,
                   kg_census_new (profile->separator) };
   g_task_set_task_data (task, walk, (GDestroyNotify) walk_free);
-  next_page (task);
+  go_on (task);
 }
 
 KgCensus *

@@ -1,5 +1,7 @@
 #include "kg-census.h"
 
+#include "kg-key-sort.h"
+
 /* A folder with more folders in it than this is taken to hold one kind of thing, by id. */
 #define MAX_KINDS 16
 #define MAX_DEPTH 6
@@ -13,7 +15,7 @@
 KgCensus *
 kg_census_new (const char *separator)
 {
-  KgCensus *self = g_new0 (KgCensus, 1);
+  KgCensus *self = g_atomic_rc_box_new0 (KgCensus);
 
   self->keys = g_array_new (FALSE, FALSE, sizeof (KgCensusKey));
   self->expiring = g_ptr_array_new ();
@@ -25,9 +27,17 @@ kg_census_new (const char *separator)
   return self;
 }
 
-void
-kg_census_free (KgCensus *self)
+KgCensus *
+kg_census_ref (KgCensus *self)
 {
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  KgCensus *self = data;
+
   g_array_unref (self->keys);
   g_ptr_array_unref (self->expiring);
   g_ptr_array_unref (self->biggest);
@@ -35,7 +45,12 @@ kg_census_free (KgCensus *self)
   g_array_unref (self->spikes);
   kg_key_list_unref (self->names);
   g_string_free (self->separator, TRUE);
-  g_free (self);
+}
+
+void
+kg_census_unref (KgCensus *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
 }
 
 void
@@ -125,6 +140,48 @@ kg_census_split (KgCensus *self, const KgPrefix *prefix)
   return parts;
 }
 
+typedef struct
+{
+  KgCensus *census;
+  KgPrefix prefix;
+} Split;
+
+static void
+split_free (gpointer split)
+{
+  kg_census_unref (((Split *) split)->census);
+  g_free (split);
+}
+
+static void
+split_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Split *split = data;
+
+  g_task_return_pointer (task, kg_census_split (split->census, &split->prefix),
+                         (GDestroyNotify) g_array_unref);
+}
+
+void
+kg_census_split_async (KgCensus *self,
+                       const KgPrefix *prefix,
+                       GCancellable *cancellable,
+                       GAsyncReadyCallback callback,
+                       gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
+
+  g_task_set_task_data (task, g_memdup2 (&(Split){ kg_census_ref (self), *prefix }, sizeof (Split)),
+                        split_free);
+  g_task_run_in_thread (task, split_thread);
+}
+
+GArray *
+kg_census_split_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
 static void
 find_lasting (KgCensus *self, const KgPrefix *prefix, int depth)
 {
@@ -170,9 +227,8 @@ get_deadline (KgCensus *self, guint index)
   return ((KgCensusKey *) self->expiring->pdata[index])->deadline;
 }
 
-/* How many keys expire before @time. */
-static guint
-count_before (KgCensus *self, gint64 time)
+guint
+kg_census_count_before (KgCensus *self, gint64 time)
 {
   guint low = 0, high = self->expiring->len;
 
@@ -197,8 +253,9 @@ stands_out (KgCensus *self, KgSpike window, gint64 width)
   gint64 margin = SPIKE_MARGINS * width, before = MIN (margin, start - self->time);
   double rate = (double) (window.end - window.first) / width / SPIKE_FACTOR;
 
-  return before >= width && window.first - count_before (self, start - before) <= rate * before
-         && count_before (self, start + width + margin) - window.end <= rate * margin;
+  return before >= width
+         && window.first - kg_census_count_before (self, start - before) <= rate * before
+         && kg_census_count_before (self, start + width + margin) - window.end <= rate * margin;
 }
 
 static KgSpike
@@ -206,10 +263,11 @@ get_fullest_window (KgCensus *self, KgSpike window, gint64 width)
 {
   KgSpike best = window;
 
-  for (guint first = window.first; first < window.end; first++)
+  for (guint first = window.first, end = window.end; first < window.end; first++)
     {
-      guint end = count_before (self, get_deadline (self, first) + width);
-
+      while (end < self->expiring->len
+             && get_deadline (self, end) < get_deadline (self, first) + width)
+        end++;
       if (end - first > best.end - best.first)
         best = (KgSpike){ first, end };
     }
@@ -263,7 +321,12 @@ find_spikes (KgCensus *self, gint64 width)
       while (window.end < self->expiring->len
              && get_deadline (self, window.end) < get_deadline (self, window.first) + width)
         window.end++;
-      if (window.end - window.first < least || !stands_out (self, window, width))
+
+      /* A window that starts at the same time as the last is a part of it. */
+      if (window.end - window.first < least
+          || (window.first > 0
+              && get_deadline (self, window.first - 1) == get_deadline (self, window.first))
+          || !stands_out (self, window, width))
         continue;
       window = get_fullest_window (self, window, width);
       spike = trim (self, window, width);
@@ -271,12 +334,6 @@ find_spikes (KgCensus *self, gint64 width)
         g_array_append_val (self->spikes, spike);
       window.first = window.end - 1;
     }
-}
-
-static int
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return kg_key_name_compare (((const KgCensusKey *) a)->name, ((const KgCensusKey *) b)->name);
 }
 
 static int
@@ -313,9 +370,10 @@ kg_census_conclude (KgCensus *self, gint64 time)
   guint count = 0;
 
   self->time = time;
-  g_array_sort (self->keys, compare_names);
+  kg_key_sort (self->keys->data, self->keys->len, sizeof (KgCensusKey));
   for (guint i = 0; i < self->keys->len; i++)
-    if (count == 0 || compare_names (get_key (self, count - 1), get_key (self, i)) != 0)
+    if (count == 0
+        || kg_key_name_compare (get_key (self, count - 1)->name, get_key (self, i)->name) != 0)
       *get_key (self, count++) = *get_key (self, i);
   g_array_set_size (self->keys, count);
 

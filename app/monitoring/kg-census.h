@@ -56,7 +56,8 @@ typedef struct
 } KgCensus;
 
 KgCensus *kg_census_new (const char *separator);
-void kg_census_free (KgCensus *self);
+KgCensus *kg_census_ref (KgCensus *self);
+void kg_census_unref (KgCensus *self);
 
 void kg_census_add (KgCensus *self, const char *name, gsize length, guint64 size, gint64 deadline);
 gboolean kg_census_is_full (KgCensus *self);
@@ -66,6 +67,17 @@ void kg_census_conclude (KgCensus *self, gint64 time);
 
 /* The folders just inside @prefix, and its loose keys, as KgPrefix with the heaviest first. */
 GArray *kg_census_split (KgCensus *self, const KgPrefix *prefix);
+
+/* The same on a worker, since it looks at every key of @prefix. */
+void kg_census_split_async (KgCensus *self,
+                            const KgPrefix *prefix,
+                            GCancellable *cancellable,
+                            GAsyncReadyCallback callback,
+                            gpointer user_data);
+GArray *kg_census_split_finish (GAsyncResult *result, GError **error);
+
+/* How many keys expire before @time. */
+guint kg_census_count_before (KgCensus *self, gint64 time);
 
 /* Memory, or the number of keys where sizes are not known. */
 guint64 kg_census_weigh (KgCensus *self, const KgPrefix *prefix);
@@ -85,6 +97,6 @@ void kg_census_take_async (KgDatabase *database,
                            gpointer user_data);
 KgCensus *kg_census_take_finish (GAsyncResult *result, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgCensus, kg_census_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgCensus, kg_census_unref)
 
 G_END_DECLS

@@ -16,7 +16,7 @@ check_record (const KgRecord *record)
 
   if (record == NULL || !kg_record_check (record, NULL))
     return;
-  kg_record_add_commands (record, record->key, commands);
+  kg_record_add_commands (record, &record->key, commands);
   kg_record_append_json (record, line);
   again = kg_record_parse_json (line->str, NULL);
   g_assert_nonnull (again);

@@ -34,6 +34,7 @@ struct _KgDoctor
   KgCensus *census;
   AdwBin *memory; /* among the findings */
   GArray *zoom;   /* the KgPrefix of each level of the treemap */
+  GCancellable *zooming;
 };
 
 G_DEFINE_FINAL_TYPE (KgDoctor, kg_doctor, ADW_TYPE_BIN)
@@ -91,11 +92,37 @@ end (Check *check, const GError *error)
 }
 
 static void
+split_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GArray) parts = kg_census_split_finish (result, NULL);
+  KgDoctor *self = user_data;
+  gboolean is_zoom;
+
+  if (parts == NULL)
+    return;
+  is_zoom = adw_bin_get_child (self->memory) != NULL;
+  adw_bin_set_child (
+      self->memory,
+      kg_findings_new_memory (self->census,
+                              &g_array_index (self->zoom, KgPrefix, self->zoom->len - 1), parts));
+  if (is_zoom)
+    gtk_widget_child_focus (GTK_WIDGET (self->memory), GTK_DIR_TAB_FORWARD);
+  g_clear_object (&self->zooming);
+}
+
+static void
+stop_zooming (KgDoctor *self)
+{
+  g_cancellable_cancel (self->zooming);
+  g_clear_object (&self->zooming);
+}
+
+static void
 show_zoom (KgDoctor *self)
 {
-  adw_bin_set_child (self->memory,
-                     kg_findings_new_memory (
-                         self->census, &g_array_index (self->zoom, KgPrefix, self->zoom->len - 1)));
+  self->zooming = g_cancellable_new ();
+  kg_census_split_async (self->census, &g_array_index (self->zoom, KgPrefix, self->zoom->len - 1),
+                         self->zooming, split_cb, self);
 }
 
 static void
@@ -104,6 +131,9 @@ zoom_activated (GtkWidget *widget, const char *action, GVariant *range)
   KgDoctor *self = KG_DOCTOR (widget);
   KgPrefix prefix = { 0 };
 
+  /* What was clicked belongs to a level that is being replaced. */
+  if (self->zooming != NULL)
+    return;
   if (range == NULL)
     g_array_set_size (self->zoom, self->zoom->len - 1);
   else
@@ -112,7 +142,6 @@ zoom_activated (GtkWidget *widget, const char *action, GVariant *range)
       g_array_append_val (self->zoom, prefix);
     }
   show_zoom (self);
-  gtk_widget_child_focus (GTK_WIDGET (self->memory), GTK_DIR_TAB_FORWARD);
 }
 
 static void
@@ -151,7 +180,8 @@ examined_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (!end (&self->keys, error))
     return;
-  g_clear_pointer (&self->census, kg_census_free);
+  stop_zooming (self);
+  g_clear_pointer (&self->census, kg_census_unref);
   self->census = g_steal_pointer (&census);
   show_census (self);
 }
@@ -254,6 +284,7 @@ kg_doctor_unroot (GtkWidget *widget)
 {
   g_cancellable_cancel (KG_DOCTOR (widget)->keys.stop);
   g_cancellable_cancel (KG_DOCTOR (widget)->traffic.stop);
+  stop_zooming (KG_DOCTOR (widget));
 
   GTK_WIDGET_CLASS (kg_doctor_parent_class)->unroot (widget);
 }
@@ -264,7 +295,7 @@ kg_doctor_finalize (GObject *object)
   KgDoctor *self = KG_DOCTOR (object);
 
   g_clear_object (&self->database);
-  g_clear_pointer (&self->census, kg_census_free);
+  g_clear_pointer (&self->census, kg_census_unref);
   g_array_unref (self->zoom);
 
   G_OBJECT_CLASS (kg_doctor_parent_class)->finalize (object);
@@ -337,6 +368,7 @@ kg_doctor_set_database (KgDoctor *self, KgDatabase *database)
   if (!g_set_object (&self->database, database))
     return;
   adw_preferences_group_set_title (self->checks, title);
+  stop_zooming (self);
   reset (&self->keys);
   reset (&self->traffic);
 }

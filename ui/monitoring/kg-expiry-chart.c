@@ -52,15 +52,16 @@ count_bars (KgCensus *census)
   if (census->spikes->len > 0)
     last = MAX (last, g_array_index (census->spikes, KgSpike, census->spikes->len - 1).end - 1);
   bars->span = MAX (get_time_left (census, last) + get_time_left (census, last) / 8, MIN_SPAN);
-  for (guint i = 0; i < census->expiring->len && get_time_left (census, i) < bars->span; i++)
+  for (guint bar = 0, first = 0; bar < N_BARS; first += bars->counts[bar++])
     {
-      guint bar = MIN ((double) get_time_left (census, i) / bars->span * N_BARS, N_BARS - 1);
+      gint64 time = census->time + (gint64) ceil ((double) bars->span * (bar + 1) / N_BARS);
+      guint end = kg_census_count_before (census, time);
 
-      bars->counts[bar]++;
+      bars->counts[bar] = end - first;
       bars->tallest = MAX (bars->tallest, bars->counts[bar]);
       for (guint spike = 0; spike < census->spikes->len; spike++)
-        bars->is_spike[bar] |= i >= g_array_index (census->spikes, KgSpike, spike).first
-                               && i < g_array_index (census->spikes, KgSpike, spike).end;
+        bars->is_spike[bar] |= MAX (first, g_array_index (census->spikes, KgSpike, spike).first)
+                               < MIN (end, g_array_index (census->spikes, KgSpike, spike).end);
     }
   return bars;
 }

@@ -113,10 +113,9 @@ link_tile (GtkWidget *tile, KgCensus *census, const KgPrefix *part)
 }
 
 static GtkWidget *
-new_treemap (KgCensus *census, const KgPrefix *prefix)
+new_treemap (KgCensus *census, const KgPrefix *prefix, GArray *parts)
 {
   KgTreemap *map = g_object_new (KG_TYPE_TREEMAP, NULL);
-  g_autoptr (GArray) parts = kg_census_split (census, prefix);
   KgPrefix rest = { prefix->first, prefix->end, prefix->length, .is_loose = TRUE };
   guint64 total = 0;
 
@@ -158,7 +157,7 @@ new_zoom_bar (KgCensus *census, const KgPrefix *prefix)
 }
 
 GtkWidget *
-kg_findings_new_memory (KgCensus *census, const KgPrefix *prefix)
+kg_findings_new_memory (KgCensus *census, const KgPrefix *prefix, GArray *parts)
 {
   AdwPreferencesGroup *section = new_section (
       census->has_sizes ? _ ("Memory by Prefix") : _ ("Keys by Prefix"),
@@ -169,7 +168,7 @@ kg_findings_new_memory (KgCensus *census, const KgPrefix *prefix)
 
   if (prefix->length > 0)
     adw_preferences_group_add (section, new_zoom_bar (census, prefix));
-  adw_preferences_group_add (section, new_treemap (census, prefix));
+  adw_preferences_group_add (section, new_treemap (census, prefix, parts));
   return GTK_WIDGET (section);
 }
 

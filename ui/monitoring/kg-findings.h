@@ -13,7 +13,8 @@
 
 G_BEGIN_DECLS
 
-GtkWidget *kg_findings_new_memory (KgCensus *census, const KgPrefix *prefix);
+/* @parts are those of @prefix, from kg_census_split(). */
+GtkWidget *kg_findings_new_memory (KgCensus *census, const KgPrefix *prefix, GArray *parts);
 GtkWidget *kg_findings_new_expiries (KgCensus *census);
 GtkWidget *kg_findings_new_biggest (KgCensus *census);
 GtkWidget *kg_findings_new_lasting (KgCensus *census);

@@ -1,1 +1,1 @@
-app_tests += {'jobs': files('test-jobs.c')}
+app_tests += {'jobs': files('test-jobs.c'), 'round-trips': files('test-round-trips.c')}

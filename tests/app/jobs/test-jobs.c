@@ -326,7 +326,21 @@ static const struct
   { "key,value\na,\xD6\xD0\n", "The file is not UTF-8 text. Save it as UTF-8.", "DBSIZE", "0" },
   { "\xEF\xBB\xBF{\"key\":\"a\",\"value\":\"1\"}\r\n\r\n{\"key\":\"b\",\"value\":19.90}\r\n{\"key\"",
     "1 0 2", "MGET a b", "[1, (nil)]" },
-  { "{\"key\":\"a\",\"value\":\"x\\u0000y\"}", "0 0 1", "DBSIZE", "0" },
+  { "{\"key\":\"a\",\"value\":\"x\\u0000y\"}", "1 0 0", "STRLEN a", "3" },
+  { "{\"key\":\"a\",\"value\":\"\\u4e2d\\ud83d\\ude00\\/\\\\u\"}", "1 0 0", "GET a", "中😀/\\u" },
+  { "{\"key\":\"a\",\"value\":\"\\ud83d\"}", "0 0 1", "DBSIZE", "0" },
+  { "{\"key\":\"a\",\"value\":\"C:\\data\"}", "0 0 1", "DBSIZE", "0" },
+  { "{ \"value\" : [ [ \"f\" , { \"base64\" : \"dg==\" } ] , [\"g\",\"\"] ] , \"more\" : "
+    "{ \"key\" : [ 1e3 , true , null , [ ] ] } , \"expires_at\" : null , \"type\" : \"HASH\" , "
+    "\"key\" : \"h\" }",
+    "1 0 0", "HGETALL h", "[f, v, g, ]" },
+  { "{\"key\":\"a\",\"type\":\"list\",\"value\":[\"x\",]}\n"
+    "{\"key\":\"a\",\"type\":\"list\",\"value\":[[]]}\n"
+    "{\"key\":\"a\",\"type\":\"list\",\"value\":[]}\n"
+    "{\"key\":\"a\",\"type\":\"hash\",\"value\":[[\"f\",[\"v\"]]]}\n"
+    "{\"key\":\"a\",\"value\":{\"base64\":\"dg\"}}\n"
+    "{\"key\":\"a\",\"value\":\"1\",\"expires_at\":4000000000000.5}\n",
+    "0 0 6", "DBSIZE", "0" },
   { "{\"keyglass\":2}\n{\"key\":\"a\",\"value\":\"1\"}", "The file was written by a newer Keyglass",
     "DBSIZE", "0" },
   { "# seed\r\nset a \"1 2\"\r\n\r\nINCR a\r\n", "1 0 1", "GET a", "1 2" },
@@ -483,9 +497,9 @@ test_log_counts_a_long_batch (void)
   keys = list_keys (database);
   g_signal_connect_swapped (session, "command-sent", G_CALLBACK (log_cb), log);
   assert_run (kg_export_job_new (database, keys, file, KG_KEY_FILE_JSON_LINES), "500 0 0");
-  test_wait_until (strstr (log->str, "GET key:199\n") != NULL
-                   && strstr (log->str, "… and 300 more commands\n") != NULL);
-  g_assert_null (strstr (log->str, "GET key:200\n"));
+  test_wait_until (strstr (log->str, "PTTL key:66\n") != NULL
+                   && strstr (log->str, "… and 1300 more commands\n") != NULL);
+  g_assert_null (strstr (log->str, "PTTL key:67\n"));
   g_signal_handlers_disconnect_by_data (session, log);
 }
 
