@@ -71,6 +71,18 @@ confirmed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     kg_bulk_run (self, kg_deletion_new_delete_job (self->work), _ ("Deleting"), deleted_cb);
 }
 
+static const char *
+describe_undo (KgBulk *self)
+{
+  if (kg_deletion_can_undo (self->work))
+    return _ ("You can undo this right afterwards.");
+  if (self->keys->length > KG_DELETION_MAX_KEPT_KEYS)
+    return _ (
+        "This cannot be undone: Undo keeps at most 100,000 keys. Export them first if you may need them.");
+  return _ (
+      "This cannot be undone: the values are too large to keep, or the server will not hand them over.");
+}
+
 static void
 measured_cb (GObject *job, GAsyncResult *result, gpointer user_data)
 {
@@ -86,13 +98,10 @@ measured_cb (GObject *job, GAsyncResult *result, gpointer user_data)
       kg_toast_error (GTK_WIDGET (self->browser), error);
       return;
     }
-  kg_confirm_destructive_with_child_async (
-      GTK_WIDGET (self->browser), kg_database_get_session (self->database), heading,
-      kg_deletion_can_undo (self->work)
-          ? _ ("You can undo this right afterwards.")
-          : _ ("This cannot be undone: the values are too many or too large to keep, or the server "
-               "will not hand them over."),
-      kg_bulk_new_preview (self), _ ("_Delete"), confirmed_cb, kg_bulk_ref (self));
+  kg_confirm_destructive_with_child_async (GTK_WIDGET (self->browser),
+                                           kg_database_get_session (self->database), heading,
+                                           describe_undo (self), kg_bulk_new_preview (self),
+                                           _ ("_Delete"), confirmed_cb, kg_bulk_ref (self));
 }
 
 void

@@ -28,6 +28,7 @@ struct _KgPlace
   GCancellable *connecting;
   char *wanted_key;
   GQueue reaching; /* Of GTask. */
+  guint n_shared_jobs;
 };
 
 G_DEFINE_FINAL_TYPE (KgPlace, kg_place, ADW_TYPE_BIN)
@@ -344,11 +345,25 @@ kg_place_settle (KgPlace *self, void (*func) (KgPlace *self))
     func (self);
 }
 
+static void
+job_ended_cb (KgPlace *self)
+{
+  self->n_shared_jobs--;
+}
+
+void
+kg_place_share_job (KgPlace *self, KgJob *job)
+{
+  self->n_shared_jobs++;
+  g_signal_connect_object (job, "ended", G_CALLBACK (job_ended_cb), self, G_CONNECT_SWAPPED);
+}
+
 gboolean
 kg_place_has_jobs (KgPlace *self)
 {
   return self->workspace != NULL
-         && kg_browser_has_jobs (kg_workspace_get_browser (self->workspace));
+         && (self->n_shared_jobs > 0
+             || kg_browser_has_jobs (kg_workspace_get_browser (self->workspace)));
 }
 
 typedef struct

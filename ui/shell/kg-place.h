@@ -8,6 +8,7 @@
 #pragma once
 
 #include "kg-instance.h"
+#include "kg-job.h"
 #include "kg-profile-store.h"
 #include "shell/kg-workspace.h"
 
@@ -43,6 +44,8 @@ gboolean kg_place_has_unsaved (KgPlace *self);
 /* Calls @func once no unsaved changes are left, and not at all if the user keeps some. */
 void kg_place_settle (KgPlace *self, void (*func) (KgPlace *self));
 
+/* Counts @job, which another place runs, among this one's until it ends. */
+void kg_place_share_job (KgPlace *self, KgJob *job);
 gboolean kg_place_has_jobs (KgPlace *self);
 
 /* As kg_place_settle(), for a @func that ends the connection: it first asks about running jobs. */

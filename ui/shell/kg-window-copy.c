@@ -18,6 +18,7 @@ typedef struct
   int number;
   gboolean replaces;
   KgDatabase *target;
+  KgPlace *place; /* The target's; NULL once it has gone. */
 } Copy;
 
 static void
@@ -27,6 +28,7 @@ copy_free (gpointer data)
 
   g_ptr_array_unref (copy->servers);
   g_clear_object (&copy->target);
+  g_clear_weak_pointer (&copy->place);
   g_free (copy);
 }
 
@@ -69,24 +71,29 @@ static void
 copied_cb (GObject *job, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (KgBulk) bulk = user_data;
-  KgWorkspace *workspace;
+  KgPlace *place = ((Copy *) bulk->work)->place;
+  KgWorkspace *workspace = place != NULL ? kg_place_get_workspace (place) : NULL;
 
   if (bulk->browser == NULL)
     return;
-  if ((workspace = kg_place_get_workspace (ensure_target_place (bulk))) != NULL)
+  if (workspace != NULL)
     kg_workspace_reload (workspace);
   kg_job_report (GTK_WIDGET (bulk->browser), KG_JOB (job), result,
                  ngettext ("Copied %s key", "Copied %s keys", kg_bulk_count_done (job)),
-                 (KgOffer){ _ ("Show"), show_cb, kg_bulk_ref (bulk), kg_bulk_unref });
+                 workspace != NULL
+                     ? (KgOffer){ _ ("Show"), show_cb, kg_bulk_ref (bulk), kg_bulk_unref }
+                     : KG_NO_OFFER);
 }
 
 static void
 start (KgBulk *bulk)
 {
   Copy *copy = bulk->work;
+  KgJob *job = kg_copy_job_new (bulk->database, bulk->keys, copy->target, copy->replaces);
 
-  kg_bulk_run (bulk, kg_copy_job_new (bulk->database, bulk->keys, copy->target, copy->replaces),
-               _ ("Copying"), copied_cb);
+  if (bulk->browser != NULL && copy->place != NULL)
+    kg_place_share_job (copy->place, job);
+  kg_bulk_run (bulk, job, _ ("Copying"), copied_cb);
 }
 
 static void
@@ -131,6 +138,7 @@ reached_cb (GObject *place, GAsyncResult *result, gpointer user_data)
       kg_tell (GTK_WIDGET (bulk->browser), _ ("Could Not Copy"), obstacle);
       return;
     }
+  g_set_weak_pointer (&copy->place, ensure_target_place (bulk));
   copy->target = kg_database_new (session, copy->number);
   title = kg_profile_dup_title (kg_session_get_profile (session));
   body = g_strdup_printf (_ ("Keys of the same names in db%d of “%s” are replaced, with no Undo."),

@@ -1,5 +1,8 @@
 #include "test-main.h"
 
+#include "browser/kg-browser.h"
+#include "test-node.h"
+
 typedef struct
 {
   TestRedis *redis;
@@ -133,10 +136,76 @@ test_copy_and_clone (Fixture *self, gconstpointer unused)
   test_assert_reply (local, "GET t1:keep", "safe");
 }
 
+static void
+test_disconnecting_a_target (Fixture *self, gconstpointer unused)
+{
+  g_autoptr (TestRedis) target = test_redis_start (NULL);
+  g_autoptr (KgProfile) profile = test_profile_new (target->port);
+  GtkWidget *window = GTK_WIDGET (self->window->window);
+
+  g_assert_true (kg_profile_store_save (self->window->profiles, profile, NULL));
+  test_node_tell (target->port, NULL, "CLIENT PAUSE 600000 WRITE");
+  test_window_act_on_row (self->window, "t[12]", "browser.copy-to");
+  test_ui_click (NULL, "Copy");
+  test_ui_wait_until (test_node_says (target->port, NULL, "INFO clients", "blocked_clients:1"));
+
+  kg_window_show_profile (self->window->window, profile);
+  test_ui_wait_for (window, "0 keys");
+  gtk_widget_activate_action (window, "win.disconnect", NULL);
+  test_ui_wait_for (NULL, "Stop the Work on Many Keys?");
+  g_assert_true (test_node_says (target->port, NULL, "INFO clients", "blocked_clients:1"));
+  test_ui_click (NULL, "Stop");
+  test_ui_wait_for (NULL, "Copied 0 keys");
+  test_ui_screenshot ("bulk-target-gone");
+  g_assert_null (test_ui_find (NULL, "Show"));
+}
+
+static void
+test_too_many_to_undo (Fixture *self, gconstpointer unused)
+{
+  test_run (self->database, "EVAL \"for i = 1, 99998 do redis.call('SET', 'k' .. i, 1) end\" 0");
+  kg_browser_refresh (KG_BROWSER (self->browser));
+  test_ui_wait_for (self->browser, "100,001 keys");
+  gtk_widget_activate_action (self->browser, "browser.delete-all", NULL);
+  test_ui_wait_for (NULL, "This cannot be undone: Undo keeps at most 100,000 keys.*");
+  test_ui_screenshot ("bulk-delete-many");
+  test_ui_click (NULL, "Delete");
+  test_ui_wait_for (NULL, "Deleted 100,001 keys");
+  g_assert_null (test_ui_find (NULL, "Undo"));
+  test_assert_reply (self->database, "DBSIZE", "0");
+}
+
+/* GTK goes on drawing frames for a spinner that spins, even on a page that nobody sees. */
+static gboolean
+has_spinning (GtkWidget *widget)
+{
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    if (has_spinning (child))
+      return TRUE;
+  return GTK_IS_SPINNER (widget) && gtk_spinner_get_spinning (GTK_SPINNER (widget));
+}
+
+static void
+test_nothing_spins_at_rest (Fixture *self, gconstpointer unused)
+{
+  g_autoptr (GBytes) key = g_bytes_new_static ("t[12]:b", 7);
+
+  test_ui_wait_until (!has_spinning (GTK_WIDGET (self->window->window)));
+  g_signal_emit_by_name (self->browser, "key-chosen", key, TRUE);
+  test_ui_wait_for (self->window->window, "hay");
+  test_ui_wait_until (!has_spinning (GTK_WIDGET (self->window->window)));
+}
+
 void
 add_bulk_tests (void)
 {
   g_test_add ("/bulk/folder-delete", Fixture, NULL, set_up, test_folder_delete, tear_down);
+  g_test_add ("/bulk/too-many-to-undo", Fixture, NULL, set_up, test_too_many_to_undo, tear_down);
+  g_test_add ("/bulk/disconnecting-a-target", Fixture, NULL, set_up, test_disconnecting_a_target,
+              tear_down);
+  g_test_add ("/bulk/nothing-spins-at-rest", Fixture, NULL, set_up, test_nothing_spins_at_rest,
+              tear_down);
   g_test_add ("/bulk/ttls", Fixture, NULL, set_up, test_ttls, tear_down);
   g_test_add ("/bulk/search", Fixture, NULL, set_up, test_search, tear_down);
   g_test_add ("/bulk/export-and-import", Fixture, NULL, set_up, test_export_and_import, tear_down);
