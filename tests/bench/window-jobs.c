@@ -3,6 +3,7 @@
 
 #include "window-scene.h"
 
+#include "kg-deletion.h"
 #include "kg-transfer.h"
 
 #include <glib/gstdio.h>
@@ -212,10 +213,11 @@ time_deleting (Jobs *self)
   ask (self, "delete-all");
   ours = time_job (self, "Delete", "Delete");
   g_assert_cmpint (test_query_integer (scene->database, "DBSIZE"), ==, 0);
-  if (scene->delay != NULL)
+
+  /* With Undo, other commands are sent. */
+  if (scene->delay != NULL || scene->n_keys <= KG_DELETION_MAX_KEPT_KEYS)
     return;
   populate (self);
-  test_run (scene->database, "PING");
   compare (self, ours, "UNLINK K500");
 }
 

@@ -82,15 +82,17 @@ scene_time_start (Scene *self, const char *kind)
   guint16 port = test_free_port ();
   g_autofree char *number = g_strdup_printf ("%u", port);
 
+  /* A key's tab covers the Overview, which reads its figures each second while it is in sight. */
   test_run (self->database, "HSET first a 1");
   if (g_str_equal (kind, "remote"))
     time_program ("Start, connect and open a key",
                   (const char *[]){ self->program, url, "--key", "first", NULL }, self->redis->port,
                   "cmdstat_hscan");
   else if (g_str_equal (kind, "local"))
-    time_program ("Start with a local server",
-                  (const char *[]){ self->program, "--local", "--port", number, NULL }, port,
-                  "cmdstat_scan");
+    time_program (
+        "Start with a local server",
+        (const char *[]){ self->program, "--local", "--port", number, "--key", "first", NULL },
+        port, "cmdstat_scan");
   else
     return FALSE;
   return TRUE;
