@@ -5,6 +5,7 @@
 #define FIRST_PAGE_ROWS 500
 #define PAGE_BYTES (4 * 1000 * 1000)
 #define STRINGS_PER_COMMAND 100
+#define SURVEYS_AHEAD 2
 #define ASSUMED_SIZE (32 * 1000)
 
 /* A record that is being filled. */
@@ -24,7 +25,8 @@ typedef struct
 /* The question, for a batch of keys, of each one's TTL, size and type. */
 typedef struct
 {
-  KgErrand *errand; /* NULL if none is under way. */
+  KgErrand *errand;
+  guint first;
   guint end;
   gboolean has_types;
 } Survey;
@@ -33,8 +35,8 @@ typedef struct
 {
   KgRecordReader *reader;
   KgKeyList *keys;
-  guint next; /* The first key of the batch after the one that is being read. */
-  Survey survey;
+  guint next;     /* The first key that no survey has. */
+  GQueue surveys; /* Those under way. */
   guint batch_size;
   gboolean can_measure;
   gboolean can_gather;
@@ -286,26 +288,33 @@ take_reply (Run *run, Slot *slot, const KgReply *reply)
   slot_clear (slot);
 }
 
-/* Sends the next batch's survey, so that the server is busy while this batch is handled. */
-static void
-look_ahead (Run *run)
+static Survey *
+send_survey (Run *run)
 {
-  GPtrArray *pipeline;
+  GPtrArray *pipeline = kg_pipeline_new ();
+  Survey *survey = g_new (Survey, 1);
 
-  if (run->survey.errand != NULL || run->next == run->keys->length)
-    return;
-  pipeline = kg_pipeline_new ();
-  run->survey.has_types = !run->reader->wants_dumps;
-  run->survey.end = kg_batch_find_end (run->reader->job, run->next, run->keys->length);
-  for (guint i = run->next; i < run->survey.end; i++)
+  survey->first = run->next;
+  survey->end = run->next = kg_batch_find_end (run->reader->job, run->next, run->keys->length);
+  survey->has_types = !run->reader->wants_dumps;
+  for (guint i = survey->first; i < survey->end; i++)
     {
       kg_batch_add (pipeline, "PTTL", run->keys, i);
       if (run->can_measure)
         kg_batch_add (pipeline, "MEMORY USAGE", run->keys, i);
-      if (run->survey.has_types)
+      if (survey->has_types)
         kg_batch_add (pipeline, "TYPE", run->keys, i);
     }
-  run->survey.errand = kg_job_send (run->reader->job, run->reader->database, pipeline);
+  survey->errand = kg_job_send (run->reader->job, run->reader->database, pipeline);
+  return survey;
+}
+
+/* So that the server works on one survey while this batch is handled and another survey is made. */
+static void
+look_ahead (Run *run)
+{
+  while (run->surveys.length < SURVEYS_AHEAD && run->next < run->keys->length)
+    g_queue_push_tail (&run->surveys, send_survey (run));
 }
 
 /* Asks for the next part of every record that is not whole. Strings go many to a command. */
@@ -420,24 +429,19 @@ add_slot (Run *run, guint index, const KgReply *type, const KgReply *ttl, gint64
 static gboolean
 read_batch (Run *run, GError **error)
 {
-  g_autoptr (KgReply) facts = NULL;
-  guint first = run->next;
+  g_autofree Survey *survey = g_queue_pop_head (&run->surveys);
   gint64 n_bytes = 0;
   gint64 arrived_at;
-  gboolean has_types;
+  g_autoptr (KgReply) facts = kg_errand_await (survey->errand, &arrived_at, error);
 
-  look_ahead (run);
-  has_types = run->survey.has_types;
-  run->next = run->survey.end;
-  if ((facts = kg_errand_await (g_steal_pointer (&run->survey.errand), &arrived_at, error)) == NULL)
+  if (facts == NULL)
     return FALSE;
-
-  for (guint i = first, at = 0; i < run->next; i++)
+  for (guint i = survey->first, at = 0; i < survey->end; i++)
     {
       const KgReply *ttl = kg_reply_get_element (facts, at++);
       gint64 size =
           run->can_measure ? kg_reply_get_integer (kg_reply_get_element (facts, at++)) : 0;
-      const KgReply *type = has_types ? kg_reply_get_element (facts, at++) : NULL;
+      const KgReply *type = survey->has_types ? kg_reply_get_element (facts, at++) : NULL;
 
       add_slot (run, i, type, ttl, arrived_at / 1000);
       n_bytes += size > 0 ? MIN (size, KG_BATCH_BYTES) : ASSUMED_SIZE;
@@ -450,11 +454,17 @@ read_batch (Run *run, GError **error)
   return deliver (run, error);
 }
 
+static void
+drop_survey (gpointer data)
+{
+  g_autofree Survey *survey = data;
+  G_GNUC_UNUSED g_autoptr (KgReply) unwanted = kg_errand_await (survey->errand, NULL, NULL);
+}
+
 gboolean
 kg_record_reader_run (KgRecordReader *self, KgKeyList *keys, GError **error)
 {
   g_autoptr (GArray) slots = g_array_new (FALSE, FALSE, sizeof (Slot));
-  G_GNUC_UNUSED g_autoptr (KgReply) unwanted = NULL;
   Run run = { .reader = self,
               .keys = keys,
               .can_measure = kg_job_can (self->job, self->database, "MEMORY USAGE"),
@@ -464,9 +474,11 @@ kg_record_reader_run (KgRecordReader *self, KgKeyList *keys, GError **error)
   gboolean is_well = TRUE;
 
   g_array_set_clear_func (slots, slot_clear);
-  while (is_well && run.next < keys->length)
-    is_well = !kg_job_check_cancelled (self->job, error) && read_batch (&run, error);
-  if (run.survey.errand != NULL)
-    unwanted = kg_errand_await (run.survey.errand, NULL, NULL);
+  while (is_well && (run.next < keys->length || run.surveys.length > 0))
+    {
+      look_ahead (&run);
+      is_well = !kg_job_check_cancelled (self->job, error) && read_batch (&run, error);
+    }
+  g_queue_clear_full (&run.surveys, drop_survey);
   return is_well;
 }
