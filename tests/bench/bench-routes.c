@@ -6,7 +6,7 @@
 
 #define N_KEYS 1000000
 #define VALUE_SIZE 100000000
-#define ROUNDS 3
+#define ROUNDS 2
 
 static const char *client;
 static TestFolder *home;

@@ -82,9 +82,9 @@ run (Scene *self, const char *part, const char *kind, int delay)
 {
   g_autoptr (TestRedis) redis = self->redis =
       test_redis_start ("--enable-debug-command", "yes", NULL);
-  g_autoptr (TestDelay) proxy = self->delay =
+  G_GNUC_UNUSED g_autoptr (TestDelay) proxy = self->delay =
       delay > 0 ? test_delay_start (redis->port, delay) : NULL;
-  g_autoptr (KgDatabase) database = self->database = test_database_open (redis->port);
+  G_GNUC_UNUSED g_autoptr (KgDatabase) database = self->database = test_database_open (redis->port);
   g_autoptr (TestWindow) window = NULL;
 
   if (g_str_equal (part, "start"))

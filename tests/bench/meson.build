@@ -17,7 +17,7 @@ executable('bench-commands', 'bench-commands.c',
 if get_option('manager')
   executable('bench-window',
     'bench-window.c', 'stopwatch.c', 'window-jobs.c', 'window-start.c', 'window-tree.c',
-    dependencies: ui_support_dep,
+    dependencies: [ui_support_dep, math_dep],
   )
 
   executable('bench-routes', 'bench-routes.c', dependencies: app_support_dep)

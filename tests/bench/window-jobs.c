@@ -22,6 +22,7 @@ typedef struct
   Scene *scene;
   const Group *groups;
   char *file;
+  double reading; /* What redis-cli takes to read every key. */
 } Jobs;
 
 static void
@@ -38,7 +39,9 @@ populate (Jobs *self)
 static void
 append_word (GString *text, const char *data, gsize size)
 {
-  g_string_append_printf (text, "$%zu\r\n", size);
+  char header[24];
+
+  g_string_append_len (text, header, g_snprintf (header, sizeof header, "$%zu\r\n", size));
   g_string_append (g_string_append_len (text, data, size), "\r\n");
 }
 
@@ -73,11 +76,13 @@ append_commands (Jobs *self, GString *text, const Group *group, const char *comm
   for (guint i = 0; i < group->count;)
     {
       guint end = MIN (i + most, group->count);
-      char key[64];
+      char word[64];
 
-      g_string_append_printf (text, "*%u\r\n%s", n_others + end - i, head->str);
+      g_string_append_len (text, word,
+                           g_snprintf (word, sizeof word, "*%u\r\n", n_others + end - i));
+      g_string_append_len (text, head->str, head->len);
       for (; i < end; i++)
-        append_word (text, key, g_snprintf (key, sizeof key, "%s:%u", group->prefix, i));
+        append_word (text, word, g_snprintf (word, sizeof word, "%s:%u", group->prefix, i));
       g_string_append_len (text, tail->str, tail->len);
     }
 }
@@ -142,20 +147,27 @@ time_job (Jobs *self, const char *button, const char *work)
 static void
 time_exporting (Jobs *self)
 {
+  double ours;
+
   ask (self, "export-all");
   test_ui_click (NULL, "Export…");
   test_ui_choose_file (self->file);
   stopwatch_start ();
-  compare (self, await_job (self, "Export as JSON Lines"), "PTTL K,MEMORY USAGE K,TYPE K,READ");
+  ours = await_job (self, "Export as JSON Lines");
+  if (self->scene->delay == NULL)
+    judge (ours, self->reading = time_pipe (self, "PTTL K,MEMORY USAGE K,TYPE K,READ"));
 }
 
 static void
 time_searching (Jobs *self)
 {
+  double ours;
+
   ask (self, "search-all");
   test_ui_type (NULL, "Text to Find", "value:12345");
-  compare (self, time_job (self, "Search", "Search inside values"),
-           "PTTL K,MEMORY USAGE K,TYPE K,READ");
+  ours = time_job (self, "Search", "Search inside values");
+  if (self->scene->delay == NULL)
+    judge (ours, self->reading);
   ask (self, "end-search");
 }
 

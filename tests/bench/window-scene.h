@@ -44,4 +44,4 @@ double scene_get_peak_memory (const char *process);
 /* The parts. Each returns FALSE if it does not know @kind. */
 gboolean scene_time_start (Scene *self, const char *kind);
 gboolean scene_time_tree (Scene *self, const char *kind);
-gboolean scene_time_jobs (Scene *self, const char *kind);
+gboolean scene_time_jobs (Scene *scene, const char *kind);

@@ -3,7 +3,14 @@
 
 #include "window-scene.h"
 
+#include "editors/value/kg-value-view.h"
+
+#include <math.h>
+
 #define KEYS_PER_SCRIPT 100000
+
+/* A longer name is allowed the memory that it takes beyond this. */
+#define USUAL_NAME_LENGTH 32
 
 /* A name is a Lua expression of i, which counts from 0, and of h, a hash of that in hexadecimal. */
 static const struct
@@ -24,14 +31,13 @@ static const struct
 static void
 populate (Scene *self, const char *name)
 {
+  static const char *const prefixes[] = { "order", "product:sku", "user" };
   guint third = self->n_keys / 3;
 
-  if (name == NULL)
-    {
-      test_run (self->database, "DEBUG POPULATE %u order", self->n_keys - 2 * third);
-      test_run (self->database, "DEBUG POPULATE %u product:sku", third);
-      test_run (self->database, "DEBUG POPULATE %u user", third);
-    }
+  /* By redis-cli, which waits as long as it takes. */
+  for (gsize i = 0; name == NULL && i < G_N_ELEMENTS (prefixes); i++)
+    test_shell_run ("/", "'%s' -p %u DEBUG POPULATE %u %s", self->cli, self->redis->port,
+                    i == 0 ? self->n_keys - 2 * third : third, prefixes[i]);
   for (guint first = 0; name != NULL && first < self->n_keys; first += KEYS_PER_SCRIPT)
     test_run (
         self->database, "EVAL \"for i = %u, %u do local h = %s redis.call('SET', %s, 1) end\" 0",
@@ -52,9 +58,6 @@ get_layout (Scene *self)
   return kg_key_tree_get_layout (self->browser->tree);
 }
 
-/* Names of more than this many bytes are allowed what they take beyond it. */
-#define USUAL_NAME_LENGTH 32
-
 static double
 count_extra_megabytes (Scene *self)
 {
@@ -63,7 +66,7 @@ count_extra_megabytes (Scene *self)
 
   for (guint i = 0; i < keys->length; i++)
     n_bytes += MAX (keys->names[i]->length, USUAL_NAME_LENGTH) - USUAL_NAME_LENGTH;
-  return (double) (n_bytes / 1000000);
+  return round ((double) n_bytes / 1e6);
 }
 
 static void
@@ -151,17 +154,33 @@ time_browsing (Scene *self)
   stopwatch_report ("Let go of them");
 }
 
+static gboolean
+shows_value (Scene *self)
+{
+  GtkWidget *view = test_ui_find_type (self->window->window, KG_TYPE_VALUE_VIEW);
+
+  return view != NULL && !kg_value_view_get_busy (KG_VALUE_VIEW (view));
+}
+
+static void
+let_replies_come (void)
+{
+  gint64 end = g_get_monotonic_time () + G_TIME_SPAN_SECOND / 2;
+
+  test_ui_wait_until (g_get_monotonic_time () > end);
+}
+
+/* Whatever is asked in the moments after the value shows counts too. */
 static void
 count_trips_to_open (Scene *self, const char *work, const char *name)
 {
   g_autoptr (GBytes) key = g_bytes_new (name, strlen (name));
-  gint64 end = g_get_monotonic_time () + G_TIME_SPAN_SECOND;
 
   scene_start (self);
   kg_browser_choose_key (self->browser, key, FALSE);
-  test_ui_wait_until (g_get_monotonic_time () > end);
-  test_ui_wait_for (self->window->window, name);
+  test_ui_wait_until (shows_value (self));
   stopwatch_report (work);
+  let_replies_come ();
   stopwatch_judge ("round trips", test_delay_take_round_trips (self->delay), "", 3);
 }
 
@@ -171,9 +190,12 @@ open_keys (Scene *self)
   test_run (self->database, "SET small-string text");
   test_run (self->database, "HSET small-hash a 1");
   test_run (self->database, "EVAL \"for i = 1, 1e5 do redis.call('RPUSH', 'list', i) end\" 0");
-  count_trips_to_open (self, "Open a string, and wait a second", "small-string");
-  count_trips_to_open (self, "The same for a hash", "small-hash");
-  count_trips_to_open (self, "The same for a long list", "list");
+  kg_browser_refresh (self->browser);
+  scene_wait_for_list (self);
+  let_replies_come ();
+  count_trips_to_open (self, "Open a string", "small-string");
+  count_trips_to_open (self, "Open a hash", "small-hash");
+  count_trips_to_open (self, "Open a long list", "list");
 }
 
 gboolean
