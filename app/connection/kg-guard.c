@@ -7,7 +7,7 @@
 static gboolean
 refuse (const KgRequest *request, KgErrorCode code, const char *format, GError **error)
 {
-  g_autofree char *name = kg_request_dup_name (request);
+  g_autofree char *name = kg_request_get_marked_secrets (request) > 0 ? kg_request_dup_name (request) : g_strdup (KG_REDACTED);
 
   return kg_fail (error, KG_STAGE_NONE, code, format, name);
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kg-error.h"
-#include "kg-request.h"
+#include "kg-secrets.h"
 
 typedef struct KgJournal KgJournal;
 
@@ -22,7 +22,7 @@ void kg_journal_flush (KgJournal *self);
 void kg_journal_record_command (KgJournal *self,
                                 const char *address,
                                 int database,
-                                const KgRequest *request);
+                                const KgRequest *request, KgProfile *profile);
 void kg_journal_record_omitted (KgJournal *self, const char *address, int database, guint count);
 void kg_journal_record_stage (KgJournal *self, KgStage stage, const char *format, ...)
     G_GNUC_PRINTF (3, 4);

@@ -4,6 +4,7 @@
 #include "kg-reader.h"
 #include "kg-reply-private.h"
 #include "kg-request-private.h"
+#include "kg-secrets.h"
 
 #include <glib/gi18n.h>
 
@@ -155,7 +156,7 @@ void
 kg_link_queue (KgLink *self, const KgRequest *request)
 {
   if (!self->quiet)
-    kg_journal_record_command (self->journal, self->address, self->database, request);
+    kg_journal_record_command (self->journal, self->address, self->database, request, self->profile);
   encode (self, request);
 }
 
@@ -334,10 +335,10 @@ kg_link_accept_reply (KgLink *self, const KgRequest *request, KgReply *reply)
 
       self->database = (int) g_ascii_strtoll (number, NULL, 10);
     }
-  if (reply->kind != KG_REPLY_ERROR || !kg_request_has_secret (request))
+  if (reply->kind != KG_REPLY_ERROR || kg_request_find_secrets (request, self->profile) == kg_request_get_length (request))
     return reply;
 
-  message = kg_request_redact (request, reply->data);
+  message = kg_request_redact (request, self->profile, reply->data);
   kg_reply_unref (reply);
   return kg_reply_new_error (KG_ERROR_FAILED, message);
 }

@@ -4,6 +4,8 @@
 
 #include "kg-request.h"
 
+#define KG_REDACTED "(redacted)"
+
 typedef enum
 {
   KG_COMMAND_READS = 1 << 0,      /* Changes nothing on the server. */
@@ -29,8 +31,8 @@ char *kg_request_dup_name (const KgRequest *self);
 /* Argument @index if it is held by reference, or else NULL. */
 GBytes *kg_request_peek_bytes (const KgRequest *self, guint index);
 
-/* @message, a server's error about the request, without any secret that it repeats. */
-char *kg_request_redact (const KgRequest *self, const char *message);
+/* The index given to kg_request_mark_secrets(), or else the length. */
+guint kg_request_get_marked_secrets (const KgRequest *self);
 
 /* A pipeline of just @request, which it takes. */
 GPtrArray *kg_pipeline_new_single (KgRequest *request);

@@ -1,14 +1,14 @@
-/* Requests as lines of text, and the secrets that must never get into one. */
+/* Requests as lines of text. */
 
 #include "kg-error-private.h"
 #include "kg-request-private.h"
+#include "kg-secrets.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
 
 #define DESCRIBED_ARGUMENTS 32
 #define DESCRIBED_BYTES 128
-#define REDACTED "(redacted)"
 
 static const char escape_letters[] = "nrtba";
 static const char escaped_bytes[] = "\n\r\t\b\a";
@@ -90,75 +90,6 @@ kg_request_parse (const char *line, GError **error)
   return NULL;
 }
 
-static gboolean
-is_secret_setting (const KgRequest *self, guint index)
-{
-  static const char *const settings[] = {
-    "requirepass", "masterauth",    "primaryauth", "tls-key-file-pass", "tls-client-key-file-pass",
-    "auth-pass",   "sentinel-pass",
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
-    if (kg_request_has_word (self, index, settings[i]))
-      return TRUE;
-  return FALSE;
-}
-
-/* The index from which all arguments count as secret; the length if none does. Taking the whole
- * rest also covers a command that was typed with a slip. */
-static guint
-find_secrets (const KgRequest *self)
-{
-  guint length = kg_request_get_length (self);
-  gboolean may_hold_login;
-  gboolean may_hold_settings;
-
-  if (kg_request_has_word (self, 0, "AUTH"))
-    return MIN (1, length);
-  if (kg_request_has_word (self, 1, "SETUSER"))
-    return MIN (3, length);
-
-  /* CONFIG is often renamed, so it is known by its subcommand. */
-  may_hold_settings = kg_request_has_word (self, 1, "SET") || kg_request_has_word (self, 2, "SET");
-  may_hold_login =
-      kg_request_has_word (self, 0, "HELLO") || kg_request_has_word (self, 0, "MIGRATE");
-  for (guint i = 1; (may_hold_login || may_hold_settings) && i < length; i++)
-    if (may_hold_login
-            ? kg_request_has_word (self, i, "AUTH") || kg_request_has_word (self, i, "AUTH2")
-            : is_secret_setting (self, i))
-      return i + 1;
-  return length;
-}
-
-gboolean
-kg_request_has_secret (const KgRequest *self)
-{
-  return find_secrets (self) < kg_request_get_length (self);
-}
-
-char *
-kg_request_redact (const KgRequest *self, const char *message)
-{
-  GString *text = g_string_new (message);
-  const char *echo = strstr (message, ", with args");
-
-  /* An unknown command is echoed cut short, so its arguments would not be found whole. */
-  if (echo != NULL)
-    g_string_truncate (text, echo - message);
-
-  for (guint i = find_secrets (self); i < kg_request_get_length (self); i++)
-    {
-      gsize size;
-      const char *data = kg_request_get_argument (self, i, &size);
-      g_autofree char *quoted = g_strdup_printf ("'%.*s'", (int) MIN (size, G_MAXINT), data);
-
-      /* ACL rules other than passwords are worth seeing in a syntax error. */
-      if (!kg_request_has_word (self, 1, "SETUSER") || (size > 0 && strchr ("><#!", data[0])))
-        g_string_replace (text, quoted, REDACTED, 0);
-    }
-  return g_string_free (text, FALSE);
-}
-
 static void
 append_quoted (GString *line, const char *data, gsize size)
 {
@@ -205,17 +136,23 @@ append_argument (GString *line, const KgRequest *self, guint index, gsize limit)
 }
 
 char *
-kg_request_describe (const KgRequest *self)
+kg_request_describe_for (const KgRequest *self, KgProfile *profile)
 {
   GString *line = g_string_new (NULL);
-  guint secrets = find_secrets (self);
+  guint secrets = kg_request_find_secrets (self, profile);
   guint shown = MIN (secrets, DESCRIBED_ARGUMENTS);
 
   for (guint i = 0; i < shown; i++)
     append_argument (line, self, i, DESCRIBED_BYTES);
   if (shown < kg_request_get_length (self))
-    g_string_append (line, shown == secrets ? " " REDACTED : " …");
+    g_string_append_printf (line, "%s%s", shown > 0 ? " " : "", shown == secrets ? KG_REDACTED : "…");
   return g_string_free (line, FALSE);
+}
+
+char *
+kg_request_describe (const KgRequest *self)
+{
+  return kg_request_describe_for (self, NULL);
 }
 
 char *

@@ -1,4 +1,5 @@
 #include "kg-request-private.h"
+#include "kg-secrets.h"
 
 #include <string.h>
 
@@ -17,6 +18,7 @@ struct KgRequest
 {
   gatomicrefcount references;
   guint length;
+  guint n_marked; /* Of the last arguments, as secret. */
   gsize arguments_capacity;
   Argument *arguments;
   gsize buffer_used;
@@ -198,6 +200,18 @@ kg_request_has_word (const KgRequest *self, guint index, const char *word)
 
   return index < self->length && size == strlen (word)
          && g_ascii_strncasecmp (data, word, size) == 0;
+}
+
+void
+kg_request_mark_secrets (KgRequest *self, guint index)
+{
+  self->n_marked = self->length - MIN (index, self->length);
+}
+
+guint
+kg_request_get_marked_secrets (const KgRequest *self)
+{
+  return self->length - self->n_marked;
 }
 
 GPtrArray *

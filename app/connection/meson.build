@@ -16,6 +16,7 @@ connection_dep = declare_dependency(
     'kg-reply.c',
     'kg-request-text.c',
     'kg-request.c',
+    'kg-secrets.c',
     'kg-socket-pair.c',
     'kg-ssh-config.c',
     'kg-ssh-login.c',

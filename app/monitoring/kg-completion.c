@@ -41,6 +41,12 @@ find_help (const KgRequest *words)
   return found;
 }
 
+gboolean
+kg_completion_knows (const KgRequest *request)
+{
+  return find_help (request) != NULL;
+}
+
 static void
 offer (KgCompletion *self, const char *word, const char *typed)
 {

@@ -25,6 +25,9 @@ typedef struct
 KgCompletion *kg_completion_new (const char *line);
 void kg_completion_free (KgCompletion *self);
 
+/* Whether the built-in server has the command that @request names. */
+gboolean kg_completion_knows (const KgRequest *request);
+
 /* Some names that start with @prefix, sorted, as they must be typed. It looks at a bounded number
  * of keys, so in a large database it may miss some. */
 void kg_completion_find_keys_async (KgDatabase *database,

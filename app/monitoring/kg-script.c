@@ -1,5 +1,8 @@
 #include "kg-script.h"
 
+#include "kg-completion.h"
+#include "kg-secrets.h"
+
 #include <glib/gi18n.h>
 
 /* Returns the first of @ends outside quotes, or the final NUL. @quote is left as the open quote. */
@@ -77,6 +80,34 @@ kg_script_parse (const char *text, GError **error)
         line_number += *start == '\n';
     }
   return g_steal_pointer (&requests);
+}
+
+/* A module's commands have a dot. */
+static gboolean
+is_command (const KgRequest *request, KgSession *session)
+{
+  gsize size;
+  const char *data = kg_request_get_argument (request, 0, &size);
+  g_autofree char *name = g_strndup (data, size);
+
+  return kg_completion_knows (request) || kg_session_lists (session, name)
+         || (strchr (name, '.') != NULL && kg_session_can (session, name));
+}
+
+gboolean
+kg_script_mark_secrets (GPtrArray *requests, KgSession *session)
+{
+  gboolean has_secret = FALSE;
+
+  for (guint i = 0; i < requests->len; i++)
+    {
+      KgRequest *request = requests->pdata[i];
+      guint first = kg_request_find_secrets (request, kg_session_get_profile (session));
+
+      kg_request_mark_secrets (request, is_command (request, session) ? first : MIN (first, 1));
+      has_secret |= kg_request_has_secret (request);
+    }
+  return has_secret;
 }
 
 static KgRequest *

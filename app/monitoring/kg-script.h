@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kg-request.h"
+#include "kg-session.h"
 
 G_BEGIN_DECLS
 
@@ -17,6 +18,11 @@ typedef enum
 
 /* An array of KgRequest, which may be empty. One bad line fails it all, and the error names it. */
 GPtrArray *kg_script_parse (const char *text, GError **error);
+
+/* Marks what may be a password: one of the session's own, and all that follows a word that is no
+ * known command, since that may be a mistyped AUTH or a line meant for a shell. Returns whether any
+ * request has a secret. */
+gboolean kg_script_mark_secrets (GPtrArray *requests, KgSession *session);
 
 /* Whether @text ends inside quotes. */
 gboolean kg_script_is_unfinished (const char *text);

@@ -190,6 +190,14 @@ kg_capabilities_allow (KgCapabilities *self, const char *command)
          && (g_hash_table_size (self->known) == 0 || g_hash_table_contains (self->known, name));
 }
 
+gboolean
+kg_capabilities_list (KgCapabilities *self, const char *command)
+{
+  g_autofree char *name = g_ascii_strup (command, -1);
+
+  return g_hash_table_contains (self->known, name);
+}
+
 int
 kg_capabilities_count_databases (KgCapabilities *self)
 {

@@ -18,6 +18,7 @@ void kg_capabilities_free (KgCapabilities *self);
 void kg_capabilities_learn (KgCapabilities *self, const KgRequest *request, const KgReply *reply);
 
 gboolean kg_capabilities_allow (KgCapabilities *self, const char *command);
+gboolean kg_capabilities_list (KgCapabilities *self, const char *command);
 int kg_capabilities_count_databases (KgCapabilities *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgCapabilities, kg_capabilities_free)

@@ -551,6 +551,25 @@ kg_session_set_read_only (KgSession *self, gboolean read_only)
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_READ_ONLY]);
 }
 
+void
+kg_session_set_marks (KgSession *self, gboolean read_only, gboolean production)
+{
+  KgProfile *profile = self->profile;
+  gboolean had_mark = profile->read_only || profile->production;
+  gboolean gains_mark = (read_only && !profile->read_only) || (production && !profile->production);
+
+  profile->read_only = read_only;
+  profile->production = production;
+  if (gains_mark || (had_mark && !read_only && !production))
+    kg_session_set_read_only (self, gains_mark);
+}
+
+gboolean
+kg_session_lists (KgSession *self, const char *command)
+{
+  return self->capabilities != NULL && kg_capabilities_list (self->capabilities, command);
+}
+
 gboolean
 kg_session_can (KgSession *self, const char *command)
 {

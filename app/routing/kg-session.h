@@ -72,11 +72,17 @@ const GError *kg_session_get_error (KgSession *self);
 gboolean kg_session_get_read_only (KgSession *self);
 void kg_session_set_read_only (KgSession *self, gboolean read_only);
 
+/* Changes the marks of the session's profile. A new mark locks it, and losing the last unlocks it. */
+void kg_session_set_marks (KgSession *self, gboolean read_only, gboolean production);
+
 /* Whether @command is worth sending: FALSE once the server has shown that it does not know it, or
  * forbids it to this user. It is a name, with its subcommand if it has one: "HEXPIRE",
  * "CONFIG GET". "SCAN TYPE" stands for that option. Read-only mode plays no part. A restricted
  * server may not tell in advance, so still expect KG_ERROR_UNAVAILABLE. */
 gboolean kg_session_can (KgSession *self, const char *command);
+
+/* Whether the server has named @command in its list of commands, which it may withhold. */
+gboolean kg_session_lists (KgSession *self, const char *command);
 
 /* The addresses of the servers that hold the keys: one, except in a Cluster. */
 GStrv kg_session_dup_primaries (KgSession *self);

@@ -206,14 +206,8 @@ close_activated (GtkWidget *widget, const char *action, GVariant *id)
 static void
 edited_cb (KgConnectionList *self, KgProfile *profile)
 {
-  KgSession *session = find_session (self, profile->id);
-
-  if (session == NULL)
-    return;
-  /* Protection must not wait for the next connection. */
-  if (profile->read_only || (profile->production && !kg_session_get_profile (session)->production))
-    kg_session_set_read_only (session, TRUE);
-  kg_toast (GTK_WIDGET (self), _ ("The changes apply when you next connect"));
+  if (find_session (self, profile->id) != NULL)
+    kg_toast (GTK_WIDGET (self), _ ("Saved. Changes to the route apply when you next connect."));
 }
 
 static void

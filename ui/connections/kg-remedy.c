@@ -92,12 +92,13 @@ kg_remedy_ask_secret (GtkWidget *parent,
   g_autofree char *title = kg_profile_dup_title (profile);
   g_autofree char *heading = g_strdup_printf (_ (headings[secret]), title);
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 12);
+  const char *noun = secret == KG_SECRET_SSH_PASSPHRASE ? _ ("Passphrase") : _ ("Password");
   Remedy remedy = { apply_secret, profile, .secret = secret, .callback = callback, user_data };
 
   remedy.input = g_object_new (GTK_TYPE_PASSWORD_ENTRY, "show-peek-icon", TRUE, "activates-default",
-                               TRUE, "placeholder-text", _ ("Password"), NULL);
+                               TRUE, "placeholder-text", noun, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (remedy.input), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Password"), -1);
+noun, -1);
   gtk_box_append (GTK_BOX (box), remedy.input);
   if (offer_keyring)
     {

@@ -127,7 +127,7 @@ kg_console_output_init (KgConsoleOutput *self)
   GtkTextIter end;
 
   self->view = g_object_new (GTK_TYPE_TEXT_VIEW, "editable", FALSE, "cursor-visible", FALSE,
-                             "monospace", TRUE, "wrap-mode", GTK_WRAP_CHAR, "left-margin", 12,
+                             "monospace", TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR, "left-margin", 12,
                              "right-margin", 12, "top-margin", 9, "bottom-margin", 9, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->view), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Output"), -1);

@@ -34,6 +34,7 @@ struct _KgConsole
   GPtrArray *script;
   guint position;
   gboolean has_written;
+  gboolean has_secret;
   GCancellable *cancellable;
   KgConnection *stream;
 };
@@ -66,8 +67,8 @@ note (KgConsole *self, const char *text)
   kg_console_output_add (self->output, KG_OUTPUT_NOTE, text);
 }
 
-/* Ends the script. Only what the server understood is kept for later runs, since a mistyped
- * AUTH is not known to hold a password. */
+/* Ends the script. Only what the server understood is kept for later runs: the rest may be a
+ * password that was typed in the wrong place. */
 static void
 finish (KgConsole *self, const GError *error)
 {
@@ -79,7 +80,7 @@ finish (KgConsole *self, const GError *error)
     kg_console_output_add_error (self->output, error);
   if (n_left > 0)
     note (self, rest);
-  else if (!g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE)
+  else if (!self->has_secret && !g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE)
            && (error == NULL || error->domain != KG_ERROR || error->code >= KG_ERROR_SERVER))
     kg_command_history_keep (self->history, self->text);
 
@@ -361,6 +362,7 @@ entered_cb (KgConsole *self, const char *text)
       self->script = g_steal_pointer (&script);
       self->position = 0;
       self->has_written = FALSE;
+      self->has_secret = kg_script_mark_secrets (self->script, kg_database_get_session (self->database));
       self->cancellable = g_cancellable_new ();
       gtk_stack_set_visible_child_name (self->buttons, "stop");
       check_damage (self);

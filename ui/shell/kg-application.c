@@ -29,7 +29,7 @@ kg_application_local_command_line (GApplication *application, char ***arguments,
   GApplicationClass *parent = G_APPLICATION_CLASS (kg_application_parent_class);
   gboolean is_handled;
 
-  kg_invocation_drop_unknown_values (*arguments);
+  kg_invocation_tidy (arguments);
   is_handled = parent->local_command_line (application, arguments, status);
   if (!KG_APPLICATION (application)->has_options)
     *status = EXIT_USAGE;

@@ -117,22 +117,59 @@ find_option (const char *word)
   return NULL;
 }
 
-void
-kg_invocation_drop_unknown_values (char **arguments)
+/* Returns -1 for a word that says neither. */
+static int
+read_truth (const char *word)
 {
-  for (char **word = arguments; *word != NULL && !g_str_equal (*word, "--"); word++)
-    {
-      gsize length = strcspn (*word, "=");
-      g_autofree char *name = g_strndup (*word, length);
-      const GOptionEntry *option = find_option (name);
+  static const char *const words[] = { "false", "true", "0", "1", "no", "yes", "off", "on" };
 
-      if (option == NULL && *name == '-')
-        (*word)[length] = '\0';
-      /* A value may itself look like an option. */
-      else if (option != NULL && option->arg != G_OPTION_ARG_NONE && (*word)[length] == '\0'
-               && word[1] != NULL)
-        word++;
+  for (gsize i = 0; word != NULL && i < G_N_ELEMENTS (words); i++)
+    if (g_ascii_strcasecmp (word, words[i]) == 0)
+      return (int) (i % 2);
+  return -1;
+}
+
+/* Adds what stands for the first of @words, and returns how many it used. */
+static guint
+tidy_option (char **words, GStrvBuilder *tidy)
+{
+  gsize length = strcspn (words[0], "=");
+  g_autofree char *name = g_strndup (words[0], length);
+  const GOptionEntry *option = find_option (name);
+  gboolean is_joined = words[0][length] != '\0';
+  int truth = read_truth (is_joined ? words[0] + length + 1 : words[1]);
+
+  if (option == NULL)
+    {
+      g_strv_builder_add (tidy, *name == '-' ? name : words[0]);
+      return 1;
     }
+  if (option->arg == G_OPTION_ARG_NONE)
+    {
+      if (truth != FALSE)
+        g_strv_builder_add (tidy, name);
+      return truth < 0 || is_joined ? 1 : 2;
+    }
+
+  /* A value may itself look like an option. */
+  g_strv_builder_add (tidy, words[0]);
+  if (is_joined || words[1] == NULL)
+    return 1;
+  g_strv_builder_add (tidy, words[1]);
+  return 2;
+}
+
+void
+kg_invocation_tidy (char ***arguments)
+{
+  g_autoptr (GStrvBuilder) tidy = g_strv_builder_new ();
+  g_auto (GStrv) given = *arguments;
+  char **words = given;
+
+  while (*words != NULL && !g_str_equal (*words, "--"))
+    words += tidy_option (words, tidy);
+  g_strv_builder_addv (tidy, (const char **) words);
+  *arguments = g_strv_builder_end (tidy);
 }
 
 void

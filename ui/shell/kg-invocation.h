@@ -31,8 +31,8 @@ void kg_invocation_heed_saved (KgInvocation *self, KgProfile *saved);
 KgProfile *kg_invocation_update_saved (KgInvocation *self, KgProfile *saved);
 
 /* Shortens each unknown "--name=value" to its name: GLib would print the value, which may be a
- * password. */
-void kg_invocation_drop_unknown_values (char **arguments);
+ * password. Reads a flag's value, as in "--readonly true" and "--ssl=false", which GLib cannot. */
+void kg_invocation_tidy (char ***arguments);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgInvocation, kg_invocation_free)
 

@@ -112,8 +112,12 @@ open_workspace (KgPlace *self, KgSession *session)
   gboolean is_saved = self->instance != NULL
                           ? kg_instance_get_snapshot (self->instance) == NULL
                           : kg_profile_store_lookup (self->store, self->profile->id) != NULL;
+  KgProfile *opened = kg_session_get_profile (session);
   g_autofree char *wanted_key = g_steal_pointer (&self->wanted_key);
 
+  /* The marks may have changed while it was connecting. */
+  kg_session_set_marks (session, self->profile->read_only || opened->read_only,
+                        self->profile->production || opened->production);
   self->workspace = kg_workspace_new (session, is_saved, home);
   if (self->instance != NULL)
     {
@@ -251,10 +255,37 @@ edit_cb (KgPlace *self)
 static gboolean
 needs_reconnect (KgProfile *before, KgProfile *after)
 {
-  return !kg_profile_has_same_target (before, after) || before->production != after->production
-         || before->read_only != after->read_only || before->tls != after->tls
+  return !kg_profile_has_same_target (before, after) || before->tls != after->tls
          || g_strcmp0 (before->name, after->name) != 0
          || g_strcmp0 (before->separator, after->separator) != 0;
+}
+
+/* Protection does not wait for a reconnection, which the user may put off. It is lifted only by
+ * the session's own profile, and only while that leads to the same server. */
+static void
+heed_marks (KgPlace *self, KgProfile *saved)
+{
+  KgSession *session = kg_workspace_get_session (self->workspace);
+  KgProfile *open = kg_session_get_profile (session);
+  gboolean keeps = !g_str_equal (saved->id, open->id) || !kg_profile_has_same_target (open, saved);
+
+  kg_session_set_marks (session, saved->read_only || (keeps && open->read_only),
+                        saved->production || (keeps && open->production));
+}
+
+/* A connection from the command line is as well protected as a saved one to the same server. */
+static void
+heed_saved_twin (KgPlace *self)
+{
+  KgProfile *twin = kg_profile_store_find_same_target (self->store, self->profile);
+
+  if (twin == NULL)
+    return;
+  self->profile->read_only |= twin->read_only;
+  self->profile->production |= twin->production;
+  if (self->workspace != NULL)
+    heed_marks (self, twin);
+  emit_changed (self);
 }
 
 static void
@@ -263,8 +294,12 @@ store_changed_cb (KgPlace *self)
   KgProfile *saved = kg_profile_store_lookup (self->store, self->profile->id);
   gboolean is_outdated;
 
+  if (saved == NULL)
+    heed_saved_twin (self);
   if (saved == NULL || saved == self->profile)
     return;
+  if (self->workspace != NULL)
+    heed_marks (self, saved);
   is_outdated = needs_reconnect (self->profile, saved);
   g_set_object (&self->profile, saved);
   if (is_outdated && self->workspace != NULL)

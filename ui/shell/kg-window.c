@@ -119,12 +119,22 @@ kg_window_show_instance (KgWindow *self, KgInstance *instance)
 }
 
 static gboolean
+has_same_secrets (KgProfile *profile, KgProfile *other)
+{
+  for (KgSecret secret = 0; secret < KG_N_SECRETS; secret++)
+    if (g_strcmp0 (profile->secrets[secret], other->secrets[secret]) != 0)
+      return FALSE;
+  return TRUE;
+}
+
+/* One that is still connecting, or has failed, is no twin of one with a better password. */
+static gboolean
 is_open_twin (gpointer id, gpointer place, gpointer data)
 {
   KgProfile *wanted = data;
   KgProfile *profile = kg_place_get_profile (place);
 
-  return kg_place_get_instance (place) == NULL && kg_place_get_workspace (place) != NULL
+  return kg_place_get_instance (place) == NULL && (kg_place_get_workspace (place) != NULL || has_same_secrets (profile, wanted))
          && kg_profile_has_same_target (profile, wanted) && profile->tls == wanted->tls
          && profile->read_only == wanted->read_only && profile->production == wanted->production;
 }

@@ -63,6 +63,14 @@ test_secrets (void)
     "config set maxmemory 1 requirepass hunter2",
     "SENTINEL SET shop auth-pass hunter2",
     "MIGRATE host 1 key 0 1 AUTH2 ann hunter2",
+    "AUHT hunter2",
+    "aut hunter2",
+    "HELO 2 ATUH ann hunter2",
+    "ACL SETUSR ann >hunter2",
+    "CONFIG SETT requirepas hunter2",
+    "SENTINEL CONFIG SET sentinel-pass hunter2",
+    "HSET settings url '{\"a\":\"redis://:hunter2@cache:6379\"}'",
+    "redis://ann:hunter2@cache",
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (lines); i++)

@@ -1,5 +1,6 @@
 #include "console/kg-console.h"
 #include "console/kg-lua-editor.h"
+#include "kg-sent-log.h"
 #include "test-watch.h"
 
 static void
@@ -99,6 +100,41 @@ test_history (Watch *watch)
   test_wait_for_text ("Command", "draft");
   test_ui_press ("Up Return");
   test_wait_for_text ("Output", "\"last-");
+}
+
+static void
+test_secrets_stay_hidden (Watch *watch)
+{
+  static const char *const lines[] = {
+    "AUHT hunter2", "LOGIN ann hunter2", "redis-cli -a hunter2", "own-secret", "HDEL a own-secret",
+    "CLIENT own-secret", "ACL SETUSR ann >hunter2", "EXISTS redis://:hunter2@cache",
+  };
+  g_autoptr (KgProfile) profile = test_profile_new (watch->port);
+  g_autofree char *last = g_strdup_printf ("ECHO end-%u", watch->port);
+  KgSession *session;
+  KgSentLog *log;
+
+  kg_profile_set_secret (profile, KG_SECRET_PASSWORD, "own-secret");
+  test_watch_use_profile (watch, profile);
+  session = kg_database_get_session (watch->database);
+  log = kg_sent_log_get (session);
+  test_watch_show (kg_console_new (watch->database));
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (lines); i++)
+    {
+      test_ui_wait_for (NULL, "Run");
+      kg_session_set_read_only (session, i % 2 == 0);
+      enter (lines[i / 2]);
+    }
+  enter (last);
+  test_ui_wait_until (history_files_hold (last));
+  test_wait_for_text ("Output", "unknown command 'LOGIN'");
+  test_watch_screenshot (watch, "console-secrets");
+  g_assert_false (history_files_hold ("hunter2") || history_files_hold ("own-secret"));
+  g_assert_false (test_view_holds ("Output", "hunter2") || test_view_holds ("Output", "own-secret")
+                  || test_view_holds ("Output", "OWN-SECRET"));
+  test_ui_wait_until (kg_sent_log_get_count (log) > G_N_ELEMENTS (lines));
+  for (guint64 i = 0; i < kg_sent_log_get_count (log); i++)
+    g_assert_false (g_regex_match_simple ("hunter2|own-secret", kg_sent_log_get_command (log, i)->line, 0, 0));
 }
 
 static void
@@ -211,6 +247,7 @@ test_add_console_tests (void)
   test_watch_add ("console/replies", test_replies);
   test_watch_add ("console/interruption", test_interruption);
   test_watch_add ("console/history", test_history);
+  test_watch_add ("console/secrets", test_secrets_stay_hidden);
   test_watch_add ("console/completion", test_completion);
   test_watch_add ("console/confirmations", test_confirmations);
   test_watch_add ("console/production", test_production);

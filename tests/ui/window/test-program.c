@@ -34,20 +34,31 @@ test_bad_arguments (void)
   assert_refused ("--local --port 0", "from 1 to 65535");
   assert_refused ("--local --port 80x", "from 1 to 65535");
   assert_refused ("--password=hunter2", "Unknown option --password");
+  assert_refused ("--host 127.0.0.1 --readonly true --port 0", "from 1 to 65535");
   assert_refused ("--key a", "--key needs");
   assert_refused ("--local redis://127.0.0.1:1", "only one");
   assert_refused ("redis:/:hunter2@127.0.0.1", "neither a file nor a URL");
 }
 
 static void
-test_values_like_options (void)
+assert_tidied (const char *given, const char *expected)
 {
-  g_auto (GStrv) words = g_strsplit ("keyglass --auth --a=b --name=c=d --what=e", " ", -1);
+  g_auto (GStrv) words = g_strsplit (given, " ", -1);
   g_autofree char *line = NULL;
 
-  kg_invocation_drop_unknown_values (words);
+  kg_invocation_tidy (&words);
   line = g_strjoinv (" ", words);
-  g_assert_cmpstr (line, ==, "keyglass --auth --a=b --name=c=d --what");
+  g_assert_cmpstr (line, ==, expected);
+}
+
+static void
+test_values_like_options (void)
+{
+  assert_tidied ("keyglass --auth --a=b --name=c=d --what=e", "keyglass --auth --a=b --name=c=d --what");
+  assert_tidied ("keyglass --readonly true --ssl=1 --cluster False --save=no --auth false",
+                 "keyglass --readonly --ssl --auth false");
+  assert_tidied ("keyglass --readonly=sure --save redis://host -- --ssl no",
+                 "keyglass --readonly --save redis://host -- --ssl no");
 }
 
 static void

@@ -40,19 +40,47 @@ test_production (void)
 }
 
 static void
-test_marking_production_locks_at_once (void)
+test_marking_production_locks_at_once (gconstpointer is_saved)
 {
   g_autoptr (TestRedis) redis = test_redis_start (NULL);
   g_autoptr (KgProfile) profile = test_profile_new (redis->port);
   g_autoptr (KgProfile) marked = kg_profile_copy (profile);
   g_autoptr (TestWindow) window = test_window_new ();
+  GtkWidget *page;
 
-  kg_profile_store_save (window->profiles, profile, NULL);
+  test_node_tell (redis->port, NULL, "SET draft old");
+  if (GPOINTER_TO_INT (is_saved))
+    kg_profile_store_save (window->profiles, profile, NULL);
+  else
+    kg_profile_set_text (&marked->id, "another");
   kg_window_show_profile (window->window, profile);
-  test_ui_wait_for (window->window, "Make Read-Only");
+  page = open_key (window, "draft");
+  edit_value (page, "old", "edited");
+
   marked->production = TRUE;
   kg_profile_store_save (window->profiles, marked, NULL);
-  test_ui_wait_for (window->window, "Allow Writes");
+  test_ui_wait_for (window->window, "PRODUCTION");
+  test_ui_click (window->window, "Allow Writes");
+  test_ui_click (NULL, "Unlock");
+  wait_for_value (page, "edited");
+  test_window_act_on_row (window, "draft", "browser.delete");
+  test_ui_wait_for (NULL, "Connection name");
+}
+
+static void
+test_same_url_twice (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgProfile) first = test_profile_new (redis->port);
+  g_autoptr (KgProfile) second = test_profile_new (redis->port);
+  g_autoptr (TestWindow) window = test_window_new ();
+
+  kg_window_show_profile (window->window, first);
+  g_assert_true (kg_window_find_open_twin (window->window, second) == first);
+  kg_profile_set_secret (second, KG_SECRET_PASSWORD, "better");
+  g_assert_true (kg_window_find_open_twin (window->window, second) == second);
+  test_window_wait_for_browser (window);
+  g_assert_true (kg_window_find_open_twin (window->window, second) == first);
 }
 
 static void
@@ -167,8 +195,9 @@ void
 add_safety_tests (void)
 {
   g_test_add_func ("/safety/production", test_production);
-  g_test_add_func ("/safety/marking-production-locks-at-once",
-                   test_marking_production_locks_at_once);
+  g_test_add_data_func ("/safety/marking-production-locks-at-once", GINT_TO_POINTER (TRUE), test_marking_production_locks_at_once);
+  g_test_add_data_func ("/safety/marking-a-saved-twin", GINT_TO_POINTER (FALSE), test_marking_production_locks_at_once);
+  g_test_add_func ("/safety/same-url-twice", test_same_url_twice);
   g_test_add_func ("/safety/failed-and-lost-connection", test_failed_and_lost_connection);
   g_test_add_func ("/safety/disconnect-asks-about-jobs", test_disconnect_asks_about_jobs);
   g_test_add_func ("/safety/unsaved-changes-stay", test_unsaved_changes_stay);
