@@ -52,7 +52,7 @@ kg_link_new (GIOStream *stream, const char *address, KgProfile *profile, KgJourn
   self->address = g_strdup (address);
   self->profile = g_object_ref (profile);
   self->journal = kg_journal_ref (journal);
-  self->reader = kg_reader_new ();
+  self->reader = kg_reader_new (KG_MAX_REPLY_SIZE);
   self->gathered = g_string_new (NULL);
   return self;
 }

@@ -168,6 +168,18 @@ exchange (KgPump *self, GError **error)
     }
 }
 
+/* Takes @error, and the thread's reference. */
+static void
+end (KgPump *self, GError *error)
+{
+  g_mutex_lock (&self->lock);
+  move_all (&self->sent, &self->finished);
+  self->end = error;
+  g_mutex_unlock (&self->lock);
+  kg_mailbox_ring (self->mailbox);
+  kg_pump_unref (self);
+}
+
 static gpointer
 run (gpointer data)
 {
@@ -178,13 +190,7 @@ run (gpointer data)
   if (self->link != NULL)
     exchange (self, &error);
   g_clear_pointer (&self->link, kg_link_free);
-
-  g_mutex_lock (&self->lock);
-  move_all (&self->sent, &self->finished);
-  self->end = error;
-  g_mutex_unlock (&self->lock);
-  kg_mailbox_ring (self->mailbox);
-  kg_pump_unref (self);
+  end (self, error);
   return NULL;
 }
 
@@ -192,6 +198,8 @@ KgPump *
 kg_pump_start (KgDialer *dialer, const KgTarget *target, GSource *mailbox)
 {
   KgPump *self = g_atomic_rc_box_new0 (KgPump);
+  GError *error = NULL;
+  GThread *thread;
 
   self->dialer = kg_dialer_ref (dialer);
   self->target = *target;
@@ -203,7 +211,13 @@ kg_pump_start (KgDialer *dialer, const KgTarget *target, GSource *mailbox)
   self->context = g_main_context_new ();
   self->stop = g_cancellable_new ();
   g_mutex_init (&self->lock);
-  g_thread_unref (g_thread_new ("kg-connection", run, g_atomic_rc_box_acquire (self)));
+
+  /* A server's redirections decide how many connections there are. */
+  thread = g_thread_try_new ("kg-connection", run, g_atomic_rc_box_acquire (self), &error);
+  if (thread != NULL)
+    g_thread_unref (thread);
+  else
+    end (self, error);
   return self;
 }
 

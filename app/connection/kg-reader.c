@@ -13,6 +13,9 @@
 /* A string this long bypasses hiredis, which would hold it twice and regrow it each megabyte. */
 #define DIRECT_SIZE (256 * 1024)
 
+/* Of a status or an error. hiredis would keep one without an end, and search it again and again. */
+#define MAX_LINE_SIZE (1024 * 1024)
+
 /* Those who read replies recurse. Redis's own go about a dozen deep. */
 #define MAX_DEPTH 256
 
@@ -26,6 +29,8 @@ typedef struct
 struct KgReader
 {
   redisReader *parser;
+  gsize max_size;
+  gsize size; /* That the unfinished reply takes or has announced. */
   KgReply *root;
   Level levels[MAX_DEPTH];
   guint depth;
@@ -56,6 +61,7 @@ create_string (const redisReadTask *task, char *data, size_t size)
                      : task->type == REDIS_REPLY_STATUS ? KG_REPLY_STATUS
                                                         : KG_REPLY_STRING;
 
+  self->size += size;
   if (self->direct == NULL)
     return kg_reply_set_data (place, self->root, kind, data, size) ? place : NULL;
 
@@ -88,10 +94,11 @@ static redisReplyObjectFunctions builders = {
 };
 
 KgReader *
-kg_reader_new (void)
+kg_reader_new (gsize max_size)
 {
   KgReader *self = g_new0 (KgReader, 1);
 
+  self->max_size = max_size;
   self->parser = redisReaderCreateWithFunctions (&builders);
   self->parser->privdata = self;
   self->parser->maxbuf = 0;
@@ -144,6 +151,24 @@ awaits_string (const redisReader *parser)
 #endif
 }
 
+static gboolean
+fail_as_too_large (KgReader *self, GError **error)
+{
+  g_autofree char *limit = g_format_size_full (self->max_size, G_FORMAT_SIZE_IEC_UNITS);
+
+  return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
+                  _ ("The reply is larger than %s, or than this computer’s memory."), limit);
+}
+
+static gboolean
+make_room (KgReader *self, guint64 count, gsize size_of_each)
+{
+  if (self->size > self->max_size || count > (self->max_size - self->size) / size_of_each)
+    return FALSE;
+  self->size += count * size_of_each;
+  return TRUE;
+}
+
 /* If hiredis is waiting for the rest of a long string, takes that string over. */
 static gboolean
 divert_long_string (KgReader *self, GError **error)
@@ -153,16 +178,18 @@ divert_long_string (KgReader *self, GError **error)
   const char *header_end = memchr (header, '\n', parser->len - parser->pos);
   gint64 size;
 
+  if (parser->len - parser->pos > MAX_LINE_SIZE)
+    return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
+                    _ ("The answer is not in the Redis protocol (%s)."), "CRLF");
   if (self->direct != NULL || !awaits_string (parser) || header_end == NULL)
     return TRUE;
   size = g_ascii_strtoll (header, NULL, 10);
   if (size < DIRECT_SIZE)
     return TRUE;
 
-  self->direct = size < G_MAXSSIZE ? g_try_malloc (size + 2) : NULL;
+  self->direct = make_room (self, size, 1) ? g_try_malloc (size + 2) : NULL;
   if (self->direct == NULL)
-    return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
-                    _ ("The reply is too large for this computer’s memory."));
+    return fail_as_too_large (self, error);
   self->direct_size = size;
   self->direct_filled = parser->buf + parser->len - (header_end + 1);
   memcpy (self->direct, header_end + 1, self->direct_filled);
@@ -184,9 +211,8 @@ open_array (KgReader *self, KgReply *item, GError **error)
   if (self->depth == MAX_DEPTH)
     return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
                     _ ("The reply is nested too deeply to be read."));
-  if (length < 0 || length > G_MAXINT || !kg_reply_set_array (item, self->root, length))
-    return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
-                    _ ("The reply is too large for this computer’s memory."));
+  if (length < 0 || !make_room (self, length, sizeof (KgReply)) || !kg_reply_set_array (item, self->root, length))
+    return fail_as_too_large (self, error);
   self->levels[self->depth++] = (Level){ item->elements, item->elements + length };
   return TRUE;
 }
@@ -219,6 +245,8 @@ read_item (KgReader *self, void **item, GError **error)
                     _ ("The answer is not in the Redis protocol (%s)."), parser->errstr);
   if (*item == NULL)
     return divert_long_string (self, error);
+  if (self->size > self->max_size)
+    return fail_as_too_large (self, error);
   return !self->awaits_length || open_array (self, *item, error);
 }
 
@@ -240,6 +268,7 @@ kg_reader_next (KgReader *self, KgReply **reply, GError **error)
     }
   while (self->depth > 0);
 
+  self->size = 0;
   *reply = g_steal_pointer (&self->root);
   return TRUE;
 }

@@ -6,7 +6,11 @@
 
 typedef struct KgReader KgReader;
 
-KgReader *kg_reader_new (void);
+/* Four times the largest string that Redis takes by default. */
+#define KG_MAX_REPLY_SIZE ((gsize) 2 * 1024 * 1024 * 1024)
+
+/* A reply that would need more than @max_size bytes of memory is an error. */
+KgReader *kg_reader_new (gsize max_size);
 void kg_reader_free (KgReader *self);
 
 /* Where the next bytes are to be put, and how many fit; then kg_reader_commit() says how many came.

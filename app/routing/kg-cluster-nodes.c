@@ -68,7 +68,7 @@ read_node (char **fields, const char *asked)
                      || g_str_equal (fields[FIELD_LINK], "disconnected");
   node->slots = g_array_new (FALSE, FALSE, sizeof (KgSlotRange));
   node->migrating_to = g_ptr_array_new_with_free_func (g_free);
-  for (char **field = &fields[FIELD_SLOTS]; *field != NULL; field++)
+  for (char **field = &fields[FIELD_SLOTS]; *field != NULL && node->slots->len < KG_N_SLOTS; field++)
     read_slots (node, *field);
   return node;
 }
@@ -81,7 +81,7 @@ kg_cluster_nodes_parse (const KgReply *reply, const char *asked)
   g_autofree char *text = g_utf8_make_valid (is_text ? kg_reply_get_data (reply, NULL) : "", -1);
   g_auto (GStrv) lines = g_strsplit_set (text, "\r\n", -1);
 
-  for (char **line = lines; *line != NULL; line++)
+  for (char **line = lines; *line != NULL && nodes->len < KG_MAX_NODES; line++)
     {
       g_auto (GStrv) fields = g_strsplit (*line, " ", -1);
       KgClusterNode *node =

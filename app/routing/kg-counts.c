@@ -5,6 +5,7 @@
 
 /* A server may be configured with millions; past this many, only those with keys are listed. */
 #define MAX_EMPTY_DATABASES 256
+#define MAX_LISTED_DATABASES 4096
 
 static void
 sizes_cb (GObject *database, GAsyncResult *result, gpointer user_data)
@@ -58,7 +59,7 @@ add_keys (GArray *databases, int number, gint64 n_keys)
 static void
 read_keyspace (GArray *databases, const KgReply *info, int n_databases)
 {
-  for (const char *line = kg_reply_get_data (info, NULL); (line = strstr (line, "\ndb")) != NULL;
+  for (const char *line = kg_reply_get_data (info, NULL); databases->len < MAX_LISTED_DATABASES && (line = strstr (line, "\ndb")) != NULL;
        line++)
     {
       char *end;

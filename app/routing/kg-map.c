@@ -60,7 +60,7 @@ kg_map_new_from_slots (const KgReply *slots, const char *asked, GHashTable *node
   KgMap *self = kg_map_new (NULL);
 
   /* Each range is: first slot, last slot, the primary, its replicas. */
-  for (gsize i = 0; i < kg_reply_get_length (slots); i++)
+  for (gsize i = 0; i < MIN (kg_reply_get_length (slots), KG_N_SLOTS); i++)
     {
       const KgReply *range = kg_reply_get_element (slots, i);
 

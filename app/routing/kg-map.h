@@ -6,6 +6,9 @@
 
 #define KG_N_SLOTS 16384
 
+/* Of a Cluster or a Sentinel group; twice what Redis supports. Each node may cost a thread. */
+#define KG_MAX_NODES 2000
+
 typedef struct KgMap KgMap;
 
 typedef struct

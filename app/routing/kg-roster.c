@@ -199,7 +199,7 @@ read_cluster (KgRoster *self, const KgReply *reply)
         continue;
       g_array_append_vals (enrol_node (self, KG_ROLE_PRIMARY, primary, by_name)->slots,
                            primary->slots->data, primary->slots->len);
-      for (guint j = 0; j < nodes->len; j++)
+      for (guint j = 0; j < nodes->len && self->members->len < KG_MAX_NODES; j++)
         if (g_strcmp0 (((KgClusterNode *) nodes->pdata[j])->primary_id, primary->id) == 0)
           enrol_node (self, KG_ROLE_REPLICA, nodes->pdata[j], by_name);
     }
@@ -224,10 +224,10 @@ read_sentinels (KgRoster *self, const KgReply *replies)
   const KgReply *others = kg_reply_get_element (replies, 2);
 
   enrol_watched (self, KG_ROLE_PRIMARY, kg_reply_get_element (replies, 0));
-  for (gsize i = 0; i < kg_reply_get_length (replicas); i++)
+  for (gsize i = 0; i < MIN (kg_reply_get_length (replicas), KG_MAX_NODES); i++)
     enrol_watched (self, KG_ROLE_REPLICA, kg_reply_get_element (replicas, i));
   enrol (self, KG_ROLE_SENTINEL, self->asked, FALSE);
-  for (gsize i = 0; i < kg_reply_get_length (others); i++)
+  for (gsize i = 0; i < MIN (kg_reply_get_length (others), KG_MAX_NODES); i++)
     enrol_watched (self, KG_ROLE_SENTINEL, kg_reply_get_element (others, i));
 }
 

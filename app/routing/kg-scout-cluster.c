@@ -136,7 +136,7 @@ kg_scout_survey_cluster (KgScout *self, KgSurvey *survey)
 
   primaries = kg_map_dup_primaries (survey->map);
   count = g_strv_length (primaries);
-  if (count == 0)
+  if (count == 0 || g_hash_table_size (nodes) > KG_MAX_NODES)
     {
       kg_fail (&survey->error, KG_STAGE_TOPOLOGY, KG_ERROR_PROTOCOL,
                _ ("The Cluster’s list of slots cannot be read."));

@@ -71,7 +71,7 @@ kg_survey_free (KgSurvey *survey)
 void
 kg_scout_add_contact (KgScout *self, const char *address)
 {
-  if (!g_ptr_array_find_with_equal_func (self->contacts, address, g_str_equal, NULL))
+  if (self->contacts->len < KG_MAX_NODES && !g_ptr_array_find_with_equal_func (self->contacts, address, g_str_equal, NULL))
     g_ptr_array_add (self->contacts, g_strdup (address));
 }
 

@@ -17,6 +17,7 @@ if get_option('manager')
     'codecs': [codecs_dep, codec_laws],
     'key-import': [jobs_dep],
     'profile-import': [profiles_dep],
+    'server-replies': [monitoring_dep],
     'text-page': [codecs_dep],
     'typed-text': [codecs_dep, profiles_dep, connection_dep],
   }

@@ -9,6 +9,7 @@ ui_tests += {'value-view': files('test-value-view.c', '../app/codecs/test-sample
 subdir('editors')
 
 subdir('connections')
+subdir('hostile')
 subdir('routes')
 subdir('watch')
 subdir('window')

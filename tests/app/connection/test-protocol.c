@@ -120,7 +120,7 @@ test_allow_list (void)
 static char *
 read_in_pieces (const char *input, int most, GError **error)
 {
-  KgReader *reader = kg_reader_new ();
+  KgReader *reader = kg_reader_new (4 * 1024 * 1024);
   GString *lines = g_string_new (NULL);
 
   for (gsize left = strlen (input); left > 0 && *error == NULL;)
@@ -203,6 +203,30 @@ test_unreadable (void)
     }
 }
 
+static void
+test_limits (void)
+{
+  g_autofree char *piece = g_strnfill (100000, 'x');
+  g_autoptr (GString) strings = g_string_new ("*50\r\n");
+  g_autoptr (GString) line = g_string_new ("+");
+  const char *inputs[] = { "$5000000\r\n", "*1000000\r\n", "*100000\r\n*100000\r\n", NULL, NULL };
+
+  for (int i = 0; i < 50; i++)
+    {
+      g_string_append_printf (strings, "$100000\r\n%s\r\n", piece);
+      g_string_append (line, piece);
+    }
+  inputs[3] = strings->str;
+  inputs[4] = line->str;
+  for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      g_free (read_in_pieces (inputs[i], 100000, &error));
+      g_assert_error (error, KG_ERROR, KG_ERROR_PROTOCOL);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -213,6 +237,7 @@ main (int argc, char **argv)
   g_test_add_func ("/request/allow-list", test_allow_list);
   g_test_add_func ("/reader/pieces", test_reader);
   g_test_add_func ("/reader/nesting", test_nesting);
+  g_test_add_func ("/reader/limits", test_limits);
   g_test_add_func ("/reader/unreadable", test_unreadable);
   return g_test_run ();
 }
