@@ -31,10 +31,39 @@ end_entry (KgImport *import, Entry *entry)
   g_clear_error (&entry->error);
 }
 
+static void
+refuse (Entry *entry, const char *path)
+{
+  if (entry->error == NULL)
+    g_set_error (&entry->error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
+                 _ ("“%s” is missing or not valid"), path);
+}
+
 static char *
 dup_field (Entry *entry, const char *path)
 {
   return kg_document_dup_text (kg_document_find (entry->node, path));
+}
+
+/* A list or a table in the place of a value must not pass for a blank. */
+static char *
+dup_setting (Entry *entry, const char *path)
+{
+  JsonNode *node = kg_document_find (entry->node, path);
+
+  if (node != NULL && (JSON_NODE_HOLDS_OBJECT (node) || JSON_NODE_HOLDS_ARRAY (node)))
+    refuse (entry, path);
+  return kg_document_dup_text (node);
+}
+
+/* Without it, the entry would silently lead elsewhere, or by another route. */
+static void
+require (Entry *entry, const char *path)
+{
+  g_autofree char *text = dup_field (entry, path);
+
+  if (text == NULL || *g_strstrip (text) == '\0')
+    refuse (entry, path);
 }
 
 static gboolean
@@ -47,14 +76,15 @@ static gboolean
 field_is (Entry *entry, const char *path, const char *word)
 {
   g_autofree char *text = dup_field (entry, path);
+  g_autofree char *trimmed = text != NULL ? kg_trim (text) : NULL;
 
-  return text != NULL && g_ascii_strcasecmp (g_strstrip (text), word) == 0;
+  return trimmed != NULL && g_ascii_strcasecmp (trimmed, word) == 0;
 }
 
 static gboolean
 is_on (Entry *entry, const char *path)
 {
-  g_autofree char *text = dup_field (entry, path);
+  g_autofree char *text = dup_setting (entry, path);
   gboolean on = FALSE;
 
   if (text != NULL && *g_strstrip (text) != '\0'
@@ -69,7 +99,7 @@ map_fields (Entry *entry, const char *const *pairs)
 {
   for (; *pairs != NULL && entry->error == NULL; pairs += 2)
     {
-      g_autofree char *text = dup_field (entry, pairs[0]);
+      g_autofree char *text = dup_setting (entry, pairs[0]);
 
       if (!kg_profile_parse_setting (entry->profile, pairs[1], text, &entry->error))
         g_prefix_error (&entry->error, "%s: ", pairs[0]);
@@ -159,6 +189,10 @@ kg_import_ardm (KgImport *self, JsonNode *root)
         MAP (&entry, "auth", "sentinel-password", "sentinelOptions.nodePassword", "password");
       else
         MAP (&entry, "auth", "password");
+      if (has_field (&entry, "sshOptions"))
+        require (&entry, "sshOptions.host");
+      if (has_field (&entry, "sentinelOptions"))
+        require (&entry, "sentinelOptions.masterName");
       entry.profile->tls = has_field (&entry, "sslOptions");
       MAP (&entry, "sslOptions.key", "tls_key_file", "sslOptions.cert", "tls_certificate_file",
            "sslOptions.ca", "tls_ca_file", "sslOptions.servername", "tls_server_name");
@@ -197,6 +231,8 @@ kg_import_redis_insight (KgImport *self, JsonNode *root)
         MAP (&entry, "tlsServername", "tls_server_name", "caCert.certificate", "tls_ca_text",
              "clientCert.certificate", "tls_certificate_text", "clientCert.key", "tls-key");
       if (is_on (&entry, "ssh"))
+        require (&entry, "sshOptions.host");
+      if (is_on (&entry, "ssh"))
         MAP (&entry, "sshOptions.host", "ssh_host", "sshOptions.port", "ssh_port",
              "sshOptions.username", "ssh_username", "sshOptions.password", "ssh-password",
              "sshOptions.privateKey", "ssh-key", "sshOptions.passphrase", "ssh-passphrase");
@@ -214,6 +250,7 @@ kg_import_redis_insight (KgImport *self, JsonNode *root)
 static void
 read_tiny_ssh (Entry *entry)
 {
+  require (entry, "ssh.addr");
   MAP (entry, "ssh.addr", "ssh_host", "ssh.port", "ssh_port", "ssh.username", "ssh_username");
   if (field_is (entry, "ssh.login_type", "pkfile"))
     {
@@ -232,6 +269,8 @@ read_tiny_proxy (Entry *entry)
 {
   if (field_is (entry, "proxy.type", "1"))
     entry->profile->proxy = KG_PROXY_SYSTEM;
+  else if (has_field (entry, "proxy.type") && !field_is (entry, "proxy.type", "0") && !field_is (entry, "proxy.type", "2"))
+    refuse (entry, "proxy.type");
   if (!field_is (entry, "proxy.type", "2"))
     return;
   entry->profile->proxy =

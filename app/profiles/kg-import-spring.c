@@ -7,6 +7,7 @@
 #include <glib/gi18n.h>
 
 #define PROFILE_KEY "spring.config.activate.onprofile"
+#define PREFIX_PATTERN "^spring\\.(data\\.)?redis"
 #define MAX_SPRING_PROFILES 100
 
 /* application.yml, or application-dev.properties and the like. */
@@ -67,6 +68,30 @@ read_secret (Settings *settings, const char *name, KgSecret secret)
     kg_profile_set_secret (settings->profile, secret, value);
 }
 
+/* A value in the place of a group of settings, or the reverse, would leave a default in force. */
+static gboolean
+is_misshapen (gpointer key, gpointer value, gpointer user_data)
+{
+  return strstr (key, "redis") != NULL
+         && (g_regex_match_simple (PREFIX_PATTERN "\\.(url|host|port|username|password|database)[.:]", key, 0, 0)
+             || (*(char *) value != '\0' && g_regex_match_simple (PREFIX_PATTERN "(\\.sentinel|\\.cluster)?$", key, 0, 0)));
+}
+
+static void
+check_shape (Settings *settings, gboolean has_sentinels)
+{
+  g_autofree char *master = dup_needed (settings, "sentinel.master");
+
+  if (settings->error != NULL)
+    return;
+  if (g_hash_table_find (settings->properties, is_misshapen, NULL) != NULL)
+    g_set_error_literal (&settings->error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
+                 _ ("A Redis setting is garbled. Check the indentation, and the space after each colon."));
+  else if (has_sentinels != (master != NULL))
+    g_set_error_literal (&settings->error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
+                         _ ("Sentinel needs both sentinel.master and sentinel.nodes"));
+}
+
 static void
 read_connection (Settings *settings)
 {
@@ -79,6 +104,7 @@ read_connection (Settings *settings)
   gboolean tls = from_url != NULL && from_url->tls;
 
   settings->profile = from_url != NULL ? from_url : kg_profile_new ();
+  check_shape (settings, sentinels != NULL);
   if (url == NULL)
     {
       kg_profile_set_text (&settings->profile->host, "localhost");
@@ -110,8 +136,8 @@ read_connection (Settings *settings)
 static gboolean
 is_redis_key (gpointer key, gpointer value, gpointer user_data)
 {
-  return g_regex_match_simple (
-      "^spring\\.(data\\.)?redis\\.(url|host|port|password|database|(sentinel|cluster)\\.nodes)$",
+  return is_misshapen (key, value, NULL) || g_regex_match_simple (
+      PREFIX_PATTERN "\\.(url|host|port|password|database|(sentinel|cluster)\\.nodes)$",
       key, 0, 0);
 }
 

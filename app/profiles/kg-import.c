@@ -1,6 +1,7 @@
 #include "kg-import-private.h"
 
 #include "kg-profile-json.h"
+#include "kg-profile-private.h"
 #include "kg-properties.h"
 
 #include <archive.h>
@@ -86,6 +87,17 @@ check_encoding (KgProfile *profile, GError **error)
          || fail (error, _ ("A setting is not UTF-8 text; save the file as UTF-8"));
 }
 
+/* The space may be meant, so it stays; but nobody would see it in a hidden password. */
+static void
+note_padded_password (KgImport *self, KgProfile *profile)
+{
+  const char *password = profile->secrets[KG_SECRET_PASSWORD];
+  g_autofree char *trimmed = password != NULL ? kg_trim (password) : NULL;
+
+  if (g_strcmp0 (trimmed, password) != 0)
+    kg_import_note (self, profile, _ ("The password starts or ends with a space, which is kept"));
+}
+
 void
 kg_import_add (KgImport *self, KgProfile *profile, const GError *problem)
 {
@@ -98,6 +110,7 @@ kg_import_add (KgImport *self, KgProfile *profile, const GError *problem)
       && check_encoding (profile, &invalid))
     {
       g_ptr_array_add (self->profiles, g_object_ref (profile));
+      note_padded_password (self, profile);
       return;
     }
   text = g_strdup_printf (_ ("Left out. %s"), (problem != NULL ? problem : invalid)->message);

@@ -32,6 +32,7 @@ extern const KgSetting kg_profile_settings[];
 void kg_profile_infer_ssh_auth (KgProfile *self);
 
 /* Reads true, yes, on or 1, and their opposites. */
+char *kg_trim (const char *text);
 gboolean kg_parse_flag (const char *text, gboolean *flag, GError **error);
 
 G_END_DECLS

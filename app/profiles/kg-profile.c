@@ -218,6 +218,26 @@ kg_profile_dup_setting (KgProfile *self, const char *name)
   return g_strdup (text != NULL ? text : "");
 }
 
+static gboolean
+is_blank (gunichar character)
+{
+  return g_unichar_isspace (character) || g_unichar_type (character) == G_UNICODE_FORMAT;
+}
+
+/* Text from a web page or a chat brings non-breaking, full-width and invisible spaces along. */
+char *
+kg_trim (const char *text)
+{
+  const char *end = text + strlen (text);
+
+  while (text < end && is_blank (g_utf8_get_char_validated (text, -1)))
+    text = g_utf8_next_char (text);
+  for (const char *last; (last = g_utf8_find_prev_char (text, end)) != NULL
+                         && is_blank (g_utf8_get_char_validated (last, -1));)
+    end = last;
+  return g_strndup (text, end - text);
+}
+
 gboolean
 kg_profile_parse_setting (KgProfile *self, const char *name, const char *text, GError **error)
 {
@@ -233,7 +253,7 @@ kg_profile_parse_setting (KgProfile *self, const char *name, const char *text, G
       return TRUE;
     }
 
-  trimmed = g_strstrip (g_strdup (text));
+  trimmed = kg_trim (text);
   if (*trimmed == '\0')
     return TRUE;
   setting = find_setting (name);
@@ -342,7 +362,13 @@ is_port (int port)
 static gboolean
 is_host (const char *host)
 {
-  return host != NULL && strpbrk (host, " \t\r\n/@,") == NULL && *host != '-';
+  if (host == NULL || *host == '-' || strpbrk (host, "/@,${}<>\"'") != NULL
+      || !g_utf8_validate (host, -1, NULL))
+    return FALSE;
+  for (const char *next = host; *next != '\0'; next = g_utf8_next_char (next))
+    if (is_blank (g_utf8_get_char (next)))
+      return FALSE;
+  return TRUE;
 }
 
 static const char *
@@ -434,13 +460,14 @@ kg_profile_set_addresses (KgProfile *self, const char *text, int default_port, G
 
   for (char **word = words; *word != NULL; word++)
     {
+      g_autofree char *trimmed = kg_trim (*word);
       g_autofree char *host = NULL;
       g_autofree char *address = NULL;
       int port;
 
-      if (**word == '\0')
+      if (*trimmed == '\0')
         continue;
-      if (!kg_address_parse (*word, default_port, &host, &port, error))
+      if (!kg_address_parse (trimmed, default_port, &host, &port, error))
         return FALSE;
       address = kg_address_format (host, port);
       if (n_addresses++ > 0)

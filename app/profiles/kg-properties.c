@@ -185,12 +185,45 @@ kg_properties_detect (const char *path, const char *text)
          || g_regex_match_simple ("^spring\\.[\\w.-]+ *=", text, G_REGEX_MULTILINE, 0);
 }
 
+/* Spring would take a look-alike of a space or a colon as part of a name, and so miss the setting.
+ * Only the names that lead to a connection are looked at: other lines may hold any text. */
+static gboolean
+check_punctuation (const char *text, GError **error)
+{
+  g_autoptr (GRegex) pattern = g_regex_new (
+      "^[\\h\\p{Cf}]*+(?:[\\w.-]{1,99}\\.)?(?:spring|data|redis|url|host|port|username|password|database"
+      "|ssl|enabled|sentinel|master|cluster|nodes|profiles|on-profile)[\\h\\p{Cf}]*+[:=：＝][\\h\\p{Cf}]*+",
+      G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  guint line = 1;
+  int start;
+
+  for (g_regex_match (pattern, text, 0, &match); g_match_info_matches (match);
+       g_match_info_next (match, NULL))
+    {
+      g_autofree char *found = g_match_info_fetch (match, 0);
+
+      if (g_str_is_ascii (found))
+        continue;
+      g_match_info_fetch_pos (match, 0, &start, NULL);
+      for (int i = 0; i < start; i++)
+        line += text[i] == '\n';
+      g_set_error (
+          error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED,
+          _ ("Line %u has a non-breaking or full-width character in place of a space or colon"), line);
+      return FALSE;
+    }
+  return TRUE;
+}
+
 GPtrArray *
 kg_properties_parse (const char *path, const char *text, GError **error)
 {
   g_autoptr (GPtrArray) documents =
       g_ptr_array_new_with_free_func ((GDestroyNotify) g_hash_table_unref);
 
+  if (!check_punctuation (text, error))
+    return NULL;
   if (kg_properties_detect (path, text))
     parse_lines (text, documents);
   else if (!parse_yaml (text, documents, error))
