@@ -68,7 +68,23 @@ connect_directly (KgProfile *profile,
   return connection;
 }
 
-/* Sets @uri to the proxy for @address, or leaves it NULL for a direct connection. */
+static gboolean
+look_up_proxy (const char *scheme, const char *address, char **found, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *destination = g_strconcat (scheme, "://", address, NULL);
+  g_autoptr (GError) cause = NULL;
+  g_auto (GStrv) proxies =
+      g_proxy_resolver_lookup (g_proxy_resolver_get_default (), destination, cancellable, &cause);
+
+  if (proxies == NULL)
+    return kg_fail_to_reach (error, KG_STAGE_TCP, address, cause);
+  if (proxies[0] != NULL && !g_str_has_prefix (proxies[0], "direct:"))
+    *found = g_strdup (proxies[0]);
+  return TRUE;
+}
+
+/* Sets @uri to the proxy for @address, or leaves it NULL for a direct connection. A system without
+ * a proxy for all traffic may have one for HTTPS, which takes CONNECT. */
 static gboolean
 choose_proxy (KgProfile *profile,
               const char *address,
@@ -76,9 +92,7 @@ choose_proxy (KgProfile *profile,
               GCancellable *cancellable,
               GError **error)
 {
-  g_autofree char *destination = NULL;
-  g_autoptr (GError) cause = NULL;
-  g_auto (GStrv) proxies = NULL;
+  g_autofree char *found = NULL;
 
   if (profile->proxy == KG_PROXY_SOCKS5 || profile->proxy == KG_PROXY_HTTP)
     *uri = g_uri_build_with_user (
@@ -89,14 +103,12 @@ choose_proxy (KgProfile *profile,
   if (profile->proxy != KG_PROXY_SYSTEM)
     return TRUE;
 
-  destination = g_strconcat ("none://", address, NULL);
-  proxies =
-      g_proxy_resolver_lookup (g_proxy_resolver_get_default (), destination, cancellable, &cause);
-  if (proxies == NULL)
-    return kg_fail_to_reach (error, KG_STAGE_TCP, address, cause);
-  if (proxies[0] == NULL || g_str_has_prefix (proxies[0], "direct:"))
+  if (!look_up_proxy ("none", address, &found, cancellable, error)
+      || (found == NULL && !look_up_proxy ("https", address, &found, cancellable, error)))
+    return FALSE;
+  if (found == NULL)
     return TRUE;
-  *uri = g_uri_parse (proxies[0], G_URI_FLAGS_HAS_PASSWORD, NULL);
+  *uri = g_uri_parse (found, G_URI_FLAGS_HAS_PASSWORD, NULL);
   return (*uri != NULL && g_uri_get_host (*uri) != NULL && g_uri_get_port (*uri) > 0)
          || kg_fail (error, KG_STAGE_TCP, KG_ERROR_INVALID,
                      _ ("The system’s proxy setting names no host and port."));

@@ -310,6 +310,28 @@ test_lost_tunnel (Fixture *fixture, gconstpointer unused)
   g_assert_cmpuint (test_sshd_count_logins (fixture->sshd), ==, 2);
 }
 
+static void
+test_hung_tunnel (Fixture *fixture, gconstpointer unused)
+{
+  g_autoptr (TestGateway) proxy = test_proxy_start (KG_PROXY_SOCKS5, test_free_port (), NULL, NULL);
+  g_autoptr (KgDatabase) database = NULL;
+  KgSession *session;
+
+  test_profile_use_proxy (fixture->profile, KG_PROXY_SOCKS5, proxy);
+  fixture->profile->timeout = 3;
+  database = test_database_open_profile (fixture->profile);
+  session = kg_database_get_session (database);
+
+  test_process_signal (proxy->process, SIGSTOP);
+  g_test_timer_start ();
+  test_wait_until (kg_session_get_state (session) == KG_SESSION_RECONNECTING);
+  g_test_message ("Noticed after %.1f s", g_test_timer_elapsed ());
+  g_assert_error (kg_session_get_error (session), KG_ERROR, KG_ERROR_TIMED_OUT);
+  test_process_signal (proxy->process, SIGCONT);
+  test_wait_until (kg_session_get_state (session) == KG_SESSION_CONNECTED);
+  test_assert_reply (database, "PING", "PONG");
+}
+
 #define add(path, function, options)                                                               \
   g_test_add (path, Fixture, options, set_up, function, tear_down)
 
@@ -323,6 +345,8 @@ main (int argc, char **argv)
   add ("/ssh/key-files", test_key_files, NULL);
   add ("/ssh/key-text", test_key_text, NULL);
   add ("/ssh/password", test_password, NULL);
+  add ("/ssh/keyboard-interactive", test_password,
+       "UsePAM yes\nPasswordAuthentication no\nKbdInteractiveAuthentication yes");
   add ("/ssh/agent", test_agent, NULL);
   add ("/ssh/unknown-host-key", test_unknown_host_key, NULL);
   add ("/ssh/known-hosts", test_known_hosts, NULL);
@@ -334,5 +358,6 @@ main (int argc, char **argv)
   add ("/ssh/strict-server", test_strict_server,
        "AllowTcpForwarding no\nPasswordAuthentication no\nKbdInteractiveAuthentication no");
   add ("/ssh/lost-tunnel", test_lost_tunnel, NULL);
+  add ("/ssh/hung-tunnel", test_hung_tunnel, NULL);
   return g_test_run ();
 }

@@ -123,6 +123,30 @@ test_proxy (gconstpointer data)
   test_assert_fails (profile, KG_STAGE_TCP, KG_ERROR_REFUSED, "The proxy cannot be reached");
 }
 
+/* GNOME's own resolver, on settings that live in this process alone. */
+static void
+test_system_proxy (gconstpointer data)
+{
+  KgProxy kind = GPOINTER_TO_INT (data);
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (TestGateway) proxy = test_proxy_start (kind, test_free_port (), NULL, NULL);
+  g_autoptr (KgProfile) profile = test_profile_new (redis->port);
+  g_autoptr (GSettings) system = g_settings_new ("org.gnome.system.proxy");
+  g_autoptr (GSettings) chosen = g_settings_get_child (system, kind == KG_PROXY_HTTP ? "https" : "socks");
+
+  g_settings_set_string (system, "mode", "manual");
+  g_settings_set_strv (system, "ignore-hosts", NULL);
+  g_settings_set_string (chosen, "host", "127.0.0.1");
+  g_settings_set_int (chosen, "port", proxy->port);
+  profile->proxy = KG_PROXY_SYSTEM;
+  test_check_browse_and_edit (profile);
+
+  g_clear_pointer (&proxy, test_gateway_free);
+  test_assert_fails (profile, KG_STAGE_TCP, KG_ERROR_REFUSED, "The proxy cannot be reached");
+  g_settings_reset (chosen, "host");
+  test_check_browse_and_edit (profile);
+}
+
 static void
 test_failures (void)
 {
@@ -270,6 +294,9 @@ main (int argc, char **argv)
   g_autoptr (TestFolder) folder = certificates = test_home_new ();
   g_autoptr (GResolver) resolver = NULL;
 
+  g_setenv ("GSETTINGS_BACKEND", "memory", TRUE);
+  g_setenv ("GIO_USE_PROXY_RESOLVER", "gnome", TRUE);
+  g_setenv ("XDG_CURRENT_DESKTOP", "GNOME", TRUE);
   g_test_init (&argc, &argv, NULL);
   test_make_certificates (folder);
   resolver = g_object_new (test_resolver_get_type (), NULL);
@@ -281,6 +308,8 @@ main (int argc, char **argv)
   g_test_add_func ("/transports/unix-socket", test_unix_socket);
   g_test_add_data_func ("/transports/socks5", GINT_TO_POINTER (KG_PROXY_SOCKS5), test_proxy);
   g_test_add_data_func ("/transports/http-proxy", GINT_TO_POINTER (KG_PROXY_HTTP), test_proxy);
+  g_test_add_data_func ("/transports/system-socks5", GINT_TO_POINTER (KG_PROXY_SOCKS5), test_system_proxy);
+  g_test_add_data_func ("/transports/system-http", GINT_TO_POINTER (KG_PROXY_HTTP), test_system_proxy);
   g_test_add_func ("/transports/failures", test_failures);
   g_test_add_func ("/transports/cancel-opening", test_cancel_opening);
   g_test_add_func ("/tls/verified", test_tls);

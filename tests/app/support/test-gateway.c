@@ -1,5 +1,7 @@
 #include "test-gateway.h"
 
+#define SSHD_LINE "NSS_WRAPPER_PASSWD=$PWD/passwd NSS_WRAPPER_GROUP=$PWD/group /usr/sbin/sshd -D -e -f $PWD/sshd_config"
+
 static void
 launch (TestGateway *gateway, const char *line)
 {
@@ -26,7 +28,7 @@ test_sshd_start (const char *options)
       "for key in host_key user_key; do ssh-keygen -q -t ed25519 -N '' -f $key; done; cp user_key.pub authorized_keys");
   sshd->fingerprint = test_shell (sshd->folder, "ssh-keygen -lf host_key.pub | cut -d' ' -f2");
 
-  /* nss_wrapper shows sshd these accounts in place of the system's. */
+  /* nss_wrapper and pam_wrapper show sshd these accounts in place of the system's. */
   hash = test_shell (sshd->folder, "openssl passwd -6 '" TEST_SSH_PASSWORD "'");
   user = test_shell (sshd->folder, "id -u");
   group = test_shell (sshd->folder, "id -g");
@@ -39,12 +41,14 @@ test_sshd_start (const char *options)
       "%s\nListenAddress 127.0.0.1:%u\nHostKey %s/host_key\nAuthorizedKeysFile %s/authorized_keys\n"
       "PidFile none\nStrictModes no\nUsePAM no\nPermitRootLogin yes\nLogLevel DEBUG1\n",
       options, sshd->port, sshd->folder, sshd->folder);
+  test_write_file (sshd->folder, "passdb", TEST_SSH_USER ":" TEST_SSH_PASSWORD ":sshd\n");
+  test_shell_run (sshd->folder,
+                  "mkdir pam; module=$(pkg-config --variable=modules pam_wrapper)/pam_matrix.so; "
+                  "for job in auth account session; do echo $job required $module passdb=$PWD/passdb; done > pam/sshd");
   /* An sshd that runs as root wants this empty folder, which only its service would make. */
   if (g_str_equal (user, "0"))
     g_mkdir_with_parents ("/run/sshd", 0755);
-  launch (
-      sshd,
-      "env LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD=$PWD/passwd NSS_WRAPPER_GROUP=$PWD/group /usr/sbin/sshd -D -e -f $PWD/sshd_config");
+  launch (sshd, strstr (options, "UsePAM yes") != NULL ? "env LD_PRELOAD=libnss_wrapper.so:libpam_wrapper.so PAM_WRAPPER=1 PAM_WRAPPER_SERVICE_DIR=$PWD/pam " SSHD_LINE : "env LD_PRELOAD=libnss_wrapper.so " SSHD_LINE);
   return sshd;
 }
 
