@@ -7,8 +7,11 @@
 static gboolean
 refuse (const KgRequest *request, KgErrorCode code, const char *format, GError **error)
 {
-  g_autofree char *name = kg_request_get_marked_secrets (request) > 0 ? kg_request_dup_name (request) : g_strdup (KG_REDACTED);
+  guint first_secret = kg_request_get_marked_secrets (request);
+  g_autofree char *name = first_secret > 0 ? kg_request_dup_name (request) : g_strdup (KG_REDACTED);
 
+  if (first_secret == 1)
+    g_strdelimit (name, " ", '\0');
   return kg_fail (error, KG_STAGE_NONE, code, format, name);
 }
 

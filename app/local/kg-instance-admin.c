@@ -67,7 +67,8 @@ kg_instance_send_finish (KgInstance *self, GAsyncResult *result, GError **error)
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
-/* A replacing stream leaves an old file whole until the new one is complete; a move may not. */
+/* A replacing stream leaves an old file whole until the new one is complete; a move may not.
+ * Replacing the destination drops its permissions. */
 static gboolean
 deliver (GFile *source, GFile *destination, GError **error)
 {
@@ -76,7 +77,7 @@ deliver (GFile *source, GFile *destination, GError **error)
   g_autoptr (GFileOutputStream) output = NULL;
 
   if (input != NULL)
-    output = g_file_replace (destination, NULL, FALSE, G_FILE_CREATE_PRIVATE, NULL, error);
+    output = g_file_replace (destination, NULL, FALSE, G_FILE_CREATE_PRIVATE | G_FILE_CREATE_REPLACE_DESTINATION, NULL, error);
   if (output == NULL)
     return FALSE;
   if (g_output_stream_splice (G_OUTPUT_STREAM (output), G_INPUT_STREAM (input), 0, NULL, error)

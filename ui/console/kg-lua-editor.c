@@ -242,7 +242,7 @@ save_chosen_cb (GFile *file, gpointer user_data)
   g_autoptr (GBytes) bytes = g_bytes_new (script, strlen (script));
 
   if (file != NULL)
-    g_file_replace_contents_bytes_async (file, bytes, NULL, FALSE, G_FILE_CREATE_NONE, NULL,
+    g_file_replace_contents_bytes_async (file, bytes, NULL, FALSE, G_FILE_CREATE_PRIVATE, NULL,
                                          file_saved_cb, g_object_ref (self));
 }
 

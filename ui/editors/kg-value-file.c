@@ -49,7 +49,7 @@ write_file (Export *export, GBytes *bytes, GError *error)
   if (bytes == NULL)
     end_export (export, error);
   else
-    g_file_replace_contents_bytes_async (export->file, bytes, NULL, FALSE, G_FILE_CREATE_NONE, NULL,
+    g_file_replace_contents_bytes_async (export->file, bytes, NULL, FALSE, G_FILE_CREATE_PRIVATE, NULL,
                                          written_cb, export);
 }
 

@@ -1,5 +1,6 @@
 /* The main window, through each transport and topology. */
 
+#include "editors/kg-key-page.h"
 #include "shell/kg-window.h"
 #include "test-cluster.h"
 #include "test-gateway.h"
@@ -97,6 +98,84 @@ test_restricted_user (void)
   kg_profile_set_text (&profile->username, "app");
   kg_profile_set_secret (profile, KG_SECRET_PASSWORD, "app-secret");
   check_route (profile);
+}
+
+static gboolean
+shows_key (const char *name)
+{
+  GtkWidget *page = test_ui_find_type (NULL, KG_TYPE_KEY_PAGE);
+
+  return page != NULL && g_str_equal (kg_key_page_get_title (KG_KEY_PAGE (page)), name);
+}
+
+static void
+use_tools (void)
+{
+  static const char *const proofs[][2] = {
+    { "overview", "redis_version" }, { "slow-log", "SET*" },   { "clients", "keyglass" },
+    { "config", "appendonly" },      { "sent", "*TYPE*" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (proofs); i++)
+    {
+      gtk_widget_activate_action (test_ui_find (NULL, "Tools"), "win.tool", "s", proofs[i][0]);
+      test_ui_wait_for (NULL, proofs[i][1]);
+    }
+}
+
+/* Redis 5 lacks KEEPTTL, ACLs and SCAN's TYPE; 6 lacks COMMAND LIST and PEXPIRETIME. */
+static void
+test_old_server (gconstpointer program)
+{
+  static const char *const cases[][3] = {
+    { "a-string", "SET a-string old", "GET a-string" },
+    { "a-hash", "HSET a-hash field old", "HGET a-hash field" },
+    { "a-list", "RPUSH a-list old", "LRANGE a-list 0 -1" },
+    { "a-set", "SADD a-set old", "SMEMBERS a-set" },
+    { "a-zset", "ZADD a-zset 1 old", "ZRANGE a-zset 0 -1" },
+  };
+  g_autoptr (TestRedis) redis = test_peer_start (program, "slowlog-log-slower-than 0");
+  g_autoptr (KgProfile) profile = test_profile_new (redis->port);
+  g_autoptr (KgDatabase) database = test_database_open_profile (profile);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      test_run (database, "%s", cases[i][1]);
+      test_run (database, "EXPIRE %s 3600", cases[i][0]);
+    }
+  test_run (database, "XADD a-stream 1-1 item tea");
+  show_window (profile);
+  test_ui_wait_for (NULL, "6 keys");
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      test_ui_click (NULL, cases[i][0]);
+      test_ui_wait_until (shows_key (cases[i][0]));
+      test_ui_type (NULL, "Value", "edited");
+      test_ui_click (NULL, "Save");
+      test_ui_wait_until (test_node_says (redis->port, NULL, cases[i][2], "edited"));
+      g_assert_false (test_node_says (redis->port, NULL, cases[i][2], "old"));
+      g_assert_cmpint (test_query_integer (database, "TTL %s", cases[i][0]), >, 3000);
+      test_ui_wait_until (!kg_key_page_get_modified (KG_KEY_PAGE (test_ui_find_type (NULL, KG_TYPE_KEY_PAGE))));
+    }
+  test_ui_click (NULL, "a-stream");
+  test_ui_wait_for (NULL, "1-1");
+  use_tools ();
+  test_ui_close_all ();
+}
+
+static void
+add_old_servers (void)
+{
+  const char *old = g_getenv ("KEYGLASS_OLD_PEERS");
+  g_autofree char *all = g_strjoin (":", "redis-server", old != NULL && *old != '\0' ? old : NULL, NULL);
+  g_auto (GStrv) programs = g_strsplit (all, ":", -1);
+
+  for (guint i = 0; programs[i] != NULL; i++)
+    {
+      g_autofree char *path = g_strdup_printf ("/routes/old-server/%u", i);
+
+      g_test_add_data_func_full (path, g_strdup (programs[i]), test_old_server, g_free);
+    }
 }
 
 static void
@@ -224,6 +303,7 @@ main (int argc, char **argv)
   g_test_add_func ("/routes/unix-socket", test_unix_socket);
   g_test_add_func ("/routes/tls-through-proxy", test_tls_through_proxy);
   g_test_add_func ("/routes/restricted-user", test_restricted_user);
+  add_old_servers ();
   g_test_add_func ("/routes/changed-password", test_changed_password);
   g_test_add_func ("/routes/restart", test_restart);
   g_test_add_func ("/routes/cluster-through-ssh", test_cluster_through_ssh);

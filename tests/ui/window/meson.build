@@ -5,6 +5,7 @@ ui_tests += {'window': files(
   'test-keyboard.c',
   'test-main.c',
   'test-preferences.c',
+  'test-privacy.c',
   'test-program.c',
   'test-safety.c',
 )}

@@ -76,6 +76,7 @@ main (int argc, char **argv)
   add_instance_tests ();
   add_keyboard_tests ();
   add_preferences_tests ();
+  add_privacy_tests ();
   add_program_tests ();
   return test_ui_run ();
 }

@@ -7,6 +7,7 @@ void add_bulk_tests (void);
 void add_instance_tests (void);
 void add_keyboard_tests (void);
 void add_preferences_tests (void);
+void add_privacy_tests (void);
 void add_program_tests (void);
 void add_safety_tests (void);
 
