@@ -135,7 +135,8 @@ void
 kg_journal_record_command (KgJournal *self,
                            const char *address,
                            int database,
-                           const KgRequest *request, KgProfile *profile)
+                           const KgRequest *request,
+                           KgProfile *profile)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
@@ -145,8 +146,8 @@ kg_journal_record_command (KgJournal *self,
   if (self->entries.length >= MAX_BACKLOG)
     ((Entry *) self->entries.tail->data)->n_omitted_after++;
   else
-    append (self,
-            (Entry){ KG_STAGE_NONE, g_strdup (address), database, kg_request_describe_for (request, profile) });
+    append (self, (Entry){ KG_STAGE_NONE, g_strdup (address), database,
+                           kg_request_describe_for (request, profile) });
 }
 
 void

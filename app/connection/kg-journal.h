@@ -22,7 +22,8 @@ void kg_journal_flush (KgJournal *self);
 void kg_journal_record_command (KgJournal *self,
                                 const char *address,
                                 int database,
-                                const KgRequest *request, KgProfile *profile);
+                                const KgRequest *request,
+                                KgProfile *profile);
 void kg_journal_record_omitted (KgJournal *self, const char *address, int database, guint count);
 void kg_journal_record_stage (KgJournal *self, KgStage stage, const char *format, ...)
     G_GNUC_PRINTF (3, 4);

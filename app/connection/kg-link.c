@@ -156,7 +156,8 @@ void
 kg_link_queue (KgLink *self, const KgRequest *request)
 {
   if (!self->quiet)
-    kg_journal_record_command (self->journal, self->address, self->database, request, self->profile);
+    kg_journal_record_command (self->journal, self->address, self->database, request,
+                               self->profile);
   encode (self, request);
 }
 
@@ -335,7 +336,8 @@ kg_link_accept_reply (KgLink *self, const KgRequest *request, KgReply *reply)
 
       self->database = (int) g_ascii_strtoll (number, NULL, 10);
     }
-  if (reply->kind != KG_REPLY_ERROR || kg_request_find_secrets (request, self->profile) == kg_request_get_length (request))
+  if (reply->kind != KG_REPLY_ERROR
+      || kg_request_find_secrets (request, self->profile) == kg_request_get_length (request))
     return reply;
 
   message = kg_request_redact (request, self->profile, reply->data);

@@ -69,7 +69,11 @@ connect_directly (KgProfile *profile,
 }
 
 static gboolean
-look_up_proxy (const char *scheme, const char *address, char **found, GCancellable *cancellable, GError **error)
+look_up_proxy (const char *scheme,
+               const char *address,
+               char **found,
+               GCancellable *cancellable,
+               GError **error)
 {
   g_autofree char *destination = g_strconcat (scheme, "://", address, NULL);
   g_autoptr (GError) cause = NULL;

@@ -211,7 +211,8 @@ open_array (KgReader *self, KgReply *item, GError **error)
   if (self->depth == MAX_DEPTH)
     return kg_fail (error, KG_STAGE_NONE, KG_ERROR_PROTOCOL,
                     _ ("The reply is nested too deeply to be read."));
-  if (length < 0 || !make_room (self, length, sizeof (KgReply)) || !kg_reply_set_array (item, self->root, length))
+  if (length < 0 || !make_room (self, length, sizeof (KgReply))
+      || !kg_reply_set_array (item, self->root, length))
     return fail_as_too_large (self, error);
   self->levels[self->depth++] = (Level){ item->elements, item->elements + length };
   return TRUE;

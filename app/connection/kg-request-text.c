@@ -145,7 +145,8 @@ kg_request_describe_for (const KgRequest *self, KgProfile *profile)
   for (guint i = 0; i < shown; i++)
     append_argument (line, self, i, DESCRIBED_BYTES);
   if (shown < kg_request_get_length (self))
-    g_string_append_printf (line, "%s%s", shown > 0 ? " " : "", shown == secrets ? KG_REDACTED : "…");
+    g_string_append_printf (line, "%s%s", shown > 0 ? " " : "",
+                            shown == secrets ? KG_REDACTED : "…");
   return g_string_free (line, FALSE);
 }
 

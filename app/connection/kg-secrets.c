@@ -56,9 +56,9 @@ find_by_command (const KgRequest *self)
     return MIN (3, length);
 
   /* CONFIG is often renamed, so it is known by its subcommand too. */
-  may_hold_settings = (kg_request_has_word (self, 0, "CONFIG") && !kg_request_has_word (self, 1, "GET"))
-                      || kg_request_has_word (self, 0, "SENTINEL")
-                      || kg_request_has_word (self, 1, "SET");
+  may_hold_settings =
+      (kg_request_has_word (self, 0, "CONFIG") && !kg_request_has_word (self, 1, "GET"))
+      || kg_request_has_word (self, 0, "SENTINEL") || kg_request_has_word (self, 1, "SET");
   may_hold_login = resembles (self, 0, "hello") || resembles (self, 0, "migrate");
   for (guint i = 1; (may_hold_login || may_hold_settings) && i < length; i++)
     if (may_hold_login ? resembles (self, i, "auth") : is_secret_setting (self, i))

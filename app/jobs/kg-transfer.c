@@ -112,7 +112,8 @@ static gboolean export(KgJob *job, gpointer work, GError **error)
   gboolean existed = g_file_query_exists (self->file, NULL);
 
   self->output = G_OUTPUT_STREAM (
-      g_file_replace (self->file, NULL, FALSE, G_FILE_CREATE_PRIVATE | G_FILE_CREATE_REPLACE_DESTINATION, NULL, error));
+      g_file_replace (self->file, NULL, FALSE,
+                      G_FILE_CREATE_PRIVATE | G_FILE_CREATE_REPLACE_DESTINATION, NULL, error));
   if (self->output == NULL)
     return FALSE;
   if (g_output_stream_write_all (self->output, header, strlen (header), NULL, NULL, error)

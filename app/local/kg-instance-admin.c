@@ -77,7 +77,9 @@ deliver (GFile *source, GFile *destination, GError **error)
   g_autoptr (GFileOutputStream) output = NULL;
 
   if (input != NULL)
-    output = g_file_replace (destination, NULL, FALSE, G_FILE_CREATE_PRIVATE | G_FILE_CREATE_REPLACE_DESTINATION, NULL, error);
+    output =
+        g_file_replace (destination, NULL, FALSE,
+                        G_FILE_CREATE_PRIVATE | G_FILE_CREATE_REPLACE_DESTINATION, NULL, error);
   if (output == NULL)
     return FALSE;
   if (g_output_stream_splice (G_OUTPUT_STREAM (output), G_INPUT_STREAM (input), 0, NULL, error)

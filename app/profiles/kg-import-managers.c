@@ -269,7 +269,8 @@ read_tiny_proxy (Entry *entry)
 {
   if (field_is (entry, "proxy.type", "1"))
     entry->profile->proxy = KG_PROXY_SYSTEM;
-  else if (has_field (entry, "proxy.type") && !field_is (entry, "proxy.type", "0") && !field_is (entry, "proxy.type", "2"))
+  else if (has_field (entry, "proxy.type") && !field_is (entry, "proxy.type", "0")
+           && !field_is (entry, "proxy.type", "2"))
     refuse (entry, "proxy.type");
   if (!field_is (entry, "proxy.type", "2"))
     return;

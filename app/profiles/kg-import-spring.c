@@ -73,8 +73,10 @@ static gboolean
 is_misshapen (gpointer key, gpointer value, gpointer user_data)
 {
   return strstr (key, "redis") != NULL
-         && (g_regex_match_simple (PREFIX_PATTERN "\\.(url|host|port|username|password|database)[.:]", key, 0, 0)
-             || (*(char *) value != '\0' && g_regex_match_simple (PREFIX_PATTERN "(\\.sentinel|\\.cluster)?$", key, 0, 0)));
+         && (g_regex_match_simple (
+                 PREFIX_PATTERN "\\.(url|host|port|username|password|database)[.:]", key, 0, 0)
+             || (*(char *) value != '\0'
+                 && g_regex_match_simple (PREFIX_PATTERN "(\\.sentinel|\\.cluster)?$", key, 0, 0)));
 }
 
 static void
@@ -85,8 +87,9 @@ check_shape (Settings *settings, gboolean has_sentinels)
   if (settings->error != NULL)
     return;
   if (g_hash_table_find (settings->properties, is_misshapen, NULL) != NULL)
-    g_set_error_literal (&settings->error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
-                 _ ("A Redis setting is garbled. Check the indentation, and the space after each colon."));
+    g_set_error_literal (
+        &settings->error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
+        _ ("A Redis setting is garbled. Check the indentation, and the space after each colon."));
   else if (has_sentinels != (master != NULL))
     g_set_error_literal (&settings->error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID,
                          _ ("Sentinel needs both sentinel.master and sentinel.nodes"));
@@ -136,9 +139,10 @@ read_connection (Settings *settings)
 static gboolean
 is_redis_key (gpointer key, gpointer value, gpointer user_data)
 {
-  return is_misshapen (key, value, NULL) || g_regex_match_simple (
-      PREFIX_PATTERN "\\.(url|host|port|password|database|(sentinel|cluster)\\.nodes)$",
-      key, 0, 0);
+  return is_misshapen (key, value, NULL)
+         || g_regex_match_simple (
+             PREFIX_PATTERN "\\.(url|host|port|password|database|(sentinel|cluster)\\.nodes)$", key,
+             0, 0);
 }
 
 static const char *

@@ -210,7 +210,8 @@ check_punctuation (const char *text, GError **error)
         line += text[i] == '\n';
       g_set_error (
           error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_DAMAGED,
-          _ ("Line %u has a non-breaking or full-width character in place of a space or colon"), line);
+          _ ("Line %u has a non-breaking or full-width character in place of a space or colon"),
+          line);
       return FALSE;
     }
   return TRUE;

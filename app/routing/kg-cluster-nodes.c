@@ -68,7 +68,8 @@ read_node (char **fields, const char *asked)
                      || g_str_equal (fields[FIELD_LINK], "disconnected");
   node->slots = g_array_new (FALSE, FALSE, sizeof (KgSlotRange));
   node->migrating_to = g_ptr_array_new_with_free_func (g_free);
-  for (char **field = &fields[FIELD_SLOTS]; *field != NULL && node->slots->len < KG_N_SLOTS; field++)
+  for (char **field = &fields[FIELD_SLOTS]; *field != NULL && node->slots->len < KG_N_SLOTS;
+       field++)
     read_slots (node, *field);
   return node;
 }

@@ -59,8 +59,8 @@ add_keys (GArray *databases, int number, gint64 n_keys)
 static void
 read_keyspace (GArray *databases, const KgReply *info, int n_databases)
 {
-  for (const char *line = kg_reply_get_data (info, NULL); databases->len < MAX_LISTED_DATABASES && (line = strstr (line, "\ndb")) != NULL;
-       line++)
+  for (const char *line = kg_reply_get_data (info, NULL);
+       databases->len < MAX_LISTED_DATABASES && (line = strstr (line, "\ndb")) != NULL; line++)
     {
       char *end;
       gint64 number = g_ascii_strtoll (line + 3, &end, 10);

@@ -71,7 +71,8 @@ kg_survey_free (KgSurvey *survey)
 void
 kg_scout_add_contact (KgScout *self, const char *address)
 {
-  if (self->contacts->len < KG_MAX_NODES && !g_ptr_array_find_with_equal_func (self->contacts, address, g_str_equal, NULL))
+  if (self->contacts->len < KG_MAX_NODES
+      && !g_ptr_array_find_with_equal_func (self->contacts, address, g_str_equal, NULL))
     g_ptr_array_add (self->contacts, g_strdup (address));
 }
 
@@ -271,6 +272,9 @@ probe (KgScout *self, KgSurvey *survey)
 
   for (char **address = primaries; link == NULL && *address != NULL; address++)
     link = take_link (self, *address);
+  if (link == NULL && survey->error == NULL)
+    kg_fail (&survey->error, KG_STAGE_TOPOLOGY, KG_ERROR_LOST,
+             _ ("The server at %s closed the connection."), primaries[0]);
   if (link == NULL)
     return;
 

@@ -72,7 +72,8 @@ const GError *kg_session_get_error (KgSession *self);
 gboolean kg_session_get_read_only (KgSession *self);
 void kg_session_set_read_only (KgSession *self, gboolean read_only);
 
-/* Changes the marks of the session's profile. A new mark locks it, and losing the last unlocks it. */
+/* Changes the marks of the session's profile. A new mark locks it, and losing the last unlocks it.
+ */
 void kg_session_set_marks (KgSession *self, gboolean read_only, gboolean production);
 
 /* Whether @command is worth sending: FALSE once the server has shown that it does not know it, or

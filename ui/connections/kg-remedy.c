@@ -98,7 +98,7 @@ kg_remedy_ask_secret (GtkWidget *parent,
   remedy.input = g_object_new (GTK_TYPE_PASSWORD_ENTRY, "show-peek-icon", TRUE, "activates-default",
                                TRUE, "placeholder-text", noun, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (remedy.input), GTK_ACCESSIBLE_PROPERTY_LABEL,
-noun, -1);
+                                  noun, -1);
   gtk_box_append (GTK_BOX (box), remedy.input);
   if (offer_keyring)
     {

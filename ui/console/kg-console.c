@@ -362,7 +362,8 @@ entered_cb (KgConsole *self, const char *text)
       self->script = g_steal_pointer (&script);
       self->position = 0;
       self->has_written = FALSE;
-      self->has_secret = kg_script_mark_secrets (self->script, kg_database_get_session (self->database));
+      self->has_secret =
+          kg_script_mark_secrets (self->script, kg_database_get_session (self->database));
       self->cancellable = g_cancellable_new ();
       gtk_stack_set_visible_child_name (self->buttons, "stop");
       check_damage (self);

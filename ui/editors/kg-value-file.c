@@ -49,8 +49,8 @@ write_file (Export *export, GBytes *bytes, GError *error)
   if (bytes == NULL)
     end_export (export, error);
   else
-    g_file_replace_contents_bytes_async (export->file, bytes, NULL, FALSE, G_FILE_CREATE_PRIVATE, NULL,
-                                         written_cb, export);
+    g_file_replace_contents_bytes_async (export->file, bytes, NULL, FALSE, G_FILE_CREATE_PRIVATE,
+                                         NULL, written_cb, export);
 }
 
 static void

@@ -134,7 +134,8 @@ is_open_twin (gpointer id, gpointer place, gpointer data)
   KgProfile *wanted = data;
   KgProfile *profile = kg_place_get_profile (place);
 
-  return kg_place_get_instance (place) == NULL && (kg_place_get_workspace (place) != NULL || has_same_secrets (profile, wanted))
+  return kg_place_get_instance (place) == NULL
+         && (kg_place_get_workspace (place) != NULL || has_same_secrets (profile, wanted))
          && kg_profile_has_same_target (profile, wanted) && profile->tls == wanted->tls
          && profile->read_only == wanted->read_only && profile->production == wanted->production;
 }

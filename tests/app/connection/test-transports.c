@@ -132,7 +132,8 @@ test_system_proxy (gconstpointer data)
   g_autoptr (TestGateway) proxy = test_proxy_start (kind, test_free_port (), NULL, NULL);
   g_autoptr (KgProfile) profile = test_profile_new (redis->port);
   g_autoptr (GSettings) system = g_settings_new ("org.gnome.system.proxy");
-  g_autoptr (GSettings) chosen = g_settings_get_child (system, kind == KG_PROXY_HTTP ? "https" : "socks");
+  g_autoptr (GSettings) chosen =
+      g_settings_get_child (system, kind == KG_PROXY_HTTP ? "https" : "socks");
 
   g_settings_set_string (system, "mode", "manual");
   g_settings_set_strv (system, "ignore-hosts", NULL);
@@ -308,8 +309,10 @@ main (int argc, char **argv)
   g_test_add_func ("/transports/unix-socket", test_unix_socket);
   g_test_add_data_func ("/transports/socks5", GINT_TO_POINTER (KG_PROXY_SOCKS5), test_proxy);
   g_test_add_data_func ("/transports/http-proxy", GINT_TO_POINTER (KG_PROXY_HTTP), test_proxy);
-  g_test_add_data_func ("/transports/system-socks5", GINT_TO_POINTER (KG_PROXY_SOCKS5), test_system_proxy);
-  g_test_add_data_func ("/transports/system-http", GINT_TO_POINTER (KG_PROXY_HTTP), test_system_proxy);
+  g_test_add_data_func ("/transports/system-socks5", GINT_TO_POINTER (KG_PROXY_SOCKS5),
+                        test_system_proxy);
+  g_test_add_data_func ("/transports/system-http", GINT_TO_POINTER (KG_PROXY_HTTP),
+                        test_system_proxy);
   g_test_add_func ("/transports/failures", test_failures);
   g_test_add_func ("/transports/cancel-opening", test_cancel_opening);
   g_test_add_func ("/tls/verified", test_tls);

@@ -153,7 +153,8 @@ test_spring_forms (void)
       "spring.redis.host=a\n#---\nspring.profiles=x,y\nspring.redis.cluster.nodes[0]=b:1\n"
       "spring.redis.cluster.nodes[1]=c:2",
       "name=Spring host=a\nname=Spring (x) host=b port=1 seeds=c:2\nname=Spring (y) host=b port=1 seeds=c:2\n" },
-    { "a.properties", "spring.redis.host=h\u00a0\nspring.redis.port=1\u200b\nspring.redis.password=p \n",
+    { "a.properties",
+      "spring.redis.host=h\u00a0\nspring.redis.port=1\u200b\nspring.redis.password=p \n",
       "name=Spring host=h port=1 password=p \nSpring: The password starts or ends with a space, which is kept\n" },
   };
 
@@ -174,10 +175,11 @@ test_refusals (void)
     { "a.yml", "spring.redis.host: ${spring.redis.host}", "refers to itself" },
     { "a.yml", "spring.redis.url: redis://:hunter2@h:x", "host:port" },
     { "a.properties", "spring.redis.password=hunter2\xe9", "UTF-8" },
-    { "a.properties", "spring.redis.host=h\nspring.redis.port\u00a0=1", "Line 2 has a non-breaking" },
+    { "a.properties", "spring.redis.host=h\nspring.redis.port\u00a0=1",
+      "Line 2 has a non-breaking" },
     { "a.properties", "spring.redis.host=h\nspring.redis.password：hunter2", "Line 2 has" },
     { "a.yml", "spring.redis:\n  host: h\n\u00a0\u00a0port: 1", "Line 3 has" },
-    { "a.yml", "spring.redis:\n  host: h\n  port: {{port}}", "Line 3" },
+    { "a.yml", "spring.redis:\n  host: h\n  port: {{port}}", "garbled" },
     { "a.yml", "spring.redis:\n  host: h\n  password:\n    a: hunter2", "garbled" },
     { "a.yml", "spring.redis:\n  host:h", "garbled" },
     { "a.yml", "spring.redis:\n  host: ${HOST:h", "The host must" },

@@ -1,6 +1,7 @@
 #include "test-gateway.h"
 
-#define SSHD_LINE "NSS_WRAPPER_PASSWD=$PWD/passwd NSS_WRAPPER_GROUP=$PWD/group /usr/sbin/sshd -D -e -f $PWD/sshd_config"
+#define SSHD_LINE                                                                                  \
+  "NSS_WRAPPER_PASSWD=$PWD/passwd NSS_WRAPPER_GROUP=$PWD/group /usr/sbin/sshd -D -e -f $PWD/sshd_config"
 
 static void
 launch (TestGateway *gateway, const char *line)
@@ -42,13 +43,18 @@ test_sshd_start (const char *options)
       "PidFile none\nStrictModes no\nUsePAM no\nPermitRootLogin yes\nLogLevel DEBUG1\n",
       options, sshd->port, sshd->folder, sshd->folder);
   test_write_file (sshd->folder, "passdb", TEST_SSH_USER ":" TEST_SSH_PASSWORD ":sshd\n");
-  test_shell_run (sshd->folder,
-                  "mkdir pam; module=$(pkg-config --variable=modules pam_wrapper)/pam_matrix.so; "
-                  "for job in auth account session; do echo $job required $module passdb=$PWD/passdb; done > pam/sshd");
+  test_shell_run (
+      sshd->folder,
+      "mkdir pam; module=$(pkg-config --variable=modules pam_wrapper)/pam_matrix.so; "
+      "for job in auth account session; do echo $job required $module passdb=$PWD/passdb; done > pam/sshd");
   /* An sshd that runs as root wants this empty folder, which only its service would make. */
   if (g_str_equal (user, "0"))
     g_mkdir_with_parents ("/run/sshd", 0755);
-  launch (sshd, strstr (options, "UsePAM yes") != NULL ? "env LD_PRELOAD=libnss_wrapper.so:libpam_wrapper.so PAM_WRAPPER=1 PAM_WRAPPER_SERVICE_DIR=$PWD/pam " SSHD_LINE : "env LD_PRELOAD=libnss_wrapper.so " SSHD_LINE);
+  launch (
+      sshd,
+      strstr (options, "UsePAM yes") != NULL
+          ? "env LD_PRELOAD=libnss_wrapper.so:libpam_wrapper.so PAM_WRAPPER=1 PAM_WRAPPER_SERVICE_DIR=$PWD/pam " SSHD_LINE
+          : "env LD_PRELOAD=libnss_wrapper.so " SSHD_LINE);
   return sshd;
 }
 

@@ -200,7 +200,8 @@ test_tools (void)
 static void
 connect_and_browse (Scene *self)
 {
-  static const char *const actions[] = { "win.refresh", "browser.retime-all", "browser.delete-all" };
+  static const char *const actions[] = { "win.refresh", "browser.retime-all",
+                                         "browser.delete-all" };
   g_autoptr (TestWindow) window = test_window_new ();
   g_autoptr (KgProfile) honest = kg_profile_copy (self->profile);
 
@@ -254,8 +255,8 @@ static gboolean
 redirect_for_ever (const KgReply *reply, GRand *random, GString *out)
 {
   if (kg_reply_is_text (reply, "looping"))
-    g_string_append_printf (out, "-%s 1 127.0.0.1:%u\r\n", g_rand_boolean (random) ? "MOVED" : "ASK",
-                            loop_port);
+    g_string_append_printf (out, "-%s 1 127.0.0.1:%u\r\n",
+                            g_rand_boolean (random) ? "MOVED" : "ASK", loop_port);
   else
     test_reply_encode (reply, out);
   return TRUE;

@@ -47,7 +47,8 @@ pass_requests (gpointer data)
   char buffer[16 * 1024];
   gssize count;
 
-  while ((count = g_socket_receive (self->client, buffer, sizeof buffer, self->liar->stop, NULL)) > 0
+  while ((count = g_socket_receive (self->client, buffer, sizeof buffer, self->liar->stop, NULL))
+             > 0
          && send_all (self, self->server, buffer, count))
     ;
   g_socket_shutdown (self->server, TRUE, TRUE, NULL);
@@ -139,7 +140,8 @@ accept_clients (gpointer data)
   GThreadPool *passages = g_thread_pool_new (serve, self, -1, FALSE, NULL);
   GSocket *client;
 
-  while ((client = g_socket_listener_accept_socket (self->listener, NULL, self->stop, NULL)) != NULL)
+  while ((client = g_socket_listener_accept_socket (self->listener, NULL, self->stop, NULL))
+         != NULL)
     g_thread_pool_push (passages, client, NULL);
   g_thread_pool_free (passages, FALSE, TRUE);
   return NULL;

@@ -5,10 +5,37 @@
 #define MANY 3000
 
 static const char *const odd_texts[] = {
-  "",    "0",    "-1",     "1e999",  "nan", "-inf",        "2147483648",  "9223372036854775807",
-  "-9223372036854775808",  "18446744073709551615", "99999999999999999999-0", "\xff\xfe", "\xe4\xb8",
-  "<b>&", "%s%n%s", "a\r\nb", ":",   " ",  "hash",  "stream", "zset", "list", "set", "string", "none",
-  "ReJSON-RL", "OK", "QUEUED", "message", "pmessage", "master",
+  "",
+  "0",
+  "-1",
+  "1e999",
+  "nan",
+  "-inf",
+  "2147483648",
+  "9223372036854775807",
+  "-9223372036854775808",
+  "18446744073709551615",
+  "99999999999999999999-0",
+  "\xff\xfe",
+  "\xe4\xb8",
+  "<b>&",
+  "%s%n%s",
+  "a\r\nb",
+  ":",
+  " ",
+  "hash",
+  "stream",
+  "zset",
+  "list",
+  "set",
+  "string",
+  "none",
+  "ReJSON-RL",
+  "OK",
+  "QUEUED",
+  "message",
+  "pmessage",
+  "master",
 };
 
 static const char *const odd_replies[] = {
@@ -37,9 +64,16 @@ static const char *const odd_replies[] = {
 
 /* After these the reader fails, or waits for what never comes. */
 static const char *const broken_replies[] = {
-  "*2147483647\r\n", "*9223372036854775807\r\n", "*1000000\r\n:1\r\n", "$9223372036854775805\r\nab",
-  "$300000\r\nab",   "$1\r\nabc\r\n",            "$-7\r\n",            ":x\r\n",
-  "%1\r\n",          "HTTP/1.1 502\r\n\r\n",
+  "*2147483647\r\n",
+  "*9223372036854775807\r\n",
+  "*1000000\r\n:1\r\n",
+  "$9223372036854775805\r\nab",
+  "$300000\r\nab",
+  "$1\r\nabc\r\n",
+  "$-7\r\n",
+  ":x\r\n",
+  "%1\r\n",
+  "HTTP/1.1 502\r\n\r\n",
 };
 
 typedef struct

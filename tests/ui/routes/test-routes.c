@@ -112,8 +112,8 @@ static void
 use_tools (void)
 {
   static const char *const proofs[][2] = {
-    { "overview", "redis_version" }, { "slow-log", "SET*" },   { "clients", "keyglass" },
-    { "config", "appendonly" },      { "sent", "*TYPE*" },
+    { "overview", "Up for" },   { "slow-log", "SET*" }, { "clients", "keyglass" },
+    { "config", "appendonly" }, { "sent", "*TYPE*" },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (proofs); i++)
@@ -155,7 +155,8 @@ test_old_server (gconstpointer program)
       test_ui_wait_until (test_node_says (redis->port, NULL, cases[i][2], "edited"));
       g_assert_false (test_node_says (redis->port, NULL, cases[i][2], "old"));
       g_assert_cmpint (test_query_integer (database, "TTL %s", cases[i][0]), >, 3000);
-      test_ui_wait_until (!kg_key_page_get_modified (KG_KEY_PAGE (test_ui_find_type (NULL, KG_TYPE_KEY_PAGE))));
+      test_ui_wait_until (
+          !kg_key_page_get_modified (KG_KEY_PAGE (test_ui_find_type (NULL, KG_TYPE_KEY_PAGE))));
     }
   test_ui_click (NULL, "a-stream");
   test_ui_wait_for (NULL, "1-1");
@@ -167,7 +168,8 @@ static void
 add_old_servers (void)
 {
   const char *old = g_getenv ("KEYGLASS_OLD_PEERS");
-  g_autofree char *all = g_strjoin (":", "redis-server", old != NULL && *old != '\0' ? old : NULL, NULL);
+  g_autofree char *all =
+      g_strjoin (":", "redis-server", old != NULL && *old != '\0' ? old : NULL, NULL);
   g_auto (GStrv) programs = g_strsplit (all, ":", -1);
 
   for (guint i = 0; programs[i] != NULL; i++)

@@ -106,8 +106,14 @@ static void
 test_secrets_stay_hidden (Watch *watch)
 {
   static const char *const lines[] = {
-    "AUHT hunter2", "LOGIN ann hunter2", "redis-cli -a hunter2", "own-secret", "HDEL a own-secret",
-    "CLIENT own-secret", "ACL SETUSR ann >hunter2", "EXISTS redis://:hunter2@cache",
+    "AUHT hunter2",
+    "LOGIN ann hunter2",
+    "redis-cli -a hunter2",
+    "own-secret",
+    "HDEL a own-secret",
+    "CLIENT own-secret",
+    "ACL SETUSR ann >hunter2",
+    "EXISTS redis://:hunter2@cache",
   };
   g_autoptr (KgProfile) profile = test_profile_new (watch->port);
   g_autofree char *last = g_strdup_printf ("ECHO end-%u", watch->port);
@@ -134,7 +140,8 @@ test_secrets_stay_hidden (Watch *watch)
                   || test_view_holds ("Output", "OWN-SECRET"));
   test_ui_wait_until (kg_sent_log_get_count (log) > G_N_ELEMENTS (lines));
   for (guint64 i = 0; i < kg_sent_log_get_count (log); i++)
-    g_assert_false (g_regex_match_simple ("hunter2|own-secret", kg_sent_log_get_command (log, i)->line, 0, 0));
+    g_assert_false (
+        g_regex_match_simple ("hunter2|own-secret", kg_sent_log_get_command (log, i)->line, 0, 0));
 }
 
 static void

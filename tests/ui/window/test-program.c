@@ -54,7 +54,8 @@ assert_tidied (const char *given, const char *expected)
 static void
 test_values_like_options (void)
 {
-  assert_tidied ("keyglass --auth --a=b --name=c=d --what=e", "keyglass --auth --a=b --name=c=d --what");
+  assert_tidied ("keyglass --auth --a=b --name=c=d --what=e",
+                 "keyglass --auth --a=b --name=c=d --what");
   assert_tidied ("keyglass --readonly true --ssl=1 --cluster False --save=no --auth false",
                  "keyglass --readonly --ssl --auth false");
   assert_tidied ("keyglass --readonly=sure --save redis://host -- --ssl no",

@@ -195,8 +195,10 @@ void
 add_safety_tests (void)
 {
   g_test_add_func ("/safety/production", test_production);
-  g_test_add_data_func ("/safety/marking-production-locks-at-once", GINT_TO_POINTER (TRUE), test_marking_production_locks_at_once);
-  g_test_add_data_func ("/safety/marking-a-saved-twin", GINT_TO_POINTER (FALSE), test_marking_production_locks_at_once);
+  g_test_add_data_func ("/safety/marking-production-locks-at-once", GINT_TO_POINTER (TRUE),
+                        test_marking_production_locks_at_once);
+  g_test_add_data_func ("/safety/marking-a-saved-twin", GINT_TO_POINTER (FALSE),
+                        test_marking_production_locks_at_once);
   g_test_add_func ("/safety/same-url-twice", test_same_url_twice);
   g_test_add_func ("/safety/failed-and-lost-connection", test_failed_and_lost_connection);
   g_test_add_func ("/safety/disconnect-asks-about-jobs", test_disconnect_asks_about_jobs);
