@@ -121,13 +121,19 @@ click_around (Scene *self)
   test_liar_wait_for_lull (self->liar);
 }
 
+static gboolean
+is_freed (GtkWidget **weak_pointer)
+{
+  return *weak_pointer == NULL;
+}
+
 /* A page that is still at work after its window has gone is never freed. */
 static void
 close_page (GtkWidget *page)
 {
   g_object_add_weak_pointer (G_OBJECT (page), (gpointer *) &page);
   test_ui_close_all ();
-  test_ui_wait_until (page == NULL);
+  test_ui_wait_until (is_freed (&page));
 }
 
 static KgDatabase *
