@@ -56,6 +56,9 @@ build_config (KgLaunch *self, GError **error)
   g_autoptr (KgeConfig) config = kge_config_new ();
   g_autofree char *port = settings->port > 0 ? g_strdup_printf ("%d", settings->port) : NULL;
 
+  /* The window and the rest of the desktop need memory too. */
+  if (!configure (config, error, "memory-ceiling-percent", "50", NULL))
+    return NULL;
   if (self->snapshot == NULL && !configure (config, error, "key-history", KEY_HISTORY, NULL))
     return NULL;
   if (settings->config_file != NULL ? !kge_config_load_file (config, settings->config_file, error)
@@ -135,6 +138,7 @@ start (KgLaunch *self, GError **error)
   if (config == NULL)
     return FALSE;
   note_address (self, config);
+  kge_raise_file_limit ();
   self->server = kge_server_start (config, &self->observer, error);
   return self->server != NULL;
 }

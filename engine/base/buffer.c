@@ -1,6 +1,9 @@
 #include "base/buffer.h"
 
+#include "base/heap.h"
+
 #define SMALLEST_CAPACITY 256
+#define MOST_UNASKED_BYTES (256 * 1024)
 #define MOST_POOLED_BYTES (16 << 20)
 
 char *
@@ -13,7 +16,9 @@ kge_buffer_grow (KgeBuffer *buffer, gsize room)
   if (!buffer->failed && room < limit && buffer->length < limit - room)
     {
       capacity = MIN (capacity, limit);
-      data = g_try_realloc (buffer->data, capacity);
+      if (buffer->heap == NULL || capacity <= MAX (MOST_UNASKED_BYTES, buffer->capacity)
+          || kge_heap_has_room (buffer->heap, capacity - buffer->capacity))
+        data = g_try_realloc (buffer->data, capacity);
     }
   if (data == NULL)
     {
@@ -51,9 +56,16 @@ kge_buffer_reset (KgeBuffer *buffer, gsize keep)
   if (buffer->capacity > keep || buffer->failed)
     {
       g_free (buffer->data);
-      *buffer = (KgeBuffer){ .limit = buffer->limit };
+      *buffer = (KgeBuffer){ .limit = buffer->limit, .heap = buffer->heap };
     }
   buffer->length = 0;
+}
+
+void
+kge_buffer_shrink (KgeBuffer *buffer)
+{
+  buffer->data = g_realloc (buffer->data, buffer->length);
+  buffer->capacity = buffer->length;
 }
 
 void
@@ -67,7 +79,7 @@ kge_buffer_return (KgeBuffer *buffer, KgeBufferPool *pool)
       buffer->data = NULL;
     }
   g_free (buffer->data);
-  *buffer = (KgeBuffer){ .limit = buffer->limit };
+  *buffer = (KgeBuffer){ .limit = buffer->limit, .heap = buffer->heap };
 }
 
 void

@@ -11,7 +11,8 @@ typedef struct
   char *data;
   gsize length;
   gsize capacity;
-  gsize limit; /* Growing past this fails; 0 for no limit. */
+  gsize limit;          /* Growing past this fails; 0 for no limit. */
+  struct KgeHeap *heap; /* If set, it is asked for room before the buffer grows large. */
   gboolean failed;
 } KgeBuffer;
 
@@ -51,6 +52,9 @@ void kge_buffer_consume (KgeBuffer *buffer, gsize length);
 
 /* Empties the buffer and forgets a failure. Its memory is freed if larger than @keep. */
 void kge_buffer_reset (KgeBuffer *buffer, gsize keep);
+
+/* Frees the room beyond the bytes. */
+void kge_buffer_shrink (KgeBuffer *buffer);
 
 static inline void
 kge_buffer_clear (KgeBuffer *buffer)

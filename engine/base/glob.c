@@ -99,3 +99,12 @@ kge_glob_is_literal (KgeSlice pattern)
       return FALSE;
   return TRUE;
 }
+
+gsize
+kge_glob_measure_tail (KgeSlice pattern)
+{
+  for (gsize i = 0; i < pattern.length; i += 1 + (pattern.data[i] == '\\'))
+    if (pattern.data[i] == '*' || pattern.data[i] == '[')
+      return pattern.length - i;
+  return 0;
+}

@@ -1,6 +1,7 @@
 #include "base/heap.h"
 
 #include "base/pages.h"
+#include "base/process-memory.h"
 #include "base/retired.h"
 
 #include <string.h>
@@ -14,6 +15,10 @@
 /* Address space that is never touched; it lets the running command finish when memory runs out. */
 #define RESERVE_SIZE ((gsize) 16 << 20)
 
+/* The process is measured again once this part of the way to the brink has been asked for, which
+ * leaves room for what is taken without asking. */
+#define STEPS_TO_BRINK 16
+
 /* More than a new chunk brings. */
 #define SPARE_PAGES 48
 #define PAGES_PER_TRIM 16
@@ -24,6 +29,11 @@ struct KgeHeap
   gsize used;
   gsize large_used;
   void *reserve;
+  gsize ceiling;
+  gssize measure_at; /* The value of `used` at which to measure; asking for room lowers it. */
+  gsize brink;
+  KgeProcessMemory process;
+  gsize process_room;
   KgeRandom random;
   KgeSlabs slabs;
   KgeRetired retired;
@@ -36,7 +46,20 @@ kge_heap_new (guint64 seed)
 
   heap->random.state = seed;
   heap->reserve = kge_pages_map (RESERVE_SIZE, FALSE);
+  heap->process = kge_process_memory_find ();
+  heap->process_room =
+      heap->process.limit - MIN (kge_process_memory_taken (&heap->process), heap->process.limit);
+  kge_heap_set_ceiling (heap, 0);
   return heap;
+}
+
+void
+kge_heap_set_ceiling (KgeHeap *heap, guint percent)
+{
+  heap->ceiling = percent > 0 ? heap->process_room / 100 * percent : G_MAXSSIZE;
+  heap->brink =
+      percent > 0 ? heap->process.limit - (heap->process_room - heap->ceiling) / 2 : G_MAXSSIZE;
+  heap->measure_at = 0;
 }
 
 static gboolean
@@ -44,6 +67,7 @@ spend_reserve (KgeHeap *heap)
 {
   if (heap->reserve == NULL)
     return FALSE;
+  heap->measure_at = 0;
   kge_pages_unmap (g_steal_pointer (&heap->reserve), RESERVE_SIZE);
   return TRUE;
 }
@@ -177,24 +201,49 @@ kge_heap_resize (KgeHeap *heap, void *block, gsize old_size, gsize size)
   return moved;
 }
 
-gboolean
-kge_heap_has_room (KgeHeap *heap, gsize size)
+static gboolean
+can_map (gsize size)
 {
-  gsize probe_size;
-  void *probe;
-
-  if (G_UNLIKELY (heap->reserve == NULL)
-      && (heap->reserve = kge_pages_map (RESERVE_SIZE, FALSE)) == NULL)
-    return FALSE;
-  if (G_LIKELY (size < RESERVE_SIZE / 4))
-    return TRUE;
-
   /* Aligning a mapping asks for twice its size. */
-  probe_size = (gsize) 1 << (63 - __builtin_clzll (size));
-  probe = size < G_MAXSSIZE ? kge_pages_map (probe_size, FALSE) : NULL;
+  gsize probe_size = (gsize) 1 << (63 - __builtin_clzll (size));
+  void *probe = kge_pages_map (probe_size, FALSE);
+
   if (probe != NULL)
     kge_pages_unmap (probe, probe_size);
   return probe != NULL;
+}
+
+G_GNUC_NO_INLINE static gboolean
+measure_room (KgeHeap *heap, gsize size)
+{
+  gsize left = heap->brink - MIN (kge_process_memory_taken (&heap->process), heap->brink);
+
+  if (size >= left && size < heap->brink)
+    {
+      kge_slabs_trim (&heap->slabs, G_MAXSIZE);
+      left = heap->brink - MIN (kge_process_memory_needed (&heap->process), heap->brink);
+    }
+  heap->measure_at = 0;
+  if (size >= left
+      || (heap->reserve == NULL && (heap->reserve = kge_pages_map (RESERVE_SIZE, FALSE)) == NULL)
+      || (size >= RESERVE_SIZE / 4 && !can_map (size)))
+    return FALSE;
+  heap->measure_at = heap->used + MIN (left - size, heap->process.limit) / STEPS_TO_BRINK;
+  return TRUE;
+}
+
+gboolean
+kge_heap_has_room (KgeHeap *heap, gsize size)
+{
+  if (G_LIKELY (size < RESERVE_SIZE / 4 && (heap->measure_at -= size) > (gssize) heap->used))
+    return TRUE;
+  return measure_room (heap, size);
+}
+
+gboolean
+kge_heap_takes_data (KgeHeap *heap)
+{
+  return heap->used < heap->ceiling && kge_heap_has_room (heap, 0);
 }
 
 gsize

@@ -7,7 +7,11 @@
  * kge_heap_alloc() does not fail: when the system refuses memory the heap spends a reserve and
  * reports itself exhausted, and the dispatcher refuses commands that add data. The dispatcher also
  * checks for room before a large command, so a copy of an argument needs no check. A size that
- * comes from a number in the input must go through the `try` functions. */
+ * comes from a number in the input must go through the `try` functions.
+ *
+ * The heap also keeps the process from the system's limit, with two lines. At the ceiling, which
+ * counts stored data, no more commands that add data are admitted. At the brink, which counts all
+ * of the process, whatever asks for room is refused, be it data, a reply or a script. */
 
 #pragma once
 
@@ -38,8 +42,15 @@ kge_heap_round (gsize size)
   return size <= KGE_LARGEST_SLAB_BLOCK ? kge_slabs_round (size) : (size + 15) & ~(gsize) 15;
 }
 
-/* Whether @size more bytes can be had now. With 0, whether the reserve is still whole. */
+/* Puts the ceiling at @percent of the memory that the process had left when the heap was made, and
+ * the brink halfway from there to the end. With 0, as at first, there is neither. */
+void kge_heap_set_ceiling (KgeHeap *heap, guint percent);
+
+/* Whether @size more bytes can be had now, in the heap or outside it. */
 gboolean kge_heap_has_room (KgeHeap *heap, gsize size);
+
+/* Whether a command that adds data may start. */
+gboolean kge_heap_takes_data (KgeHeap *heap);
 
 /* The bytes in live blocks, and the bytes taken from the system. */
 gsize kge_heap_used (const KgeHeap *heap);

@@ -5,6 +5,7 @@ engine_sources += files(
   'heap.c',
   'number.c',
   'order.c',
+  'process-memory.c',
   'retired.c',
   'slabs.c',
   'slice.c',

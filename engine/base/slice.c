@@ -41,3 +41,17 @@ kge_slice_map_new (GDestroyNotify free_key, GDestroyNotify free_value)
 {
   return g_hash_table_new_full (hash_slice, equal_slices, free_key, free_value);
 }
+
+int
+kge_choice_index (const char *choices, KgeSlice word)
+{
+  for (int index = 0; choices != NULL && *choices != '\0'; index++)
+    {
+      gsize length = strcspn (choices, " ");
+
+      if (length == word.length && g_ascii_strncasecmp (choices, word.data, length) == 0)
+        return index;
+      choices += length + (choices[length] == ' ');
+    }
+  return -1;
+}

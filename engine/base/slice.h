@@ -99,6 +99,9 @@ kge_slice_has_prefix (KgeSlice slice, KgeSlice prefix)
          && kge_slice_equal (KGE_SLICE (slice.data, prefix.length), prefix);
 }
 
+/* The index of @word among @choices, which spaces part, in any letter case; or -1. */
+int kge_choice_index (const char *choices, KgeSlice word);
+
 /* Copies @count slices and their bytes, each followed by a NUL, into one block for g_free(). */
 KgeSlice *kge_slices_copy (const KgeSlice *slices, gsize count);
 

@@ -2,7 +2,6 @@
 
 #include "commands/arguments.h"
 #include "commands/families.h"
-#include "server/directives.h"
 #include "server/server.h"
 
 #include <uv.h>

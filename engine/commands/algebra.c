@@ -27,9 +27,33 @@ typedef struct
   guint group_size;
 } Run;
 
+/* Returns 0 for operands that are all packed, and so small. */
+static gsize
+estimate_room (const KgeAlgebra *algebra, const KgeHeap *heap)
+{
+  gboolean intersects = algebra->operation == KGE_INTERSECTION;
+  int count = algebra->operation == KGE_DIFFERENCE ? 1 : algebra->count;
+  gsize total = intersects ? G_MAXSIZE : 0;
+
+  for (int i = 0; i < count; i++)
+    {
+      KgeMembers members = algebra->operands[i].members;
+      gsize room = members.value != NULL && kge_large_members (members.value) != NULL
+                       ? kge_members_estimate_room (members, kge_members_length (members))
+                       : 0;
+
+      total = intersects ? MIN (total, room) : total + room;
+    }
+
+  /* A key may be named many times. */
+  return MIN (total, 4 * kge_heap_used (heap));
+}
+
 gboolean
 kge_algebra_open (KgeAlgebra *algebra, KgeCall *call, int first, int count, KgeType type)
 {
+  gsize room;
+
   algebra->operands = g_new (KgeOperand, count);
   algebra->count = count;
   for (int i = 0; i < count; i++)
@@ -41,7 +65,8 @@ kge_algebra_open (KgeAlgebra *algebra, KgeCall *call, int first, int count, KgeT
         return kge_reply_wrong_type (call);
       algebra->operands[i] = (KgeOperand){ kge_members_of (&key), 1 };
     }
-  return TRUE;
+  room = estimate_room (algebra, call->heap);
+  return room == 0 || kge_call_claim_room (call, room);
 }
 
 /* Infinity times zero, and the sum of opposite infinities, count as zero. */

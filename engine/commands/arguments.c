@@ -1,8 +1,12 @@
 #include "commands/arguments.h"
 
+#include "base/glob.h"
 #include "server/server.h"
 
 #include <math.h>
+
+#define LONGEST_PATTERN_TAIL 2048
+#define ROOM_PER_KEPT_ARGUMENT 256
 
 gboolean
 kge_argument_integer (KgeCall *call, int index, gint64 *value)
@@ -35,6 +39,25 @@ kge_argument_count (KgeCall *call, int index, gint64 *value)
 {
   return kge_argument_range (call, index, 0, G_MAXINT64,
                              "ERR value is out of range, must be positive", value);
+}
+
+gboolean
+kge_argument_pattern (KgeCall *call, int index)
+{
+  return kge_glob_measure_tail (call->argv[index]) <= LONGEST_PATTERN_TAIL
+         || kge_reply_error (call,
+                             "ERR pattern is too long: the limit is %d bytes from its first * or [",
+                             LONGEST_PATTERN_TAIL);
+}
+
+gboolean
+kge_arguments_can_be_kept (KgeCall *call)
+{
+  gsize size = 0;
+
+  for (int i = 1; i < call->argc; i++)
+    size += call->argv[i].length + ROOM_PER_KEPT_ARGUMENT;
+  return kge_call_claim_room (call, size);
 }
 
 gboolean

@@ -24,6 +24,12 @@ gboolean kge_argument_range (KgeCall *call,
 /* Zero or more: "value is out of range, must be positive". */
 gboolean kge_argument_count (KgeCall *call, int index, gint64 *value);
 
+/* A glob pattern must not make each name costly to match. */
+gboolean kge_argument_pattern (KgeCall *call, int index);
+
+/* For a command that keeps its arguments beyond the call, outside the data. */
+gboolean kge_arguments_can_be_kept (KgeCall *call);
+
 gboolean kge_argument_double (KgeCall *call, int index, double *value);
 gboolean kge_argument_db (KgeCall *call, int index, KgeDb **db);
 

@@ -3,7 +3,6 @@
 #include "base/glob.h"
 #include "commands/arguments.h"
 #include "commands/families.h"
-#include "server/directives.h"
 #include "server/server.h"
 #include "server/user.h"
 

@@ -1,7 +1,6 @@
 #include "commands/client-tracking.h"
 
 #include "commands/arguments.h"
-#include "server/directives.h"
 #include "server/tracking.h"
 
 /* In the order of KgeTrackFlags's bits. */

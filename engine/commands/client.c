@@ -5,7 +5,6 @@
 #include "server/acl.h"
 #include "server/admission.h"
 #include "server/blocking.h"
-#include "server/directives.h"
 
 #define ANY_CLASS (-1)
 #define CLASS_PRIMARY KGE_CLASSES

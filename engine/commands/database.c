@@ -122,6 +122,8 @@ cmd_keys (KgeCall *call)
   KgeScan scan = { call, .pattern = call->argv[1], .mark = kge_reply_mark (call) };
   KgeEntry *entry;
 
+  if (!kge_argument_pattern (call, 1))
+    return;
   if (kge_slice_equal (scan.pattern, KGE_LITERAL ("*")))
     scan.pattern.data = NULL;
   if (!kge_glob_is_literal (call->argv[1]))

@@ -18,7 +18,7 @@ typedef struct
 static void
 cmd_dump (KgeCall *call)
 {
-  g_auto (KgeBuffer) payload = { 0 };
+  g_auto (KgeBuffer) payload = { .heap = call->heap };
   KgeKey key;
 
   kge_key_open_read (&key, call, call->argv[1], KGE_TYPE_ANY);

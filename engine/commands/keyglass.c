@@ -4,7 +4,6 @@
 #include "commands/families.h"
 #include "commands/persistence.h"
 #include "keyspace/fast-forward.h"
-#include "server/directives.h"
 #include "server/fault.h"
 #include "server/history.h"
 

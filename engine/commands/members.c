@@ -5,6 +5,12 @@
 #include "types/set.h"
 #include "types/zset.h"
 
+#define ROOM_SAMPLES 8
+#define WORKING_ROOM_PER_MEMBER 64
+
+/* The shortest that a member can be in a reply. */
+#define EMPTY_BULK_SIZE 6
+
 typedef struct
 {
   KgeMembersFunc visit;
@@ -39,6 +45,17 @@ gsize
 kge_members_length (KgeMembers members)
 {
   return members.value != NULL ? kge_type_info (members.type)->length (members.value) : 0;
+}
+
+gsize
+kge_members_estimate_room (KgeMembers members, gsize count)
+{
+  if (count == 0)
+    return 0;
+  return count
+         * (kge_type_info (members.type)->memory (members.value, ROOM_SAMPLES)
+                / kge_members_length (members)
+            + WORKING_ROOM_PER_MEMBER);
 }
 
 gboolean
@@ -229,6 +246,13 @@ reply_samples (Sampling *sampling, gint64 count)
 
   sampling->unseen = length;
   sampling->wanted = count < 0 && length > 0 ? (gsize) -count : MIN ((gsize) count, length);
+
+  /* A reply that is sure to overflow does so at once. */
+  if (count < 0 && sampling->wanted > call->output->limit / EMPTY_BULK_SIZE)
+    {
+      kge_buffer_reserve (call->output, call->output->limit);
+      return;
+    }
   kge_reply_array (call, sampling->wanted * (sampling->with_values && call->protocol == 2 ? 2 : 1));
 
   if (count < 0 || sampling->wanted <= 1)

@@ -29,6 +29,9 @@ kge_members_of (const KgeKey *key)
 
 gsize kge_members_length (KgeMembers members);
 
+/* About what it takes to gather @count of the members, which may be a list's, and to store them. */
+gsize kge_members_estimate_room (KgeMembers members, gsize count);
+
 /* For a set or a sorted set. */
 gboolean kge_members_find (KgeMembers members, KgeSlice name, double *score);
 

@@ -26,6 +26,7 @@ typedef struct
   int timeout;
   KgeBuffer input;
   char *refusal; /* The target's first error. */
+  KgeServer *server;
 } Target;
 
 /* Returns the whole error, or NULL. */
@@ -73,7 +74,7 @@ find_keys (int argc, const KgeSlice *argv, KgeKeyFunc found, void *user_data)
 static void
 write_restore (KgeBuffer *request, const KgeKey *key, const Options *options)
 {
-  g_auto (KgeBuffer) payload = { 0 };
+  g_auto (KgeBuffer) payload = { .heap = request->heap };
   gint64 deadline = kge_key_deadline (key);
 
   kge_payload_of_entry (key->server, key->entry, &payload);
@@ -97,7 +98,8 @@ send_all (Target *target, KgeSlice bytes)
 
       if (sent >= 0)
         bytes = KGE_SLICE (bytes.data + sent, bytes.length - sent);
-      else if (sent != UV_EAGAIN || !kge_socket_wait (target->socket, UV_WRITABLE, target->timeout))
+      else if (sent != UV_EAGAIN
+               || !kge_dial_wait (target->server, target->socket, UV_WRITABLE, target->timeout))
         return FALSE;
     }
   return TRUE;
@@ -111,7 +113,7 @@ read_reply (Target *target, gboolean *is_ok)
 
   while ((line = kge_take_line (&target->input)) == NULL)
     if (target->input.length > KGE_MAX_LINE_LENGTH
-        || !kge_socket_wait (target->socket, UV_READABLE, target->timeout)
+        || !kge_dial_wait (target->server, target->socket, UV_READABLE, target->timeout)
         || kge_socket_receive_into (target->socket, &target->input, 4096) < 0)
       return FALSE;
   *is_ok = g_str_equal (line, "+OK");
@@ -186,7 +188,7 @@ cmd_migrate (KgeCall *call)
 {
   g_autoptr (GArray) names = g_array_new (FALSE, FALSE, sizeof (KgeSlice));
   g_autofree char *host = g_strndup (call->argv[1].data, call->argv[1].length);
-  g_auto (KgeBuffer) request = { 0 };
+  g_auto (KgeBuffer) request = { .heap = call->heap };
   Options options;
   const char *error = parse_options (call->argc, call->argv, &options);
   Target target = { 0 };
@@ -218,8 +220,9 @@ cmd_migrate (KgeCall *call)
     kge_reply_no_memory (call);
   else
     {
+      target.server = call->server;
       target.timeout = timeout > 0 ? MIN (timeout, G_MAXINT) : DEFAULT_TIMEOUT_MS;
-      target.socket = kge_dial (host, port, target.timeout);
+      target.socket = kge_dial (call->server, host, port, target.timeout);
       migrate (call, &options, &target, names, kge_buffer_slice (&request));
     }
 }

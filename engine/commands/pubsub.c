@@ -39,6 +39,11 @@ cmd_subscribe (KgeCall *call)
 {
   KgeChannelKind kind = kind_of (call);
 
+  for (int i = 1; i < call->argc && kind == KGE_CHANNEL_PATTERN; i++)
+    if (!kge_argument_pattern (call, i))
+      return;
+  if (!kge_arguments_can_be_kept (call))
+    return;
   for (int i = 1; i < call->argc; i++)
     {
       kge_pubsub_subscribe (call->client, kind, call->argv[i]);
@@ -101,6 +106,8 @@ cmd_channels (KgeCall *call)
       kge_reply_subcommand_error (call);
       return;
     }
+  if (call->argc == 3 && !kge_argument_pattern (call, 2))
+    return;
   g_hash_table_iter_init (&iter, kge_pubsub_names (call->server, kind_of (call)));
   while (g_hash_table_iter_next (&iter, (void **) &name, NULL))
     if (call->argc == 2 || kge_glob_match (call->argv[2], *name))

@@ -29,7 +29,11 @@ kge_scan_parse_options (KgeScan *scan, int index, KgeScanOptions allowed)
             return kge_reply_syntax_error (call);
         }
       else if (has_value && kge_argument_is (call, i, "match"))
-        scan->pattern = call->argv[++i];
+        {
+          if (!kge_argument_pattern (call, ++i))
+            return FALSE;
+          scan->pattern = call->argv[i];
+        }
       else if (has_value && allowed & KGE_SCAN_TYPE && kge_argument_is (call, i, "type"))
         scan->type = call->argv[++i];
       else if (allowed & KGE_SCAN_NO_VALUES && kge_argument_is (call, i, "novalues"))

@@ -4,7 +4,7 @@
 #include "commands/families.h"
 #include "script/scripting.h"
 #include "server/client.h"
-#include "server/directives.h"
+#include "server/host.h"
 #include "server/info.h"
 
 static void
@@ -102,7 +102,9 @@ cmd_debug (KgeCall *call)
                            "SET-ACTIVE-EXPIRE 0|1");
   else if (kge_argument_double (call, 2, &seconds))
     {
-      g_usleep (CLAMP (seconds, 0, 3600) * G_USEC_PER_SEC);
+      for (gint64 left = CLAMP (seconds, 0, 3600) * G_USEC_PER_SEC;
+           left > 0 && !kge_host_has_request (call->server); left -= KGE_HOST_LOOK_MS * 1000)
+        g_usleep (MIN (left, KGE_HOST_LOOK_MS * 1000));
       kge_reply_ok (call);
     }
 }

@@ -3,7 +3,6 @@
 #include "commands/arguments.h"
 #include "commands/families.h"
 #include "keyspace/key.h"
-#include "server/directives.h"
 
 #define DIGEST_LENGTH 16
 

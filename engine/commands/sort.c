@@ -8,6 +8,8 @@
 #include "types/list.h"
 #include "types/zset.h"
 
+#define FEW_ROWS 1000
+
 typedef struct
 {
   KgeSlice element;
@@ -152,6 +154,9 @@ load_rows (Sort *sort, KgeMembers source, gsize first, gsize count)
 {
   if (count == 0)
     return TRUE;
+  if (count > FEW_ROWS
+      && !kge_call_claim_room (sort->call, kge_members_estimate_room (source, count)))
+    return FALSE;
   sort->rows = g_try_new (Row, count);
   sort->order = g_try_new (KgeKeyed, count);
   if (sort->rows == NULL || sort->order == NULL || count > G_MAXINT)
@@ -219,13 +224,18 @@ deliver (Sort *sort, gsize first, gsize count)
 
   if (list == NULL)
     kge_reply_array (call, count * width);
-  for (gsize i = first; i < first + count; i++)
+  for (gsize i = first; i < first + count && !(list == NULL && kge_reply_overflowed (call)); i++)
     for (guint column = 0; column < width; column++)
       {
         KgeSlice value = ((const Row *) sort->order[i].item)->element;
 
         if (sort->gets->len > 0)
           value = look_up (sort, *(const KgeSlice *) sort->gets->pdata[column], value);
+        if (list != NULL && !kge_call_claim_room (call, value.length))
+          {
+            kge_type_info (KGE_TYPE_LIST)->destroy (call->heap, list, G_MAXSIZE);
+            return;
+          }
         if (list != NULL)
           kge_list_push (call->heap, list, KGE_LIST_TAIL, value);
         else if (value.data != NULL)

@@ -3,6 +3,7 @@
 
 #include "commands/families.h"
 #include "commands/lenient.h"
+#include "commands/members.h"
 #include "commands/zset.h"
 
 typedef enum
@@ -161,8 +162,10 @@ cmd_zrangestore (KgeCall *call)
   if (!parse_options (call, 5, TRUE, &range) || !parse_bounds (call, 3, &range)
       || !kge_key_open_read (&key, call, call->argv[2], KGE_TYPE_ZSET))
     return;
-  draft = kge_zset_draft_new (call->heap);
   count = resolve (kge_key_value (&key), &range, &first);
+  if (!kge_call_claim_room (call, kge_members_estimate_room (kge_members_of (&key), count)))
+    return;
+  draft = kge_zset_draft_new (call->heap);
   if (count > 0)
     kge_zset_range (kge_key_value (&key), first, count, FALSE, kge_zset_draft_add, &draft);
   kge_store_draft (call, call->argv[1], &draft, "zrangestore");

@@ -1,5 +1,7 @@
 #include "process.h"
 
+#include "keyglass-engine.h"
+
 #include <signal.h>
 #include <stdlib.h>
 #include <uv.h>
@@ -30,24 +32,7 @@ kge_process_prepare (char **argv)
 
 #else
 
-#include <sys/resource.h>
-
-#define WANTED_FILES 65536
-
 const int kge_stop_signals[] = { SIGINT, SIGTERM, 0 };
-
-/* macOS refuses more than a limit of its own, whatever it gives as the maximum. */
-static void
-raise_file_limit (void)
-{
-  struct rlimit files;
-
-  if (getrlimit (RLIMIT_NOFILE, &files) != 0)
-    return;
-  for (rlim_t wanted = MIN (files.rlim_max, WANTED_FILES); wanted > files.rlim_cur; wanted /= 2)
-    if (setrlimit (RLIMIT_NOFILE, &(struct rlimit){ wanted, files.rlim_max }) == 0)
-      return;
-}
 
 GStrv
 kge_process_prepare (char **argv)
@@ -55,7 +40,7 @@ kge_process_prepare (char **argv)
   signal (SIGPIPE, SIG_IGN);
   signal (SIGHUP, SIG_IGN);
   signal (SIGXFSZ, SIG_IGN);
-  raise_file_limit ();
+  kge_raise_file_limit ();
   return g_strdupv (argv);
 }
 

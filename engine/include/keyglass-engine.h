@@ -72,6 +72,10 @@ typedef struct KgeServer KgeServer;
  * has failed, so a program with a window calls it on a worker. `port auto` takes any free port. */
 KgeServer *kge_server_start (KgeConfig *config, const KgeObserver *observer, GError **error);
 
+/* Lets the whole process open as many files as the system allows, up to 65,536. Each client takes
+ * one, and the usual limit is 1,024 or 256. */
+void kge_raise_file_limit (void);
+
 /* The TCP port, or 0 if the server listens on a Unix socket only. */
 guint16 kge_server_get_port (KgeServer *server);
 

@@ -2,6 +2,8 @@
 
 #include "types/hash.h"
 
+#define LARGE_BLOB (64 * 1024)
+
 KgeEntry *
 kge_entry_new (KgeHeap *heap, KgeSlice key, gsize inline_length, gint64 deadline)
 {
@@ -23,6 +25,9 @@ kge_blob_try_resize (KgeHeap *heap, KgeBlob *blob, gsize capacity)
 {
   gsize size = kge_heap_round (sizeof *blob + capacity);
 
+  if (size >= LARGE_BLOB
+      && !kge_heap_has_room (heap, size - (blob != NULL ? MIN (blob->capacity, size) : 0)))
+    return NULL;
   blob = kge_heap_try_resize (heap, blob, blob != NULL ? sizeof *blob + blob->capacity : 0, size);
   if (blob != NULL)
     blob->capacity = size - sizeof *blob;

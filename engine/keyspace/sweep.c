@@ -5,6 +5,7 @@
 #include "keyspace/sweep.h"
 
 #include "keyspace/key.h"
+#include "persist/snapshot.h"
 #include "server/dispatch.h"
 
 /* Work is counted in entries read. */
@@ -21,6 +22,8 @@ typedef struct
   gint64 now;
   gint64 earliest; /* Of the entries that are not due. */
   GPtrArray *due;
+  KgeServer *server;
+  const KgeStore *store;
 } Survey;
 
 static void
@@ -31,7 +34,7 @@ survey_entry (void *item, void *user_data)
   gint64 deadline = G_UNLIKELY (entry->has_field_deadlines) ? kge_entry_next_deadline (entry)
                                                             : kge_entry_deadline (entry);
 
-  if (deadline < survey->now)
+  if (deadline < survey->now && !kge_snapshot_asks_wait (survey->server, survey->store, entry))
     g_ptr_array_add (survey->due, item);
   else
     survey->earliest = MIN (survey->earliest, deadline);
@@ -70,7 +73,7 @@ sweep_segment (KgeServer *server, KgeDb *db)
 
   if (segment->earliest < server->now)
     {
-      Survey survey = { server->now, KGE_NEVER, due = g_ptr_array_new () };
+      Survey survey = { server->now, KGE_NEVER, due = g_ptr_array_new (), server, store };
 
       kge_segment_foreach (segment, survey_entry, &survey);
       segment->earliest = survey.earliest;

@@ -1,6 +1,7 @@
 #include "net/dial.h"
 
 #include "platform/platform.h"
+#include "server/host.h"
 
 GArray *
 kge_resolve (const char *host, guint16 port)
@@ -31,19 +32,30 @@ kge_socket_wait (uv_os_sock_t socket, int event, int milliseconds)
   return kge_platform_poll (&watch, milliseconds);
 }
 
-uv_os_sock_t
-kge_dial (const char *host, guint16 port, int milliseconds)
+gboolean
+kge_dial_wait (KgeServer *server, uv_os_sock_t socket, int event, int milliseconds)
 {
-  g_autoptr (GArray) addresses = kge_resolve (host, port);
+  for (int left = milliseconds; left > 0 && !kge_host_has_request (server);
+       left -= KGE_HOST_LOOK_MS)
+    if (kge_socket_wait (socket, event, MIN (left, KGE_HOST_LOOK_MS)))
+      return TRUE;
+  return FALSE;
+}
 
-  for (guint i = 0; i < addresses->len; i++)
+uv_os_sock_t
+kge_dial (KgeServer *server, const char *host, guint16 port, int milliseconds)
+{
+  g_autoptr (GArray) addresses = server->environment.is_offline ? NULL : kge_resolve (host, port);
+
+  for (guint i = 0; addresses != NULL && i < addresses->len; i++)
     {
       const void *address = &g_array_index (addresses, struct sockaddr_storage, i);
       uv_os_sock_t socket;
 
       if (kge_socket_connect (address, &socket) < 0)
         continue;
-      if (kge_socket_wait (socket, UV_WRITABLE, milliseconds) && kge_socket_error (socket) == 0)
+      if (kge_dial_wait (server, socket, UV_WRITABLE, milliseconds)
+          && kge_socket_error (socket) == 0)
         {
           kge_socket_tune (socket, 0);
           return socket;

@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "net/socket.h"
 
+typedef struct KgeServer KgeServer;
+
 #define KGE_MAX_LINE_LENGTH (64 * 1024)
 
 /* The addresses of @host, as struct sockaddr_storage; none if it is unknown. This can block. */
@@ -15,7 +17,10 @@ GArray *kge_resolve (const char *host, guint16 port);
 gboolean kge_socket_wait (uv_os_sock_t socket, int event, int milliseconds);
 
 /* Blocks until one of the addresses of @host answers. Returns KGE_NO_SOCKET if none does. */
-uv_os_sock_t kge_dial (const char *host, guint16 port, int milliseconds);
+uv_os_sock_t kge_dial (KgeServer *server, const char *host, guint16 port, int milliseconds);
+
+/* As kge_socket_wait(), but it gives up when the server's owner asks it to stop. */
+gboolean kge_dial_wait (KgeServer *server, uv_os_sock_t socket, int event, int milliseconds);
 
 /* Appends up to @most bytes to @input. Returns how many, which may be 0, or a failure. */
 gssize kge_socket_receive_into (uv_os_sock_t socket, KgeBuffer *input, gsize most);

@@ -4,6 +4,7 @@
 #include "server/server.h"
 
 #define READ_SIZE (64 * 1024)
+#define MOST_HELD_INPUT (512 * 1024)
 #define LONG_REPLIES (32 * 1024)
 
 /* A long command is read straight into its buffer, with only so much of the next as tells whether
@@ -81,7 +82,10 @@ read_and_run (KgeClient *client)
   gssize count;
 
   if (room == NULL)
-    return UV_ENOMEM;
+    {
+      kge_client_run_input (client); /* It reports the failure. */
+      return UV_ENOMEM;
+    }
   count =
       kge_socket_receive (client->link->socket, room,
                           is_long ? MIN (input->capacity, wanted) - input->length : sizeof stack);
@@ -120,7 +124,8 @@ client_ready (KgeLink *link, int events)
 
   /* A slow network or a stalled server would still run what was sent before the peer left. The
    * socket is watched again once that has run. */
-  if (outcome == UV_EOF && client->flags & KGE_CLIENT_PAUSED && server->fault != NULL)
+  if (outcome == UV_EOF && client->flags & KGE_CLIENT_PAUSED
+      && (server->fault != NULL || server->paused_until == 0))
     kge_link_watch (link, link->events & ~UV_READABLE);
   else if (outcome < 0 && outcome != UV_EAGAIN)
     {
@@ -186,6 +191,14 @@ send_output (KgeClient *client)
   return count;
 }
 
+/* One who is held up for a moment must not run into the limit on input meanwhile. */
+static gboolean
+takes_input (const KgeClient *client)
+{
+  return !(client->flags & KGE_CLIENT_CLOSE_AFTER_REPLY)
+         && !(client->flags & KGE_CLIENT_PAUSED && client->input.length > MOST_HELD_INPUT);
+}
+
 void
 kge_client_send (KgeClient *client)
 {
@@ -193,7 +206,8 @@ kge_client_send (KgeClient *client)
 
   kge_server_commit (client->server);
   if (client->flags & KGE_CLIENT_CLOSED
-      || (client->output.failed && !kge_client_check_output (client)))
+      || ((client->output.failed || client->output.length >= client->output.limit)
+          && !kge_client_check_output (client)))
     return;
   if (client->output.length > client->output_sent)
     outcome = send_output (client);
@@ -208,6 +222,6 @@ kge_client_send (KgeClient *client)
     kge_client_check_output (client);
   else if (outcome > 0 || client->flags & KGE_CLIENT_CLOSE_AFTER_REPLY)
     kge_client_output_sent (client);
-  kge_link_watch (client->link, (client->flags & KGE_CLIENT_CLOSE_AFTER_REPLY ? 0 : UV_READABLE)
+  kge_link_watch (client->link, (takes_input (client) ? UV_READABLE : 0)
                                     | (client->output.length > 0 ? UV_WRITABLE : 0));
 }

@@ -1,6 +1,7 @@
 #include "net/listeners.h"
 
 #include "net/link.h"
+#include "platform/platform.h"
 #include "server/acl.h"
 
 #include <glib/gstdio.h>
@@ -37,7 +38,9 @@ watch_all (KgeListeners *listeners, int events)
 static const char *
 find_refusal (KgeServer *server, uv_os_sock_t socket, gboolean is_unix)
 {
-  if (server->clients.length >= server->config->maxclients)
+  /* The disk and the host need descriptors too, and GLib ends a process that can get none. */
+  if (server->clients.length >= server->config->maxclients
+      || kge_platform_is_short_of_files (socket))
     return "-ERR max number of clients reached\r\n";
   if (server->config->protected_mode && !is_unix && kge_acl_needs_no_password (server)
       && !kge_socket_peer_endpoint (socket).loopback)

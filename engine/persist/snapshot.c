@@ -4,7 +4,9 @@
  *
  * The snapshot holds the stores that it started with, and each remembers its database's number, so
  * FLUSHALL and SWAPDB do not disturb it. The walker may pause inside a large value; entries that
- * change meanwhile wait aside, and if that value itself is to change, it is finished first. */
+ * change meanwhile wait aside, and if that value itself is to change, it is finished first.
+ * That is the last resort: a command that names a large stale key waits until it has been walked.
+ */
 
 #include "persist/snapshot.h"
 
@@ -13,12 +15,17 @@
 #include "persist/rdb-write.h"
 #include "persist/spool.h"
 #include "persist/state.h"
+#include "server/client.h"
 
 #define PARCEL_SIZE (192 * 1024)
 #define SLICE_BYTES (48 * 1024)
 #define SLICE_ENTRIES 2048
 #define BATCH_ENTRIES 128
 #define PREFETCH_DISTANCE 12
+
+/* A value of this size takes about half a millisecond to encode. */
+#define LARGE_VALUE_BYTES (256 * 1024)
+#define SIZE_SAMPLES 8
 
 typedef struct
 {
@@ -39,6 +46,7 @@ struct KgeSnapshot
   guint64 cursor;
   GPtrArray *batch;
 
+  gboolean has_waiters; /* For the end of the entry that the main output is in the middle of. */
   gboolean is_abandoned;
   gboolean is_sent;
   guint64 saved;
@@ -113,6 +121,32 @@ save_entry (KgeServer *server, KgeStore *store, const KgeEntry *entry)
       kge_rdb_writer_continue (&output->writer, G_MAXSIZE);
     }
   send_if_due (snapshot);
+}
+
+gboolean
+kge_snapshot_asks_wait (KgeServer *server, const KgeStore *store, const KgeEntry *entry)
+{
+  KgeSnapshot *snapshot = server->persistence->snapshot;
+
+  if (entry->epoch == server->epoch || snapshot == NULL || snapshot->is_abandoned
+      || kge_entry_memory (entry, SIZE_SAMPLES) < LARGE_VALUE_BYTES)
+    return FALSE;
+  if (snapshot->main.writer.entry == NULL)
+    begin_entry (snapshot, &snapshot->main, store, entry);
+  snapshot->has_waiters = TRUE;
+  return TRUE;
+}
+
+/* Each asks for admission again, and so has its own key begun before the walk takes another. */
+static gboolean
+release_waiters (KgeSnapshot *snapshot)
+{
+  if (!snapshot->has_waiters || snapshot->main.writer.entry != NULL)
+    return FALSE;
+  snapshot->has_waiters = FALSE;
+  for (GList *node = snapshot->server->clients.head; node != NULL; node = node->next)
+    kge_client_unpause (node->data);
+  return TRUE;
 }
 
 static void
@@ -264,7 +298,8 @@ walk (KgeSnapshot *snapshot)
 {
   gsize until = snapshot->main.bytes.length + SLICE_BYTES;
 
-  if (snapshot->main.writer.entry == NULL || continue_entry (snapshot, until))
+  if ((snapshot->main.writer.entry == NULL || continue_entry (snapshot, until))
+      && !release_waiters (snapshot))
     for (guint seen = 0; seen < SLICE_ENTRIES && !has_walked (snapshot); seen += BATCH_ENTRIES)
       if (!walk_batch (snapshot, until))
         break;
@@ -276,6 +311,8 @@ kge_snapshot_continue (KgeSnapshot *snapshot)
 {
   if (kge_spool_has_failed (snapshot->spool))
     kge_snapshot_abandon (snapshot);
+  if (release_waiters (snapshot))
+    return KGE_SNAPSHOT_WALKING;
   if (!has_walked (snapshot))
     {
       if (!snapshot->is_abandoned && kge_spool_is_full (snapshot->spool))

@@ -32,6 +32,11 @@ KgeSnapshot *kge_snapshot_begin (KgeServer *server, const KgeSnapshotPlan *plan)
 /* Works for well under a millisecond. */
 KgeSnapshotState kge_snapshot_continue (KgeSnapshot *snapshot);
 
+/* Whether a change to @entry should be put off, because the running snapshot has yet to save it and
+ * would stall the server by doing so in one go. If so it is saved next, and paused clients are then
+ * resumed. */
+gboolean kge_snapshot_asks_wait (KgeServer *server, const KgeStore *store, const KgeEntry *entry);
+
 /* Writes no more. The walk goes on, since every entry must still be brought to the new epoch. */
 void kge_snapshot_abandon (KgeSnapshot *snapshot);
 

@@ -38,6 +38,10 @@ int kge_platform_unix_address (const char *path, struct sockaddr_storage *addres
 /* As poll(), for one socket. */
 gboolean kge_platform_poll (struct pollfd *entry, int milliseconds);
 
+/* Whether @socket, which is new, has taken one of the last descriptors that the process may open.
+ */
+gboolean kge_platform_is_short_of_files (uv_os_sock_t socket);
+
 void kge_platform_close_socket (uv_os_sock_t socket);
 
 /* These four are as described in persist/disk.h. A lock belongs to the open file, so it also holds

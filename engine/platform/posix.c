@@ -1,6 +1,7 @@
 /* Linux and macOS. libuv's syncs already use F_FULLFSYNC on the latter. */
 
 #include "base/pages.h"
+#include "keyglass-engine.h"
 #include "platform/platform.h"
 
 #include <errno.h>
@@ -9,8 +10,12 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/un.h>
 #include <unistd.h>
+
+#define WANTED_FILES 65536
+#define MOST_SPARE_FILES 256
 
 void *
 kge_pages_map (gsize size, gboolean huge)
@@ -165,4 +170,27 @@ kge_platform_sync_folder (const char *path)
 
   /* Some network and shared-folder file systems cannot do it. */
   return result == UV_EINVAL || result == UV_ENOTSUP ? 0 : result;
+}
+
+/* macOS refuses more than a limit of its own, whatever it gives as the maximum. */
+void
+kge_raise_file_limit (void)
+{
+  struct rlimit files;
+
+  if (getrlimit (RLIMIT_NOFILE, &files) != 0)
+    return;
+  for (rlim_t wanted = MIN (files.rlim_max, WANTED_FILES); wanted > files.rlim_cur; wanted /= 2)
+    if (setrlimit (RLIMIT_NOFILE, &(struct rlimit){ wanted, files.rlim_max }) == 0)
+      return;
+}
+
+/* A new descriptor has the lowest free number. */
+gboolean
+kge_platform_is_short_of_files (uv_os_sock_t socket)
+{
+  struct rlimit files;
+
+  return getrlimit (RLIMIT_NOFILE, &files) == 0
+         && (rlim_t) socket >= files.rlim_cur - MIN (files.rlim_cur / 4, MOST_SPARE_FILES);
 }

@@ -1,6 +1,7 @@
 /* Windows 10 and later. */
 
 #include "base/pages.h"
+#include "keyglass-engine.h"
 #include "platform/platform.h"
 
 #include <mstcpip.h>
@@ -207,4 +208,16 @@ kge_platform_sync_folder (const char *path)
       kge_fs_finish (&request, uv_fs_close (NULL, &request, folder, NULL));
     }
   return result == UV_EIO || result == UV_ENOSPC || result == UV_ENOENT ? result : 0;
+}
+
+/* Windows has no such limit on sockets. */
+void
+kge_raise_file_limit (void)
+{
+}
+
+gboolean
+kge_platform_is_short_of_files (uv_os_sock_t socket)
+{
+  return FALSE;
 }

@@ -181,5 +181,13 @@ kge_reply_wrong_type (KgeCall *call)
 gboolean
 kge_reply_no_memory (KgeCall *call)
 {
-  return kge_reply_error (call, "OOM the system has no memory for this command");
+  return kge_reply_error (call, KGE_NO_MEMORY_ERROR);
+}
+
+gboolean
+kge_call_claim_room (KgeCall *call, gsize size)
+{
+  /* What is replayed has already happened. */
+  return call->client->flags & KGE_CLIENT_REPLAY || kge_heap_has_room (call->heap, size)
+         || kge_reply_no_memory (call);
 }

@@ -87,3 +87,8 @@ gboolean kge_reply_arity_error (KgeCall *call);
 gboolean kge_reply_subcommand_error (KgeCall *call); /* Unknown, or the wrong arguments. */
 gboolean kge_reply_wrong_type (KgeCall *call);
 gboolean kge_reply_no_memory (KgeCall *call);
+
+#define KGE_NO_MEMORY_ERROR "OOM the system has no memory for this command"
+
+/* For a handler that will take about @size bytes. Returns FALSE, having replied, if it cannot. */
+gboolean kge_call_claim_room (KgeCall *call, gsize size);

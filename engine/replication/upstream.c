@@ -171,7 +171,9 @@ beat (KgeUpstream *upstream)
 {
   KgeServer *server = upstream->server;
 
-  if (upstream->state == KGE_UPSTREAM_RESTING)
+  if (upstream->state == KGE_UPSTREAM_RESTING && server->environment.is_offline)
+    kge_upstream_fail (upstream, "this server is offline");
+  else if (upstream->state == KGE_UPSTREAM_RESTING)
     start_over (upstream);
   else if (upstream->state == KGE_UPSTREAM_LOADING)
     kge_socket_send (upstream->link->socket, KGE_LITERAL ("\n"));

@@ -97,7 +97,8 @@ kge_script_cache_add (KgeScriptCache *cache, KgeSlice source, GError **error)
 
   if (G_LIKELY (script != NULL))
     return script;
-  if ((script = kge_heap_try_alloc (heap, sizeof (KgeScript) + source.length)) == NULL)
+  if (!kge_heap_has_room (heap, source.length)
+      || (script = kge_heap_try_alloc (heap, sizeof (KgeScript) + source.length)) == NULL)
     {
       kge_script_fail (error, "not enough memory");
       return NULL;

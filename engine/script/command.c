@@ -59,7 +59,7 @@ check_slots (KgeRun *run, KgeCall *call)
 static gboolean
 check_room (KgeCall *call)
 {
-  const char *refusal = call->command->flags & KGE_CMD_WRITE ? kge_size_refusal (call) : NULL;
+  const char *refusal = kge_size_refusal (call);
 
   return refusal == NULL || kge_reply_error (call, "%s", refusal);
 }
@@ -120,4 +120,6 @@ kge_run_command (KgeRun *run, int argc, const KgeSlice *argv)
     dispatch_withholding (&call, slot, run->withheld);
   else
     kge_dispatch_nested (&call, slot);
+  if (!(slot->command->flags & (KGE_CMD_FAST | KGE_CMD_BRIEF)))
+    kge_vm_watch_soon (run->vm);
 }

@@ -3,6 +3,7 @@
  * A read-only table is an empty one whose metatable reads from the real table and refuses writes.
  * The functions that ignore metatables are replaced by ones that know these views. */
 
+#include "script/pattern.h"
 #include "script/vm.h"
 
 #include <lualib.h>
@@ -285,8 +286,14 @@ static const struct
     open_coroutines,
     "create resume running status wrap yield",
     { { "create", guarded_coroutine }, { "wrap", guarded_coroutine } } },
-  { "string", luaopen_string,
-    "byte char dump find format gmatch gfind=gmatch gsub len lower match rep reverse sub upper" },
+  { "string",
+    luaopen_string,
+    "byte char dump format len lower rep reverse sub upper",
+    { { "find", kge_lua_string_find },
+      { "gfind", kge_lua_string_gmatch },
+      { "gmatch", kge_lua_string_gmatch },
+      { "gsub", kge_lua_string_gsub },
+      { "match", kge_lua_string_match } } },
   { "table",
     luaopen_table,
     "concat foreach foreachi getn insert maxn remove sort",

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #define KEPT_BUFFER_SIZE (64 << 10)
+#define GRANT_SIZE (1 << 20)
 #define KEPT_GARBAGE_SIZE (8 << 20)
 
 /* LuaJIT does not limit recursion through C functions such as gsub(), whose frame takes 9 KB. Looks
@@ -12,6 +13,15 @@
 #define MOST_STACK (1 << 20)
 #define INSTRUCTIONS_PER_LOOK 256
 #define LOOKS_PER_WATCH 16
+
+G_GNUC_NO_INLINE static gboolean
+ask_for_room (KgeVm *vm, gsize size)
+{
+  if (!kge_heap_has_room (vm->server->heap, size + GRANT_SIZE))
+    return FALSE;
+  vm->granted = vm->used + size + GRANT_SIZE;
+  return TRUE;
+}
 
 /* Counts and limits what passes on to LuaJIT's own allocator, which is faster than malloc here. */
 static void *
@@ -21,6 +31,11 @@ allocate (void *user_data, void *block, size_t old_size, size_t size)
 
   if (G_UNLIKELY (size > old_size && vm->used + (size - old_size) > kge_vm_limit (vm)))
     return NULL;
+  if (G_UNLIKELY (size > old_size && vm->used + (size - old_size) > vm->granted)
+      && !ask_for_room (vm, size - old_size))
+    return NULL;
+  if (G_UNLIKELY (size > GRANT_SIZE) && vm->watch != NULL)
+    kge_vm_watch_soon (vm);
   block = vm->allocate (vm->allocator, block, old_size, size);
   if (G_LIKELY (block != NULL || size == 0))
     vm->used += size - old_size;
@@ -50,9 +65,32 @@ look (lua_State *state, lua_Debug *event)
 {
   KgeVm *vm = kge_vm_of (state);
 
-  if (vm->aborted == NULL && ++vm->looks % LOOKS_PER_WATCH == 0)
+  if (++vm->looks % LOOKS_PER_WATCH != 0 && !vm->is_hurried)
+    {
+      kge_vm_check (vm, state);
+      return;
+    }
+  if (vm->is_hurried)
+    lua_sethook (state, look, LUA_MASKCOUNT, INSTRUCTIONS_PER_LOOK);
+  vm->is_hurried = FALSE;
+  kge_vm_watch_now (state);
+}
+
+void
+kge_vm_watch_now (lua_State *state)
+{
+  KgeVm *vm = kge_vm_of (state);
+
+  if (vm->aborted == NULL)
     vm->watch (vm);
   kge_vm_check (vm, state);
+}
+
+void
+kge_vm_watch_soon (KgeVm *vm)
+{
+  vm->is_hurried = TRUE;
+  lua_sethook (vm->state, look, LUA_MASKCOUNT, 1);
 }
 
 void
@@ -108,6 +146,8 @@ kge_vm_new (KgeServer *server, lua_CFunction furnish)
   vm = g_new0 (KgeVm, 1);
   vm->state = state;
   vm->server = server;
+  vm->granted = KEPT_GARBAGE_SIZE;
+  vm->text.heap = vm->marks.heap = vm->spare.heap = server->heap;
   vm->random_state = kge_random_next (kge_heap_random (server->heap));
   vm->allocate = lua_getallocf (state, &vm->allocator);
   vm->used = ((gsize) lua_gc (state, LUA_GCCOUNT, 0) << 10) + lua_gc (state, LUA_GCCOUNTB, 0);
@@ -222,6 +262,7 @@ kge_vm_tidy (KgeVm *vm)
       if (lua_cpcall (vm->state, collect, NULL) != 0)
         lua_pop (vm->state, 1);
       vm->used_after_collection = vm->used;
+      vm->granted = vm->used + KEPT_GARBAGE_SIZE;
     }
 }
 

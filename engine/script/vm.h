@@ -43,10 +43,12 @@ struct KgeVm
   lua_Alloc allocate;
   void *allocator;
   gsize used;
+  gsize granted; /* It may use this much without asking the heap for room. */
   gsize used_after_collection;
   const char *aborted; /* The error with which the running code must end, whatever it catches. */
   KgeWatchFunc watch;
   guint looks;
+  gboolean is_hurried;
   guintptr stack_base;
   struct KgeLoading *loading; /* While a library registers its functions. */
   guint64 random_state;
@@ -109,6 +111,12 @@ kge_vm_begin (KgeVm *vm, KgeWatchFunc watch)
 
 /* Raises an error if the code has been aborted, or has recursed too far through C functions. */
 void kge_vm_check (KgeVm *vm, lua_State *state);
+
+/* For a C function that runs long: calls `watch`, and then checks as the former does. */
+void kge_vm_watch_now (lua_State *state);
+
+/* After work that may have taken long: has `watch` called at the next instruction. */
+void kge_vm_watch_soon (KgeVm *vm);
 
 /* After a run: forgets an abort, and gives back what a greedy script took. */
 void kge_vm_tidy (KgeVm *vm);

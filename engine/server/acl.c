@@ -3,6 +3,7 @@
 #include "protocol/reply.h"
 #include "server/permission.h"
 #include "server/pubsub.h"
+#include "server/text-file.h"
 
 #define DEFAULT_USER "default"
 #define GROUPING_MS 60000
@@ -139,8 +140,7 @@ kge_acl_save_file (KgeServer *server, GError **error)
   g_autofree char *joined = g_strjoinv ("\n", lines);
   g_autofree char *text = g_strconcat (joined, "\n", NULL);
 
-  return g_file_set_contents_full (
-      path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
+  return kge_replace_text (path, text, error);
 }
 
 static gboolean

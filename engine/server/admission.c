@@ -3,6 +3,7 @@
 #include "server/admission.h"
 
 #include "keyspace/eviction.h"
+#include "persist/snapshot.h"
 #include "protocol/reply.h"
 #include "server/acl.h"
 #include "server/blocking.h"
@@ -12,6 +13,11 @@
 #include "server/transaction.h"
 
 #define QUOTED_ARGUMENTS_LENGTH 128
+#define ROOM_PER_ARGUMENT 32
+
+#define CEILING_ERROR                                                                              \
+  "OOM the data has reached memory-ceiling-percent of this machine's memory; delete keys, or set " \
+  "maxmemory to have them evicted"
 
 static char *
 describe_unknown (const KgeCall *call)
@@ -55,16 +61,17 @@ kge_size_refusal (const KgeCall *call)
   KgeCall probe = { call->argv, call->argc };
   gsize size = 0;
 
-  if (!(call->command->flags & KGE_CMD_WRITE))
-    return NULL;
   for (int i = 0; i < call->argc; i++)
-    size += call->argv[i].length + sizeof (KgeEntry);
-  if (size > KGE_MAX_KEY_LENGTH)
+    size += call->argv[i].length + ROOM_PER_ARGUMENT;
+  if (size > KGE_MAX_KEY_LENGTH && call->command->flags & KGE_CMD_WRITE)
     kge_command_find_keys (call->command, call->argc, call->argv, note_key_length, &probe);
   if (probe.failed)
     return "ERR key is too long: the limit is 512 MiB less one byte";
-  if (call->command->flags & KGE_CMD_DENY_OOM && !kge_heap_has_room (call->heap, size * 2))
-    return "OOM the system has no memory for this command";
+
+  /* Any handler may copy its arguments. Short commands that add no data must go on working. */
+  if ((call->command->flags & KGE_CMD_DENY_OOM || size >= KGE_SHORT_COMMAND)
+      && !kge_heap_has_room (call->heap, size * 2))
+    return KGE_NO_MEMORY_ERROR;
   return NULL;
 }
 
@@ -129,6 +136,8 @@ check_resources (KgeCall *call, guint flags)
     }
   if (flags & KGE_CMD_WRITE && (refusal = kge_write_refusal (server)) != NULL)
     return refusal;
+  if (flags & KGE_CMD_DENY_OOM && !kge_heap_takes_data (server->heap))
+    return kge_heap_has_room (server->heap, 0) ? CEILING_ERROR : KGE_NO_MEMORY_ERROR;
   return kge_size_refusal (call);
 }
 
@@ -165,6 +174,52 @@ is_held_by_pause (const KgeCall *call, guint flags)
          && (call->server->pause_all || flags & (KGE_CMD_WRITE | KGE_CMD_MAY_REPLICATE));
 }
 
+typedef struct
+{
+  KgeCall *call;
+  const KgeSlice *argv;
+  gboolean is_held;
+} Holdup;
+
+static void
+check_key (int index, KgeKeyUse use, void *user_data)
+{
+  Holdup *holdup = user_data;
+  KgeStore *store = holdup->call->client->db->store;
+  KgeSlice name = holdup->argv[index];
+  const KgeEntry *entry;
+
+  if (holdup->is_held || use & (KGE_USE_RO | KGE_USE_NOT_KEY))
+    return;
+  entry = kge_table_find (&store->table, kge_table_hash (&store->table, name), name, kge_entry_key);
+  holdup->is_held = entry != NULL && kge_snapshot_asks_wait (holdup->call->server, store, entry);
+}
+
+static void
+check_keys (KgeCommandSlot *slot, const KgeRequest *request, const char *raw, void *user_data)
+{
+  Holdup *holdup = user_data;
+
+  holdup->argv = request->argv;
+  kge_command_find_keys (slot->command, request->argc, request->argv, check_key, holdup);
+}
+
+/* Only this client waits while a huge key that it would change is saved. A key that is missed here
+ * is saved all the same, by the barrier. */
+static gboolean
+is_held_by_snapshot (KgeCall *call, guint flags)
+{
+  Holdup holdup = { call, call->argv };
+
+  if (call->server->save_entry == NULL || !(flags & (KGE_CMD_WRITE | KGE_CMD_MAY_REPLICATE)))
+    return FALSE;
+  if (call->client->transaction == NULL)
+    kge_command_find_keys (call->command, call->argc, call->argv, check_key, &holdup);
+  else if (call->command->flags & KGE_CMD_NOT_QUEUED)
+    kge_transaction_foreach (call->client->transaction, check_keys, &holdup);
+  return holdup.is_held;
+}
+
 KgeVerdict
 kge_admit (KgeCall *call, KgeCommandSlot *slot)
 {
@@ -191,7 +246,11 @@ kge_admit (KgeCall *call, KgeCommandSlot *slot)
   if (refusal == NULL && is_held_by_pause (call, flags))
     return KGE_POSTPONED;
   if (refusal == NULL)
-    return call->server->fault != NULL ? kge_fault_judge (call) : KGE_ADMITTED;
+    {
+      KgeVerdict verdict = call->server->fault != NULL ? kge_fault_judge (call) : KGE_ADMITTED;
+
+      return verdict == KGE_ADMITTED && is_held_by_snapshot (call, flags) ? KGE_POSTPONED : verdict;
+    }
   if (slot != NULL)
     slot->rejected_calls++;
   kge_transaction_refuse (call, refusal);
@@ -211,6 +270,13 @@ kge_admission_pause (KgeServer *server, gint64 deadline, gboolean all)
   /* A waiter that was woken during the pause was held too. */
   for (int i = 0; i < server->config->databases && deadline == 0; i++)
     kge_blocking_db_changed (server, &server->dbs[i]);
+}
+
+gboolean
+kge_admission_apply (KgeServer *server, GError **error)
+{
+  kge_heap_set_ceiling (server->heap, server->config->memory_ceiling_percent);
+  return TRUE;
 }
 
 gint64

@@ -28,7 +28,7 @@ kge_admission_is_open (const KgeClient *client)
            | (guintptr) client->transaction | (guintptr) server->fault | server->loading
            | server->is_replica | (guintptr) server->disk_error | (guintptr) server->write_error
            | (guintptr) server->busy_error | server->paused_until | server->config->maxmemory
-           | server->config->cluster_enabled)
+           | server->config->cluster_enabled | (guintptr) server->save_entry)
          && (client->user == NULL || client->user->is_unrestricted);
 }
 
@@ -37,4 +37,7 @@ KgeVerdict kge_admit (KgeCall *call, KgeCommandSlot *slot);
 
 /* CLIENT PAUSE; a @deadline of 0 ends it. */
 void kge_admission_pause (KgeServer *server, gint64 deadline, gboolean all);
+
+/* Sets the memory ceiling. That comes after loading, so that stored data always opens. */
+gboolean kge_admission_apply (KgeServer *server, GError **error);
 gint64 kge_admission_tick (KgeServer *server);

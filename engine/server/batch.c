@@ -12,7 +12,6 @@
 
 /* Enough for HELLO with AUTH and SETNAME. */
 #define UNAUTHENTICATED_WORDS 10
-#define UNAUTHENTICATED_WORD_LENGTH 16384
 
 typedef struct
 {
@@ -38,7 +37,7 @@ static KgeRequestLimits
 limits_of (const KgeClient *client)
 {
   if (G_UNLIKELY (client->flags & KGE_CLIENT_NEEDS_AUTH))
-    return (KgeRequestLimits){ UNAUTHENTICATED_WORDS, UNAUTHENTICATED_WORD_LENGTH, TRUE };
+    return (KgeRequestLimits){ UNAUTHENTICATED_WORDS, KGE_MOST_UNAUTHENTICATED_BYTES, TRUE };
   if (G_UNLIKELY (client->flags & KGE_CLIENT_REPLAY))
     return (KgeRequestLimits){ G_MAXINT, G_MAXUINT32 };
   return (KgeRequestLimits){ G_MAXINT,

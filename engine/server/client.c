@@ -12,9 +12,6 @@
 
 #define MOST_OUTPUT ((gsize) 2 << 30)
 
-/* What a client may leave waiting, either way, before it has authenticated. */
-#define MOST_UNAUTHENTICATED_BYTES (17 * 1024)
-
 /* A busy client keeps an input buffer up to this size from one batch to the next; an idle one,
  * none. */
 #define BUSY_BUFFER_SIZE (4 << 20)
@@ -23,15 +20,17 @@
 KgeClient *
 kge_client_new (KgeServer *server, KgeClientFlags flags)
 {
+  const KgeBuffer output = { .limit = MOST_OUTPUT, .heap = server->heap };
   KgeClient *client = g_new (KgeClient, 1);
 
   *client = (KgeClient){ .server = server,
                          .db = server->dbs,
                          .flags = flags,
                          .protocol = 2,
-                         .output.limit = MOST_OUTPUT,
-                         .pushes.limit = MOST_OUTPUT,
-                         .unheard.limit = MOST_OUTPUT,
+                         .output = output,
+                         .pushes = output,
+                         .unheard = output,
+                         .input.heap = flags & KGE_CLIENT_REPLAY ? NULL : server->heap,
                          .created_at = server->now,
                          .active_at = server->now,
                          .node.data = client };
@@ -133,11 +132,24 @@ kge_client_unpause (KgeClient *client)
   client->flags &= ~KGE_CLIENT_PAUSED;
 }
 
+/* The hard limit stops a reply while it is written. Replicas are checked as their stream is added.
+ */
+static inline void
+prepare_output (KgeClient *client)
+{
+  gsize hard = client->server->config->output_limits[kge_client_class (client)].hard;
+
+  client->output.limit = hard == 0 || client->flags & (KGE_CLIENT_REPLICA | KGE_CLIENT_REPLAY)
+                             ? MOST_OUTPUT
+                             : MIN (hard + client->output_sent, MOST_OUTPUT);
+  kge_buffer_borrow (&client->output, &client->server->outputs);
+}
+
 KgeBuffer *
 kge_client_push_buffer (KgeClient *client)
 {
   kge_client_schedule (client);
-  kge_buffer_borrow (&client->output, &client->server->outputs);
+  prepare_output (client);
   return client == client->server->current ? &client->pushes : &client->output;
 }
 
@@ -152,14 +164,17 @@ static void
 check_input (KgeClient *client)
 {
   gsize limit = client->flags & KGE_CLIENT_NEEDS_AUTH
-                    ? MOST_UNAUTHENTICATED_BYTES
+                    ? KGE_MOST_UNAUTHENTICATED_BYTES
                     : (gsize) client->server->config->client_query_buffer_limit;
 
+  if (G_UNLIKELY (client->flags & KGE_CLIENT_NEEDS_AUTH))
+    kge_buffer_shrink (&client->input);
   if (!client->input.failed && (client->input.length <= limit || client->flags & KGE_CLIENT_REPLAY))
     return;
   kge_log (client->server, KGE_LOG_WARNING,
-           "Closed %s, whose unfinished input passed %" G_GSIZE_FORMAT " bytes", client->address,
-           limit);
+           "Closed %s, whose unfinished input passed %" G_GSIZE_FORMAT
+           " bytes or the memory that is left",
+           client->address, limit);
   client->server->stats.input_limit_closes++;
   kge_client_close (client);
 }
@@ -177,7 +192,7 @@ run_commands (KgeClient *client, KgeSlice input)
   if (G_UNLIKELY (client->flags & KGE_CLIENT_NEEDS_AUTH)
       && kge_acl_needs_no_password (client->server))
     kge_acl_greet (client);
-  kge_buffer_borrow (&client->output, &client->server->outputs);
+  prepare_output (client);
   client->flags |= KGE_CLIENT_RUNNING;
   client->running_input = input.length;
   used = kge_dispatch_input (client, input);
@@ -248,15 +263,19 @@ gboolean
 kge_client_check_output (KgeClient *client)
 {
   const KgeOutputLimit *limit = &client->server->config->output_limits[kge_client_class (client)];
-  gint64 hard = client->flags & KGE_CLIENT_NEEDS_AUTH ? MOST_UNAUTHENTICATED_BYTES : limit->hard;
+  gint64 hard =
+      client->flags & KGE_CLIENT_NEEDS_AUTH ? KGE_MOST_UNAUTHENTICATED_BYTES : limit->hard;
   gint64 waiting = client->output.length - client->output_sent;
 
+  if (G_UNLIKELY (client->flags & KGE_CLIENT_NEEDS_AUTH))
+    kge_buffer_shrink (&client->output);
   if (G_LIKELY (!client->output.failed && (hard == 0 || waiting < hard)
                 && !is_over_soft_limit (client, limit, waiting)))
     return TRUE;
   if (!(client->flags & KGE_CLIENT_CLOSED))
     {
-      kge_log (client->server, KGE_LOG_WARNING, "Closed %s, whose unread replies passed the limit",
+      kge_log (client->server, KGE_LOG_WARNING,
+               "Closed %s, whose unread replies passed the limit or the memory that is left",
                client->address);
       client->server->stats.output_limit_closes++;
     }

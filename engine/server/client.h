@@ -7,6 +7,9 @@
 #include "server/config.h"
 #include "server/registry.h"
 
+/* What a client may leave waiting, either way, before it has authenticated. */
+#define KGE_MOST_UNAUTHENTICATED_BYTES 4096
+
 typedef struct KgeBlock KgeBlock;
 typedef struct KgeLink KgeLink;
 typedef struct KgeTracker KgeTracker;

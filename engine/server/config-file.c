@@ -3,12 +3,10 @@
 #include "base/glob.h"
 #include "base/words.h"
 #include "server/directives.h"
+#include "server/text-file.h"
 #include "server/user.h"
 
-#include <glib/gstdio.h>
-
 #define MOST_INCLUDE_DEPTH 16
-#define MOST_FILE_SIZE (16 << 20)
 
 typedef struct
 {
@@ -28,37 +26,6 @@ refuse (GError **error, const char *reason)
 {
   g_set_error_literal (error, KGE_ERROR, KGE_ERROR_CONFIG, reason);
   return FALSE;
-}
-
-static const char *
-find_encoding_fault (const char *text, gsize length)
-{
-  if (g_str_has_prefix (text, "\xFF\xFE") || g_str_has_prefix (text, "\xFE\xFF"))
-    return "it is saved as UTF-16; save it as UTF-8";
-  return strlen (text) != length ? "it holds NUL bytes, so it is not UTF-8 text" : NULL;
-}
-
-GStrv
-kge_read_lines (const char *path, GError **error)
-{
-  g_autoptr (GString) text = NULL;
-  g_autofree char *bytes = NULL;
-  const char *fault = NULL;
-  GStatBuf status;
-  gsize length;
-
-  if (g_stat (path, &status) == 0 && status.st_size > MOST_FILE_SIZE)
-    fault = "it is larger than 16 MiB";
-  else if (!g_file_get_contents (path, &bytes, &length, error))
-    return NULL;
-  if (fault != NULL || (fault = find_encoding_fault (bytes, length)) != NULL)
-    {
-      g_set_error (error, KGE_ERROR, KGE_ERROR_CONFIG, "Cannot read %s: %s", path, fault);
-      return NULL;
-    }
-  text = g_string_new (bytes + (g_str_has_prefix (bytes, "\xEF\xBB\xBF") ? 3 : 0));
-  g_string_replace (text, "\r\n", "\n", 0);
-  return g_strsplit_set (text->str, "\r\n", 0);
 }
 
 static int

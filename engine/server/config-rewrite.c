@@ -3,8 +3,7 @@
 
 #include "base/words.h"
 #include "server/directives.h"
-
-#include <glib/gstdio.h>
+#include "server/text-file.h"
 
 static void
 append_value (GString *text, const char *value)
@@ -63,17 +62,6 @@ append_user (GString *text, const char *line)
   g_string_append_c (text, '\n');
 }
 
-static gboolean
-replace_file (const char *path, const GString *text, GError **error)
-{
-  GStatBuf status = { .st_mode = 0600 };
-
-  g_stat (path, &status);
-  return g_file_set_contents_full (path, text->str, text->len,
-                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                   status.st_mode & 0777, error);
-}
-
 gboolean
 kge_config_rewrite (KgeConfig *config, const char *const *users, GError **error)
 {
@@ -105,5 +93,5 @@ kge_config_rewrite (KgeConfig *config, const char *const *users, GError **error)
       append_directive (text, config, &kge_directives[i]);
   for (; users != NULL && *users != NULL; users++)
     append_user (text, *users);
-  return replace_file (config->file, text, error);
+  return kge_replace_text (config->file, text->str, error);
 }

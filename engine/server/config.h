@@ -90,6 +90,7 @@ struct KgeConfig
   gint64 databases;
   gint64 notify_keyspace_events;
   gint64 maxmemory;
+  gint64 memory_ceiling_percent;
   gint64 maxmemory_policy;
   gint64 maxmemory_samples;
   gint64 lfu_log_factor;
@@ -168,6 +169,3 @@ kge_config_counts_accesses (const KgeConfig *config)
 /* Writes the settings back into `file`, keeping its comments and order. @users, unless NULL, are
  * the lines that replace the file's `user` lines. */
 gboolean kge_config_rewrite (KgeConfig *config, const char *const *users, GError **error);
-
-/* Reads a text file as editors save it, without its byte-order mark, and splits it into lines. */
-GStrv kge_read_lines (const char *path, GError **error);

@@ -5,6 +5,7 @@
 #include "persist/persistence.h"
 #include "replication/replication.h"
 #include "server/acl.h"
+#include "server/admission.h"
 #include "server/history.h"
 
 #define FIELD(name) G_STRUCT_OFFSET (KgeConfig, name)
@@ -70,6 +71,8 @@ const KgeDirective kge_directives[] = {
   { "maxmemory", "0", SIZE (maxmemory, 0, G_MAXINT64), .apply = kge_eviction_apply },
   { "maxmemory-policy", "noeviction", CHOICE (maxmemory_policy, POLICIES),
     .apply = kge_eviction_apply },
+  { "memory-ceiling-percent", "90", INTEGER (memory_ceiling_percent, 0, 100),
+    .apply = kge_admission_apply },
   { "maxmemory-samples", "5", INTEGER (maxmemory_samples, 1, 64) },
   { "lfu-log-factor", "10", INTEGER (lfu_log_factor, 0, G_MAXINT) },
   { "lfu-decay-time", "1", INTEGER (lfu_decay_time, 0, G_MAXINT) },

@@ -50,9 +50,6 @@ const KgeDirective *kge_directive_find (KgeSlice name);
 /* Whether @name is one of the tuning directives of newer servers, which have no row. */
 gboolean kge_directive_is_foreign (KgeSlice name);
 
-/* The index of @word among @choices, in any letter case, or -1. */
-int kge_choice_index (const char *choices, KgeSlice word);
-
 gboolean kge_config_assign (KgeConfig *config,
                             const KgeDirective *directive,
                             const char *value,

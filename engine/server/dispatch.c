@@ -179,7 +179,7 @@ needs_no_admission (const KgeCall *call, const KgeCommandSlot *slot)
 {
   return slot != NULL && kge_command_takes (slot->command, call->argc)
          && kge_admission_is_open (call->client) && call->raw.length < KGE_SHORT_COMMAND
-         && (!(slot->command->flags & KGE_CMD_DENY_OOM) || kge_heap_has_room (call->heap, 0));
+         && (!(slot->command->flags & KGE_CMD_DENY_OOM) || kge_heap_takes_data (call->heap));
 }
 
 gboolean

@@ -1,7 +1,5 @@
 #include "server/fault.h"
 
-#include "server/directives.h"
-
 /* What the window calls its connections. */
 #define EXEMPT_NAME "keyglass"
 

@@ -1,6 +1,5 @@
 #include "server/history.h"
 
-#include "server/directives.h"
 #include "server/user.h"
 
 typedef struct KgeChangeRing

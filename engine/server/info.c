@@ -7,7 +7,6 @@
 #include "script/scripting.h"
 #include "server/blocking.h"
 #include "server/diagnostics.h"
-#include "server/directives.h"
 #include "server/pubsub.h"
 #include "server/tracking.h"
 

@@ -24,6 +24,7 @@ engine_sources += files(
   'registry.c',
   'server.c',
   'setting.c',
+  'text-file.c',
   'tracking.c',
   'transaction.c',
   'user.c',

@@ -1,7 +1,6 @@
 #include "server/registry.h"
 
 #include "commands/families.h"
-#include "server/directives.h"
 #include "server/user.h"
 
 #define BUCKET_BITS 10

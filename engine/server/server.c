@@ -52,7 +52,7 @@ static const Module modules[] = {
   { kge_replication_start, kge_replication_stop, kge_replication_tick },
   { kge_changes_apply, kge_changes_stop },
   { NULL, kge_fault_stop, kge_fault_tick },
-  { .tick = kge_admission_tick },
+  { kge_admission_apply, NULL, kge_admission_tick },
   { .tick = kge_sweep_tick },
   { kge_eviction_start, kge_eviction_stop, kge_eviction_tick },
   { .tick = kge_clients_tick },

@@ -18,6 +18,7 @@ typedef struct
   void *clock;
   guint64 seed;
   const struct KgeDisk *disk;
+  gboolean is_offline; /* MIGRATE and REPLICAOF find no host. */
 } KgeEnvironment;
 
 /* What CONFIG RESETSTAT clears. */

@@ -51,20 +51,6 @@ split_words (const char *value)
   return g_strv_builder_end (words);
 }
 
-int
-kge_choice_index (const char *choices, KgeSlice word)
-{
-  for (int index = 0; choices != NULL && *choices != '\0'; index++)
-    {
-      gsize length = strcspn (choices, " ");
-
-      if (length == word.length && g_ascii_strncasecmp (choices, word.data, length) == 0)
-        return index;
-      choices += length + (choices[length] == ' ');
-    }
-  return -1;
-}
-
 KGE_DECLARE_PARSER (kge_setting_switch)
 {
   int index = kge_choice_index ("no yes", kge_slice_of (value));
@@ -251,6 +237,12 @@ KGE_DECLARE_PARSER (kge_setting_output_limits)
   return g_string_free (text, FALSE);
 }
 
+static guint
+events_of (char letter)
+{
+  return letter == 'A' ? ALL_EVENTS : 1u << strcspn (EVENT_LETTERS, (char[]){ letter, '\0' });
+}
+
 KGE_DECLARE_PARSER (kge_setting_events)
 {
   GString *text;
@@ -259,15 +251,14 @@ KGE_DECLARE_PARSER (kge_setting_events)
   if (value[strspn (value, "A" EVENT_LETTERS)] != '\0')
     return refuse (error, "Invalid event class character. Use 'Ag$lshzxeKEtmdn'.");
   for (const char *letter = value; *letter != '\0'; letter++)
-    events |=
-        *letter == 'A' ? ALL_EVENTS : 1u << strcspn (EVENT_LETTERS, (char[]){ *letter, '\0' });
+    events |= events_of (*letter);
   store_number (config, directive, events);
 
   /* Spring Session reads the text back and looks for letters in it. */
   text = g_string_new ((events & ALL_EVENTS) == ALL_EVENTS ? "A" : "");
   events &= text->len > 0 ? ~ALL_EVENTS : ~0;
   for (const char *letter = "g$lshzxetdnKEm"; *letter != '\0'; letter++)
-    if (events & 1u << strcspn (EVENT_LETTERS, (char[]){ *letter, '\0' }))
+    if (events & events_of (*letter))
       g_string_append_c (text, *letter);
   return g_string_free (text, FALSE);
 }

@@ -1,9 +1,11 @@
 #include "server/transaction.h"
 
+#include "commands/arguments.h"
 #include "commands/families.h"
 #include "keyspace/watch.h"
 #include "protocol/reply.h"
 #include "server/acl.h"
+#include "server/admission.h"
 #include "server/cluster.h"
 #include "server/dispatch.h"
 
@@ -84,7 +86,9 @@ kge_transaction_queue (KgeCall *call, KgeCommandSlot *slot)
     kge_resp_command (&transaction->commands, call->argc, call->argv);
   if (transaction->commands.failed)
     {
-      kge_transaction_refuse (call, "OOM the transaction is larger than client-query-buffer-limit");
+      kge_transaction_refuse (
+          call,
+          "OOM the transaction is larger than client-query-buffer-limit, or than the memory that is left");
       return;
     }
 
@@ -110,13 +114,15 @@ cmd_multi (KgeCall *call)
   client->transaction = g_new (KgeTransaction, 1);
   *client->transaction = (KgeTransaction){ .flags = SHARED_FLAGS, .slot = KGE_NO_SLOT };
   if (!(client->flags & KGE_CLIENT_REPLAY))
-    client->transaction->commands.limit = call->server->config->client_query_buffer_limit;
+    client->transaction->commands =
+        (KgeBuffer){ .limit = call->server->config->client_query_buffer_limit, .heap = call->heap };
   kge_reply_ok (call);
 }
 
 static void
-run_queued (KgeCall *exec, KgeCommandSlot *slot, const KgeRequest *request, const char *raw)
+run_queued (KgeCommandSlot *slot, const KgeRequest *request, const char *raw, void *user_data)
 {
+  KgeCall *exec = user_data;
   g_autofree char *denial = NULL;
   KgeCall call;
 
@@ -131,15 +137,16 @@ run_queued (KgeCall *exec, KgeCommandSlot *slot, const KgeRequest *request, cons
     kge_dispatch_nested (&call, slot);
 }
 
-static void
-run_transaction (KgeCall *call, const KgeTransaction *transaction, KgeSlice *words)
+void
+kge_transaction_foreach (const KgeTransaction *transaction, KgeQueuedFunc visit, void *user_data)
 {
   const KgeRequestLimits limits = { G_MAXINT, G_MAXSSIZE };
   const char *at = transaction->commands.data;
-  KgeRequest request = { words, transaction->most_words };
+  g_autofree KgeSlice *many_words =
+      transaction->most_words > USUAL_WORDS ? g_new (KgeSlice, transaction->most_words) : NULL;
+  KgeSlice words[USUAL_WORDS];
+  KgeRequest request = { many_words != NULL ? many_words : words, transaction->most_words };
 
-  kge_reply_array (call, transaction->count);
-  call->client->flags |= KGE_CLIENT_NO_WAITING;
   for (gsize i = 0; i < transaction->count; i++, at += request.length)
     {
       const char *end = transaction->commands.data + transaction->commands.length;
@@ -149,8 +156,16 @@ run_transaction (KgeCall *call, const KgeTransaction *transaction, KgeSlice *wor
       memcpy (&slot, at, sizeof slot);
       at += sizeof slot;
       kge_request_parse (&request, KGE_SLICE (at, end - at), &limits, &progress);
-      run_queued (call, slot, &request, at);
+      visit (slot, &request, at, user_data);
     }
+}
+
+static void
+run_transaction (KgeCall *call, const KgeTransaction *transaction)
+{
+  kge_reply_array (call, transaction->count);
+  call->client->flags |= KGE_CLIENT_NO_WAITING;
+  kge_transaction_foreach (transaction, run_queued, call);
   call->client->flags &= ~KGE_CLIENT_NO_WAITING;
 }
 
@@ -158,8 +173,6 @@ static void
 cmd_exec (KgeCall *call)
 {
   g_autoptr (KgeTransaction) transaction = g_steal_pointer (&call->client->transaction);
-  g_autofree KgeSlice *many_words = NULL;
-  KgeSlice words[USUAL_WORDS];
   gboolean holds;
 
   if (transaction == NULL)
@@ -176,12 +189,9 @@ cmd_exec (KgeCall *call)
     kge_reply_error (call, KGE_CROSS_SLOT_ERROR);
   else if (!holds)
     kge_reply_null_array (call);
-  else if (transaction->most_words <= USUAL_WORDS)
-    run_transaction (call, transaction, words);
-  else if ((many_words = g_try_new (KgeSlice, transaction->most_words)) != NULL)
-    run_transaction (call, transaction, many_words);
-  else
-    kge_reply_no_memory (call);
+  else if (transaction->commands.length < KGE_SHORT_COMMAND
+           || kge_call_claim_room (call, transaction->commands.length * 3))
+    run_transaction (call, transaction);
 }
 
 static guint
@@ -213,6 +223,8 @@ cmd_watch (KgeCall *call)
       kge_reply_error (call, "ERR WATCH inside MULTI is not allowed");
       return;
     }
+  if (!kge_arguments_can_be_kept (call))
+    return;
   for (int i = 1; i < call->argc; i++)
     kge_watch_add (call->client, call->argv[i]);
   kge_reply_ok (call);

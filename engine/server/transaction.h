@@ -6,6 +6,15 @@
 
 void kge_transaction_queue (KgeCall *call, KgeCommandSlot *slot);
 
+/* @raw is the command in RESP. */
+typedef void (*KgeQueuedFunc) (KgeCommandSlot *slot,
+                               const KgeRequest *request,
+                               const char *raw,
+                               void *user_data);
+
+void
+kge_transaction_foreach (const KgeTransaction *transaction, KgeQueuedFunc visit, void *user_data);
+
 /* Replies @error for a command that was not admitted, and dooms the transaction, if any. */
 void kge_transaction_refuse (KgeCall *call, const char *error);
 

@@ -2,7 +2,7 @@
 
 #include "server/user.h"
 
-#include "server/directives.h"
+#include "keyglass-engine.h"
 
 #define DIGEST_LENGTH 64
 #define SYNTAX_ERROR "Syntax error"

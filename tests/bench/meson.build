@@ -20,6 +20,11 @@ if get_option('manager')
     dependencies: [ui_support_dep, math_dep],
   )
 
+  executable('bench-soak', 'bench-soak.c',
+    c_args: '-DWINDOW_PATH="@0@"'.format(keyglass.full_path()),
+    dependencies: [load_dep, ui_support_dep],
+  )
+
   executable('bench-routes', 'bench-routes.c', dependencies: app_support_dep)
 
   executable('bench-value-view', 'bench-value-view.c', 'stopwatch.c', dependencies: ui_support_dep)

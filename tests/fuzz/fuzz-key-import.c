@@ -17,6 +17,10 @@ check_record (const KgRecord *record)
   if (record == NULL || !kg_record_check (record, NULL))
     return;
   kg_record_add_commands (record, &record->key, commands);
+
+  /* What has expired is never exported. */
+  if (record->deadline != 0 && record->deadline < g_get_real_time () / 1000)
+    return;
   kg_record_append_json (record, line);
   again = kg_record_parse_json (line->str, NULL);
   g_assert_nonnull (again);

@@ -1,8 +1,7 @@
 /* Any bytes as a script's source, and as input to each decoder that scripts have. */
 
+#include "cage.h"
 #include "fuzz.h"
-#include "protocol/resp.h"
-#include "test-engine.h"
 
 /* What decodes must encode to a form that is stable from then on. */
 static const char decoders[] =
@@ -16,24 +15,15 @@ static const char decoders[] =
     "pcall(struct.unpack, text:match('^%S*'), text) "
     "return 1";
 
-static GString *
-ask (TestEngine *engine, int count, const KgeSlice *words)
-{
-  g_auto (KgeBuffer) request = { 0 };
-
-  kge_resp_command (&request, count, words);
-  return test_client_exchange (engine->client, kge_buffer_slice (&request));
-}
-
 int
 LLVMFuzzerTestOneInput (const guint8 *data, size_t size)
 {
-  g_autoptr (TestEngine) engine = test_engine_new ();
+  g_autoptr (Cage) cage = cage_new ("");
   KgeSlice input = KGE_SLICE (data, size);
   KgeSlice load[] = { KGE_LITERAL ("SCRIPT"), KGE_LITERAL ("LOAD"), input };
   KgeSlice decode[] = { KGE_LITERAL ("EVAL"), kge_slice_of (decoders), KGE_LITERAL ("0"), input };
-  g_autoptr (GString) loaded = ask (engine, G_N_ELEMENTS (load), load);
-  g_autoptr (GString) decoded = ask (engine, G_N_ELEMENTS (decode), decode);
+  g_autoptr (GString) loaded = cage_ask (cage, G_N_ELEMENTS (load), load);
+  g_autoptr (GString) decoded = cage_ask (cage, G_N_ELEMENTS (decode), decode);
 
   g_assert_true (g_str_has_prefix (loaded->str, "$40\r\n")
                  || g_str_has_prefix (loaded->str, "-ERR "));

@@ -5,9 +5,27 @@
 #   ninja -C build-fuzz tests/fuzz/fuzz-NAME
 #   mkdir found && G_DEBUG=fatal-warnings build-fuzz/tests/fuzz/fuzz-NAME -len_control=0 \
 #     found tests/fuzz/corpus/NAME
+#
+# The engine's targets run in cage.h, where no input can reach a host or a file.
+cage_dep = declare_dependency(
+  link_with: static_library('fuzz-cage', 'cage.c', 'digest.c', dependencies: persist_support_dep),
+  dependencies: persist_support_dep,
+)
+
 fuzz_targets = {
-  'lua': [engine_test_dep],
+  'aof': [cage_dep],
+  'commands': [cage_dep, declare_dependency(sources: 'composer.c')],
+  'config': [engine_test_dep],
+  'lua': [cage_dep],
+  'rdb': [cage_dep],
+  'requests': [cage_dep],
+  'restore': [cage_dep],
 }
+
+# Its primary is one end of a socket pair.
+if host_machine.system() != 'windows'
+  fuzz_targets += {'replication': [cage_dep]}
+endif
 
 if get_option('manager')
   codec_laws = declare_dependency(

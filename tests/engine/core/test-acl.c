@@ -1,5 +1,7 @@
 #include "test-engine.h"
 
+#include <glib/gstdio.h>
+
 static KgeClient *
 log_in (TestEngine *engine, const char *rules)
 {
@@ -127,6 +129,35 @@ test_categories (void)
   assert_client_matches (ann, "CONFIG GET port", "-NOPERM *");
 }
 
+#ifdef G_OS_UNIX
+static void
+test_save_replaces_the_file_whole (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autofree char *path = g_build_filename (folder, "users.acl", NULL);
+  g_autofree char *alias = g_build_filename (folder, "alias.acl", NULL);
+  g_autoptr (GMappedFile) old = NULL;
+  g_autoptr (TestEngine) engine = NULL;
+  g_autofree char *text = NULL;
+  GStatBuf status;
+
+  g_assert_true (g_file_set_contents (path, "user ann on\n", -1, NULL));
+  g_assert_no_errno (g_chmod (path, 0640));
+  g_assert_no_errno (symlink (path, alias));
+  old = g_mapped_file_new (path, FALSE, NULL);
+  engine = test_engine_new_with ("aclfile", alias, NULL);
+  assert_reply (engine, "ACL SETUSER bob", "+OK\r\n");
+  assert_reply (engine, "ACL SAVE", "+OK\r\n");
+
+  g_assert_cmpmem (g_mapped_file_get_contents (old), 12, "user ann on\n", 12);
+  g_assert_true (g_file_test (alias, G_FILE_TEST_IS_SYMLINK));
+  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
+  g_assert_nonnull (strstr (text, "user bob"));
+  g_assert_no_errno (g_stat (path, &status));
+  g_assert_cmpint (status.st_mode & 0777, ==, 0640);
+}
+#endif
+
 int
 main (int argc, char **argv)
 {
@@ -139,5 +170,8 @@ main (int argc, char **argv)
   g_test_add_func ("/acl/removed-password-frees-waiting-clients",
                    test_removed_password_frees_waiting_clients);
   g_test_add_func ("/acl/categories", test_categories);
+#ifdef G_OS_UNIX
+  g_test_add_func ("/acl/save-replaces-the-file-whole", test_save_replaces_the_file_whole);
+#endif
   return g_test_run ();
 }

@@ -101,7 +101,7 @@ test_stranger_holds_little (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new_with ("requirepass", "secret", NULL);
   g_autofree char *endless = g_strnfill (20000, 'a');
-  g_autofree char *long_word = exchange (test_engine_connect (engine), "*1\r\n$16385\r\n");
+  g_autofree char *long_word = exchange (test_engine_connect (engine), "*1\r\n$4097\r\n");
   g_autofree char *many_words = exchange (test_engine_connect (engine), "*11\r\n");
   g_autofree char *after_login =
       exchange (engine->client, "AUTH secret\r\n*2\r\n$4\r\nECHO\r\n$20000\r\n");
@@ -176,6 +176,57 @@ test_cluster_mode (void)
   assert_matches (engine, "CLUSTER MEET 127.0.0.1 1", "-ERR *one node*");
 }
 
+/* Neither a large read nor a large buffer from the pool may stay with a stranger. */
+static void
+test_stranger_keeps_no_room (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new_with ("requirepass", "secret", NULL);
+  KgeClient *stranger = test_engine_connect (engine);
+  g_autofree char *blank_lines = g_strnfill (60000, '\n');
+  g_autofree char *rest = g_strconcat ("NG\r\n", blank_lines, "*1\r\n$4096\r\n", NULL);
+
+  g_free (exchange (engine->client, "AUTH secret\r\nSETRANGE k 900000 x\r\nGET k\r\n"));
+  kge_client_receive (stranger, KGE_LITERAL ("PI"));
+  kge_client_receive (stranger, kge_slice_of (rest));
+  g_assert_true (kge_client_check_output (stranger));
+  g_assert_cmpuint (stranger->output.length, >, 0);
+  g_assert_cmpuint (kge_client_memory (stranger), <, 1024);
+}
+
+static void
+test_hard_limit_stops_a_reply (void)
+{
+  g_autoptr (TestEngine) engine =
+      test_engine_new_with ("client-output-buffer-limit", "normal 100000 0 0", NULL);
+  KgeClient *reader = test_engine_connect (engine);
+
+  assert_reply (engine, "SETRANGE k 59999 x", ":60000\r\n");
+  kge_client_receive (reader, KGE_LITERAL ("MGET k k k k k k\r\n"));
+  g_assert_cmpuint (reader->output.capacity, <=, 100000);
+  g_assert_true (reader->flags & KGE_CLIENT_CLOSED);
+  assert_matches (engine, "GET k", "$60000\r\n*");
+}
+
+static void
+test_costly_pattern_is_refused (void)
+{
+  static const char *const commands[] = { "KEYS", "SCAN 0 MATCH", "HSCAN h 0 MATCH", "PSUBSCRIBE",
+                                          "PUBSUB CHANNELS" };
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  g_autofree char *letters = g_strnfill (2047, 'a');
+  g_autofree char *allowed =
+      test_client_ask (engine->client, "KEYS %s\\*%s*%s", letters, letters, letters);
+
+  g_assert_cmpstr (allowed, ==, "*0\r\n");
+  assert_reply (engine, "HSET h a 1", ":1\r\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      g_autofree char *reply = test_client_ask (engine->client, "%s *%sb", commands[i], letters);
+
+      g_assert_true (g_str_has_prefix (reply, "-ERR pattern is too long"));
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -188,5 +239,8 @@ main (int argc, char **argv)
   g_test_add_func ("/protocol/unknown-commands", test_unknown_commands);
   g_test_add_func ("/protocol/every-command-has-help", test_every_command_has_help);
   g_test_add_func ("/protocol/cluster-mode", test_cluster_mode);
+  g_test_add_func ("/protocol/stranger-keeps-no-room", test_stranger_keeps_no_room);
+  g_test_add_func ("/protocol/hard-limit-stops-a-reply", test_hard_limit_stops_a_reply);
+  g_test_add_func ("/protocol/costly-pattern-is-refused", test_costly_pattern_is_refused);
   return g_test_run ();
 }

@@ -258,6 +258,33 @@ test_fault_delays_a_last_write (void)
   assert_closed (client);
 }
 
+/* Each would hold the server's thread for an hour. The target accepts, and never answers. */
+static void
+test_owner_ends_a_wait (void)
+{
+  g_autoptr (GSocketListener) target = g_socket_listener_new ();
+  g_autoptr (GSocketAddress) loopback = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
+  g_autoptr (GSocketAddress) address = NULL;
+  g_autofree char *migrate = NULL;
+
+  g_assert_true (g_socket_listener_add_address (target, loopback, G_SOCKET_TYPE_STREAM,
+                                                G_SOCKET_PROTOCOL_TCP, NULL, &address, NULL));
+  migrate = g_strdup_printf ("MIGRATE 127.0.0.1 %u k 0 3600000\r\n",
+                             g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (address)));
+  for (int i = 0; i < 2; i++)
+    {
+      g_autoptr (TestFolder) folder = test_folder_new ();
+      g_autoptr (KgeServer) server =
+          start (folder, NULL, NULL, "--enable-debug-command", "yes", NULL);
+      g_autoptr (GSocket) client = connect_to (server);
+
+      assert_answer (client, "SET k v\r\n", "+OK\r\n");
+      send_text (client, i == 0 ? migrate : "DEBUG SLEEP 3600\r\n");
+      g_usleep (G_USEC_PER_SEC / 10);
+      g_assert_true (kge_server_stop (server, NULL));
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -272,5 +299,6 @@ main (int argc, char **argv)
   g_test_add_func ("/sockets/shutdown-command", test_shutdown_command);
   g_test_add_func ("/sockets/time-passes-in-a-slow-command", test_time_passes_in_a_slow_command);
   g_test_add_func ("/sockets/fault-delays-a-last-write", test_fault_delays_a_last_write);
+  g_test_add_func ("/sockets/owner-ends-a-wait", test_owner_ends_a_wait);
   return g_test_run ();
 }

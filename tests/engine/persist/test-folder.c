@@ -322,6 +322,51 @@ test_deadlines (void)
   assert_reply (engine, "MGET a b", "*2\r\n$1\r\n1\r\n$-1\r\n");
 }
 
+#ifdef G_OS_UNIX
+/* Returns how many files and folders there are below @folder. */
+static guint
+assert_private (const char *folder)
+{
+  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
+  guint count = 0;
+
+  for (const char *name; (name = g_dir_read_name (listing)) != NULL; count++)
+    {
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      GStatBuf status;
+
+      g_assert_no_errno (g_stat (path, &status));
+      g_assert_cmpint (status.st_mode & 0777, ==, S_ISDIR (status.st_mode) ? 0700 : 0600);
+      count += S_ISDIR (status.st_mode) ? assert_private (path) : 0;
+    }
+  return count;
+}
+
+static void
+test_files_are_private (void)
+{
+  static const char *const commands[] = { "SAVE", "KEYGLASS CHECKPOINT SAVE a",
+                                          "KEYGLASS EXPORT REDIS" };
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  mode_t mask = umask (0);
+  g_autoptr (TestEngine) engine = NULL;
+
+  test_engine_free (start (folder, "yes"));
+  write_file (folder, INCREMENT, KGE_LITERAL (SET_A MULTI));
+  engine = start (folder, "yes");
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      g_free (test_client_ask (engine->client, "%s", commands[i]));
+      while (engine->client->flags & KGE_CLIENT_BLOCKED)
+        test_engine_advance_ms (engine, 0);
+    }
+  umask (mask);
+
+  /* The lock, two snapshots, a checkpoint in its folder, and the AOF's folder with four files. */
+  g_assert_cmpuint (assert_private (folder), ==, 10);
+}
+#endif
+
 int
 main (int argc, char **argv)
 {
@@ -337,5 +382,8 @@ main (int argc, char **argv)
   g_test_add_func ("/folder/module-value", test_module_value);
   g_test_add_func ("/folder/lock", test_lock);
   g_test_add_func ("/folder/deadlines", test_deadlines);
+#ifdef G_OS_UNIX
+  g_test_add_func ("/folder/files-are-private", test_files_are_private);
+#endif
   return g_test_run ();
 }

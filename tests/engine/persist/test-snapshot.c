@@ -102,6 +102,13 @@ test_snapshot_is_of_one_instant (void)
     }
 }
 
+static void
+finish_saving (TestEngine *engine)
+{
+  while (test_engine_stat (engine, "rdb_bgsave_in_progress") != 0)
+    test_engine_advance_ms (engine, 0);
+}
+
 /* The commands come after more and more of the walker's slices. */
 static void
 test_disruption (gconstpointer commands)
@@ -119,8 +126,7 @@ test_disruption (gconstpointer commands)
         kge_server_settle (engine->server);
       was_running = engine->server->save_entry != NULL;
       g_free (ask_pipeline (engine->client, (const char *) commands));
-      while (test_engine_stat (engine, "rdb_bgsave_in_progress") != 0)
-        test_engine_advance_ms (engine, 0);
+      finish_saving (engine);
       assert_loads_as (NULL, "", engine->folder, DETAIL_ALL, expected);
     }
 }
@@ -141,6 +147,62 @@ test_rewrite_keeps_later_writes (void)
   assert_loads_as (NULL, "--appendonly yes", folder, DETAIL_ALL, expected);
 }
 
+#define HUGE_SCRIPT                                                                                \
+  "\"for i = 1, 30000 do redis.call('HSET', 'hash', i, i) "                                        \
+  "redis.call('RPUSH', 'list', 'a longer element') end\""
+
+static void
+test_only_writers_wait_for_a_huge_key (void)
+{
+  static const char *const writes[][2] = {
+    { "HSET hash 1 new\r\nHGET hash 1", ":0\r\n$3\r\nnew\r\n" },
+    { "MULTI\r\nSET a b\r\nLPUSH list x\r\nEXEC", "*+OK\r\n:300*" },
+    { "EVAL \"return redis.call('HDEL', KEYS[1], 2)\" 1 hash", ":1\r\n" },
+  };
+  g_autoptr (TestEngine) engine = start_filled ("no");
+  KgeClient *writers[G_N_ELEMENTS (writes)];
+  g_autofree char *expected = NULL;
+
+  assert_reply (engine, "EVAL " HUGE_SCRIPT " 0", "$-1\r\n");
+  expected = describe (engine, DETAIL_ALL);
+  assert_reply (engine, "BGSAVE", "+Background saving started\r\n");
+  while (engine->server->save_entry == NULL)
+    kge_server_settle (engine->server);
+  for (gsize i = 0; i < G_N_ELEMENTS (writes); i++)
+    {
+      g_autofree char *request = g_strconcat (writes[i][0], "\r\n", NULL);
+
+      kge_client_receive (writers[i] = test_engine_connect (engine), kge_slice_of (request));
+      g_assert_true (writers[i]->flags & KGE_CLIENT_PAUSED);
+    }
+  assert_pipeline (engine->client, "HGET hash 1\r\nDEL k1\r\nEXISTS a", "$1\r\n1\r\n:1\r\n:0\r\n");
+
+  finish_saving (engine);
+  for (gsize i = 0; i < G_N_ELEMENTS (writes); i++)
+    assert_client_matches (writers[i], "", writes[i][1]);
+  assert_loads_as (NULL, "", engine->folder, DETAIL_ALL, expected);
+}
+
+/* A script's undeclared key falls to the barrier. The other takes the key from under a waiter. */
+static void
+test_waiter_outlives (gconstpointer commands)
+{
+  g_autoptr (TestEngine) engine = start_filled ("no");
+  KgeClient *writer = test_engine_connect (engine);
+  g_autofree char *expected = NULL;
+
+  assert_reply (engine, "EVAL " HUGE_SCRIPT " 0", "$-1\r\n");
+  expected = describe (engine, DETAIL_ALL);
+  assert_reply (engine, "BGSAVE", "+Background saving started\r\n");
+  while (engine->server->save_entry == NULL)
+    kge_server_settle (engine->server);
+  kge_client_receive (writer, KGE_LITERAL ("HSET hash 1 new\r\n"));
+  g_free (ask_pipeline (engine->client, commands));
+  finish_saving (engine);
+  assert_client_reply (writer, "", ":1\r\n");
+  assert_loads_as (NULL, "", engine->folder, DETAIL_ALL, expected);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -157,5 +219,9 @@ main (int argc, char **argv)
   g_test_add_data_func ("/snapshot/eviction",
                         "CONFIG SET maxmemory-policy allkeys-random maxmemory 1\r\nPING",
                         test_disruption);
+  g_test_add_func ("/snapshot/only-writers-wait", test_only_writers_wait_for_a_huge_key);
+  g_test_add_data_func ("/snapshot/waiter/script", "EVAL \"redis.call('DEL', 'hash', 'list')\" 0",
+                        test_waiter_outlives);
+  g_test_add_data_func ("/snapshot/waiter/swap", "SWAPDB 0 1", test_waiter_outlives);
   return g_test_run ();
 }

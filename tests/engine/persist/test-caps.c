@@ -1,0 +1,179 @@
+/* The server in a process that the system gives little memory and few descriptors. Each demand is
+ * refused, and the server goes on. */
+
+#include "server-process.h"
+
+#define LARGE_VALUE "SETRANGE large 4000000 x"
+
+static Server *
+start_capped (void)
+{
+  const char *program[] = { "prlimit", "--as=400000000", "--nofile=100", ENGINE_PATH, NULL };
+  Server *server = g_new (Server, 1);
+
+  *server = (Server){
+    test_redis_try_start (program, (const char *[]){ "--memory-ceiling-percent", "50", NULL }),
+    TRUE,
+    .input = g_string_new (NULL),
+  };
+  g_assert_nonnull (server->process);
+  server_reconnect (server);
+  return server;
+}
+
+static void
+assert_recovers (Server *server)
+{
+  server_reconnect (server);
+  assert_answers (server, "FLUSHALL", "+OK\r\n");
+  server_await (server, LARGE_VALUE, ":*");
+}
+
+static void
+test_one_command (void)
+{
+  static const char *const cases[][2] = {
+    { "SETRANGE k 500000000 x", "-OOM *" },
+    { "SETBIT k 4294967295 1", "-OOM *" },
+    { "BITFIELD k SET u8 4000000000 1", "-OOM *" },
+    { "LCS large large", "-ERR Insufficient memory*" },
+    { "SORT numbers BY nosort GET lar*ge STORE k", "-OOM *" },
+    { "SORT numbers BY nosort GET lar*ge", "closed" },
+    { "SRANDMEMBER set -9000000000000", "closed" },
+    { "SRANDMEMBER set -300000000", "closed" },
+    { "EVAL \"return #string.rep('x', 9e8)\" 0", "-ERR not enough memory*" },
+    { "EVAL \"local t = {} for i = 1, 1e9 do t[i] = string.rep('x', 9000) .. i end\" 0",
+      "-ERR not enough memory*" },
+    { "EVAL \"for i = 1, 1e9 do redis.call('copy', 'large', i) end\" 0", "-OOM *" },
+    { "EVAL \"for i = 1, 1e9 do redis.call('sunionstore', i, 'set') end\" 0", "-OOM *" },
+    { "EVAL \"for i = 1, 1e9 do redis.call('rpush', 'k', string.rep('x', 9000)) end\" 0",
+      "-OOM *" },
+    { "EVAL \"for i = 1, 1e9 do redis.call('setrange', i, 50000, 'x') end\" 0", "-OOM *" },
+  };
+  g_autoptr (Server) server = start_capped ();
+
+  assert_answers (server, "CONFIG SET busy-reply-threshold 0", "+OK\r\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_test_message ("%s", cases[i][0]);
+      assert_answers (server, LARGE_VALUE, ":*");
+      assert_answers (server,
+                      "EVAL \"for i = 1, 1000 do redis.call('rpush', 'numbers', '') "
+                      "redis.call('sadd', 'set', string.rep('m', 4000) .. i) end\" 0",
+                      "$-1\r\n");
+      assert_answers (server, cases[i][0], cases[i][1]);
+      assert_recovers (server);
+    }
+}
+
+/* Sends @command with ever new long words until it is refused, and returns the refusal. */
+static char *
+repeat_until_refused (Server *server, const char *command)
+{
+  g_autofree char *filler = g_strnfill (200000, 'x');
+
+  for (guint i = 0;; i++)
+    {
+      g_autofree char *word = g_strdup_printf ("%u%s", i, filler);
+      g_autoptr (GString) reply = NULL;
+
+      server_send_words (
+          server, 3,
+          (KgeSlice[]){ kge_slice_of (command), kge_slice_of (word), KGE_LITERAL ("v") });
+      reply = server_receive (server);
+      g_assert_nonnull (reply);
+      if (reply->str[0] == '-')
+        return g_strdup (reply->str);
+    }
+}
+
+static void
+test_data_stops_at_the_ceiling (void)
+{
+  g_autoptr (Server) server = start_capped ();
+  g_autofree char *refusal = NULL;
+
+  assert_answers (server, LARGE_VALUE, ":*");
+  refusal = repeat_until_refused (server, "SET");
+  g_assert_nonnull (strstr (refusal, "memory-ceiling-percent"));
+  g_assert_cmpint (server_stat (server, "used_memory"), <, 210000000);
+  assert_answers (server, "GET large", "$4000001\r\n*");
+  assert_recovers (server);
+}
+
+static void
+test_other_growth_stops_at_the_brink (gconstpointer command)
+{
+  g_autoptr (Server) server = start_capped ();
+  g_autofree char *refusal = NULL;
+
+  if (g_str_equal (command, "SET"))
+    assert_answers (server, "MULTI", "+OK\r\n");
+  refusal = repeat_until_refused (server, command);
+  g_assert_true (g_str_has_prefix (refusal, "-OOM "));
+  assert_recovers (server);
+}
+
+static Server *
+connect_again (Server *server)
+{
+  Server *other = g_new (Server, 1);
+
+  *other = (Server){ server->process, TRUE, .input = g_string_new (NULL) };
+  server_reconnect (other);
+  return other;
+}
+
+static void
+disconnect (void *data)
+{
+  g_autofree Server *other = data;
+
+  g_object_unref (other->socket);
+  g_string_free (other->input, TRUE);
+}
+
+static void
+test_stalled_readers_are_closed (void)
+{
+  g_autoptr (Server) server = start_capped ();
+  g_autoptr (GPtrArray) readers = g_ptr_array_new_with_free_func (disconnect);
+
+  assert_answers (server, LARGE_VALUE, ":*");
+  for (guint i = 0; i < 30; i++)
+    {
+      g_ptr_array_add (readers, connect_again (server));
+      server_send (readers->pdata[i], "MGET large large large large large large large large");
+    }
+  server_await (server, "INFO stats", "*client_output_buffer_limit_disconnections:2?\r\n*");
+  g_ptr_array_set_size (readers, 0);
+  assert_recovers (server);
+}
+
+static void
+test_clients_leave_descriptors (void)
+{
+  g_autoptr (Server) server = start_capped ();
+  g_autoptr (GPtrArray) others = g_ptr_array_new_with_free_func (disconnect);
+  g_autoptr (GString) refusal = NULL;
+
+  assert_answers (server, "SET k v", "+OK\r\n");
+  for (guint i = 0; i < 110; i++)
+    g_ptr_array_add (others, connect_again (server));
+  refusal = server_receive (others->pdata[others->len - 1]);
+  g_assert_cmpstr (refusal->str, ==, "-ERR max number of clients reached\r\n");
+  assert_answers (server, "SAVE", "+OK\r\n");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/caps/one-command", test_one_command);
+  g_test_add_func ("/caps/data", test_data_stops_at_the_ceiling);
+  g_test_add_data_func ("/caps/watches", "WATCH", test_other_growth_stops_at_the_brink);
+  g_test_add_data_func ("/caps/transaction", "SET", test_other_growth_stops_at_the_brink);
+  g_test_add_func ("/caps/stalled-readers", test_stalled_readers_are_closed);
+  g_test_add_func ("/caps/descriptors", test_clients_leave_descriptors);
+  return g_test_run ();
+}
