@@ -1,8 +1,11 @@
-/* Each of a stream's chunks becomes one node, and one part of the writing. */
+/* Each of a stream's chunks becomes one node, and one part of the writing. Groups and consumers
+ * follow, each with its pending entries, of which there may be millions. */
 
 #include "persist/rdb-stream.h"
 #include "persist/rdb-write.h"
 #include "types/stream-group.h"
+
+#define PENDING_A_PART 256
 
 typedef struct KgeStreamWriter KgeStreamWriter;
 
@@ -10,6 +13,11 @@ struct KgeStreamWriter
 {
   KgeStreamCursor cursor;
   KgeListpack pack;
+  gsize groups_done;
+  gsize
+      owners_done; /* Of pending entries, in the present group: first itself, then its consumers. */
+  gboolean is_in_pending;
+  KgeIdPosition pending;
 };
 
 void
@@ -120,16 +128,20 @@ write_node (KgeRdbWriter *writer)
   writer->output->failed |= pack->bytes.failed;
 }
 
-static void
-write_pending (KgeBuffer *output, const KgeIdIndex *index, gboolean with_deliveries)
+/* Returns TRUE after the last. */
+static gboolean
+write_pending_part (KgeRdbWriter *writer, const KgeIdIndex *index, gboolean with_deliveries)
 {
-  KgeIdPosition position = KGE_ID_START;
+  KgeBuffer *output = writer->output;
 
-  kge_rdb_put_length (output, index->count);
-  for (const KgeIdSlot *slot; (slot = kge_id_index_next (index, &position)) != NULL;)
+  for (int i = 0; i < PENDING_A_PART; i++)
     {
-      const KgeStreamPending *pending = slot->item;
+      const KgeIdSlot *slot = kge_id_index_next (index, &writer->stream->pending);
+      const KgeStreamPending *pending;
 
+      if (slot == NULL)
+        return TRUE;
+      pending = slot->item;
       put_raw_id (output, slot->id);
       if (with_deliveries)
         {
@@ -137,27 +149,49 @@ write_pending (KgeBuffer *output, const KgeIdIndex *index, gboolean with_deliver
           kge_rdb_put_length (output, pending->deliveries);
         }
     }
+  return FALSE;
 }
 
 static void
-write_group (KgeRdbWriter *writer, const KgeStreamGroup *group)
+write_owner (KgeRdbWriter *writer, const KgeStreamGroup *group, const KgeStreamConsumer *consumer)
 {
   KgeBuffer *output = writer->output;
 
-  kge_rdb_put_string (output, group->name);
-  put_id (output, group->last_id);
-  kge_rdb_put_length (output, group->entries_read);
-  write_pending (output, &group->pending, TRUE);
-  kge_rdb_put_length (output, group->consumers.count);
-  for (gsize i = 0; i < group->consumers.count; i++)
+  kge_rdb_put_string (output, consumer != NULL ? consumer->name : group->name);
+  if (consumer == NULL)
     {
-      const KgeStreamConsumer *consumer = group->consumers.items[i];
+      put_id (output, group->last_id);
+      kge_rdb_put_length (output, group->entries_read);
+      return;
+    }
+  kge_rdb_put_fixed (output, consumer->seen_at, 8);
+  if (writer->type == KGE_RDB_STREAM_WITH_ACTIVITY)
+    kge_rdb_put_fixed (output, consumer->active_at, 8);
+}
 
-      kge_rdb_put_string (output, consumer->name);
-      kge_rdb_put_fixed (output, consumer->seen_at, 8);
-      if (writer->type == KGE_RDB_STREAM_WITH_ACTIVITY)
-        kge_rdb_put_fixed (output, consumer->active_at, 8);
-      write_pending (output, &consumer->pending, FALSE);
+static void
+write_group_part (KgeRdbWriter *writer, const KgeStreamGroup *group)
+{
+  KgeStreamWriter *self = writer->stream;
+  const KgeStreamConsumer *consumer =
+      self->owners_done > 0 ? group->consumers.items[self->owners_done - 1] : NULL;
+  const KgeIdIndex *pending = consumer != NULL ? &consumer->pending : &group->pending;
+
+  if (!self->is_in_pending)
+    {
+      write_owner (writer, group, consumer);
+      kge_rdb_put_length (writer->output, pending->count);
+      self->pending = KGE_ID_START;
+    }
+  self->is_in_pending = !write_pending_part (writer, pending, consumer == NULL);
+  if (self->is_in_pending)
+    return;
+  if (consumer == NULL)
+    kge_rdb_put_length (writer->output, group->consumers.count);
+  if (self->owners_done++ == group->consumers.count)
+    {
+      self->owners_done = 0;
+      self->groups_done++;
     }
 }
 
@@ -184,6 +218,7 @@ kge_rdb_write_stream (KgeRdbWriter *writer)
   if (part == 0)
     {
       writer->stream->cursor = kge_stream_seek (stream, KGE_STREAM_ID_MIN);
+      writer->stream->groups_done = 0;
       kge_rdb_put_length (writer->output, nodes);
     }
 
@@ -192,6 +227,6 @@ kge_rdb_write_stream (KgeRdbWriter *writer)
   else if (part == nodes)
     write_counters (writer->output, stream);
   else
-    write_group (writer, stream->groups.items[part - nodes - 1]);
-  return part == nodes + stream->groups.count;
+    write_group_part (writer, stream->groups.items[writer->stream->groups_done]);
+  return part >= nodes && writer->stream->groups_done == stream->groups.count;
 }

@@ -182,19 +182,39 @@ kge_rdb_writer_begin (KgeRdbWriter *writer, const KgeEntry *entry)
   return writer->type;
 }
 
+static gboolean
+write_trailer (KgeRdbWriter *writer, gsize until)
+{
+  KgeBuffer *trailer = &writer->trailer;
+
+  do
+    {
+      gsize size = MIN (trailer->length - writer->trailer_written, STRING_PART);
+
+      if (size > 0)
+        kge_buffer_append (writer->output,
+                           KGE_SLICE (trailer->data + writer->trailer_written, size));
+      writer->trailer_written += size;
+    }
+  while (writer->trailer_written < trailer->length && writer->output->length < until);
+  if (writer->trailer_written < trailer->length)
+    return FALSE;
+  writer->output->failed |= trailer->failed;
+  writer->trailer_written = 0;
+  kge_buffer_reset (trailer, STRING_PART);
+  return TRUE;
+}
+
 gboolean
 kge_rdb_writer_continue (KgeRdbWriter *writer, gsize until)
 {
-  while (!write_part (writer))
+  while (writer->trailer_written == 0 && !write_part (writer))
     if (writer->output->length >= until)
       return FALSE;
 
-  if (G_UNLIKELY (writer->trailer.length > 0 || writer->trailer.failed))
-    {
-      kge_buffer_append (writer->output, kge_buffer_slice (&writer->trailer));
-      writer->output->failed |= writer->trailer.failed;
-      kge_buffer_reset (&writer->trailer, STRING_PART);
-    }
+  if (G_UNLIKELY (writer->trailer.length > 0 || writer->trailer.failed)
+      && !write_trailer (writer, until))
+    return FALSE;
   writer->entry = NULL;
   return TRUE;
 }

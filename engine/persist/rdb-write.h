@@ -20,6 +20,7 @@ typedef struct
   KgeListCursor list_cursor;
   gint64 earliest;
   KgeBuffer trailer; /* Records that follow the value. */
+  gsize trailer_written;
   KgeBuffer scratch;
   struct KgeStreamWriter *stream;
 } KgeRdbWriter;

@@ -186,7 +186,7 @@ run_commands (KgeClient *client, KgeSlice input)
 
   client->active_at = client->server->now;
   look_again_at (client->server, client->active_at + IDLE_AFTER_MS);
-  if (input.length < client->progress.needed)
+  if (input.length < MAX (client->progress.needed, 1))
     return 0;
   client->progress.needed = 0;
   if (G_UNLIKELY (client->flags & KGE_CLIENT_NEEDS_AUTH)

@@ -245,6 +245,34 @@ measure_thinning (Run *run)
   end (run, "thinning");
 }
 
+/* Another client changes each huge key before a rewrite can have reached them all. */
+static void
+measure_huge_writes (Run *run)
+{
+  static const char *const writes[] = {
+    "APPEND string x", "RPUSH list x",  "SADD set x",
+    "ZADD zset 1 x",   "HSET hash x x", "XACK stream group 1-1"
+  };
+
+  g_free (server_ask (
+      run->server,
+      "EVAL \"redis.call('XGROUP', 'CREATE', 'stream', 'group', 0, 'MKSTREAM') "
+      "for i = 1, %d do local name = 'member:' .. i "
+      "redis.call('APPEND', 'string', '" VALUE "') redis.call('RPUSH', 'list', name) "
+      "redis.call('SADD', 'set', name) redis.call('ZADD', 'zset', i, name) "
+      "redis.call('HSETEX', 'hash', 'EX', 9999, 'FIELDS', 1, name, i) "
+      "redis.call('XADD', 'stream', '1-' .. i, 'f', i) "
+      "redis.call('XREADGROUP', 'GROUP', 'group', 'one', 'STREAMS', 'stream', '>') end\" 0",
+      key_count / 5));
+  begin (run, FEW_KEYS);
+  assert_answers (run->server, "BGREWRITEAOF", "+*");
+  watch_for (run, 20);
+  for (gsize i = 0; i < G_N_ELEMENTS (writes); i++)
+    assert_answers (run->server, writes[i], ":*");
+  watch_until_at_most (run, "aof_rewrite_in_progress", 0);
+  end (run, "huge-save");
+}
+
 static void
 measure_restart (Run *run)
 {
@@ -280,7 +308,8 @@ measure_server (const char *program)
   } groups[] = {
     { "snapshots", measure_snapshots }, { "growth", measure_growth },
     { "expiry", measure_expiry },       { "huge-key", measure_huge_key },
-    { "thinning", measure_thinning },   { "restart", measure_restart },
+    { "thinning", measure_thinning },   { "huge-save", measure_huge_writes },
+    { "restart", measure_restart },
   };
   g_autofree char *name = g_path_get_basename (program);
 
@@ -299,7 +328,7 @@ main (int argc, char **argv)
   const GOptionEntry entries[] = {
     { "keys", 0, 0, G_OPTION_ARG_INT, &key_count, "How many keys", "N" },
     { "only", 0, 0, G_OPTION_ARG_STRING, &only,
-      "Some of snapshots, growth, expiry, huge-key, thinning, restart", "REGEX" },
+      "Some of snapshots, growth, expiry, huge-key, huge-save, thinning, restart", "REGEX" },
     { 0 },
   };
   g_autoptr (GOptionContext) context = g_option_context_new ("SERVER...");

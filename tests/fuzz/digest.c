@@ -4,6 +4,7 @@
 #include "protocol/resp.h"
 #include "types/hash.h"
 #include "types/set.h"
+#include "types/zset.h"
 
 #include <xxhash.h>
 
@@ -27,6 +28,17 @@ add_field (const KgeField *field, void *user_data)
 
   ((Digest *) user_data)->sum +=
       XXH3_64bits_withSeed (field->value.data, field->value.length, seed);
+}
+
+/* As in Redis, the sign of zero lasts only while a sorted set is large. */
+static void
+add_scored (KgeScored scored, void *user_data)
+{
+  Digest *digest = user_data;
+  double score = scored.score + 0.0;
+
+  digest->sum = XXH3_64bits_withSeed (scored.member.data, scored.member.length,
+                                      digest->sum + kge_load_64 (&score));
 }
 
 /* Adds the reply to a command, in which the word "?" stands for @key. */
@@ -63,7 +75,8 @@ add_key (void *item, void *user_data)
   else if (entry->type == KGE_TYPE_LIST)
     add_reply (digest, "LRANGE ? 0 -1", key);
   else if (entry->type == KGE_TYPE_ZSET)
-    add_reply (digest, "ZRANGE ? 0 -1 WITHSCORES", key);
+    kge_zset_range (kge_entry_value (entry), 0, kge_zset_length (kge_entry_value (entry)), FALSE,
+                    add_scored, digest);
   else
     {
       add_reply (digest, "XRANGE ? - +", key);

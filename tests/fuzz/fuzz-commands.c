@@ -1,5 +1,7 @@
 /* The input decides a sequence of commands from two clients, between which time passes and the
- * settings change. The AOF and a snapshot must then each give back the data. */
+ * settings change. The AOF and a snapshot must then each give back the data.
+ *
+ * With KEYGLASS_FUZZ_TRACE set, it prints the commands. */
 
 #include "cage.h"
 #include "composer.h"
@@ -77,6 +79,9 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
       else
         calls += write_calls (cage, &composer,
                               step == 60 ? composer_choose (&composer, 256) * 2 : 0, &request);
+      if (g_getenv ("KEYGLASS_FUZZ_TRACE") != NULL)
+        g_printerr ("\n# %u\n%.*s", step, (int) request.length,
+                    request.length > 0 ? request.data : "");
       g_string_free (
           test_client_exchange (cage_client (cage, step % 8 == 1), kge_buffer_slice (&request)),
           TRUE);

@@ -147,6 +147,28 @@ test_rewrite_keeps_later_writes (void)
   assert_loads_as (NULL, "--appendonly yes", folder, DETAIL_ALL, expected);
 }
 
+/* Pending entries and the records of field deadlines are written in parts too. */
+static void
+test_long_bookkeeping (void)
+{
+  g_autoptr (TestEngine) engine = start_filled ("no");
+  g_autofree char *expected = NULL;
+
+  assert_pipeline (
+      engine->client,
+      "XGROUP CREATE x1 a 0\r\nXGROUP CREATE x1 b $\r\nXGROUP CREATE x1 c 0\r\n"
+      "XREADGROUP GROUP a one COUNT 256 STREAMS x1 >\r\n"
+      "XREADGROUP GROUP a two STREAMS x1 >\r\nXREADGROUP GROUP c one STREAMS x1 >\r\n"
+      "EVAL \"for i = 1, 3000 do redis.call('HSETEX', 'timed', 'EX', 9999, 'FIELDS', 1, "
+      "string.rep('f', 300) .. i, i) end\" 0",
+      "+OK\r\n+OK\r\n+OK\r\n*$-1\r\n");
+  expected = describe (engine, DETAIL_ALL);
+  assert_reply (engine, "BGSAVE", "+Background saving started\r\n");
+  for (guint64 key = 1; test_engine_stat (engine, "rdb_bgsave_in_progress") != 0; key++)
+    g_free (test_client_ask (engine->client, "DEL k%" G_GUINT64_FORMAT, key));
+  assert_loads_as (NULL, "", engine->folder, DETAIL_ALL, expected);
+}
+
 #define HUGE_SCRIPT                                                                                \
   "\"for i = 1, 30000 do redis.call('HSET', 'hash', i, i) "                                        \
   "redis.call('RPUSH', 'list', 'a longer element') end\""
@@ -223,5 +245,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/snapshot/waiter/script", "EVAL \"redis.call('DEL', 'hash', 'list')\" 0",
                         test_waiter_outlives);
   g_test_add_data_func ("/snapshot/waiter/swap", "SWAPDB 0 1", test_waiter_outlives);
+  g_test_add_func ("/snapshot/long-bookkeeping", test_long_bookkeeping);
   return g_test_run ();
 }
