@@ -5,6 +5,9 @@
 
 #include <glib/gi18n.h>
 
+/* No client's command may keep the user from stopping the server, or from quitting. */
+#define STOP_PATIENCE_MS 10000
+
 #define DATA_FOLDER "data"
 #define LOG_SIZE (32 * 1024)
 #define NEWS_DELAY_MS 50
@@ -248,6 +251,7 @@ stop_thread (GTask *task, gpointer source, gpointer force, GCancellable *cancell
   KgInstance *self = source;
   GError *error = NULL;
 
+  kge_server_set_patience (self->server, STOP_PATIENCE_MS);
   if (force == NULL && !kge_server_stop (self->server, &error))
     {
       g_task_return_error (task, error);

@@ -220,6 +220,7 @@ measure_room (KgeHeap *heap, gsize size)
 
   if (size >= left && size < heap->brink)
     {
+      kge_retired_release (&heap->retired, G_MAXSIZE);
       kge_slabs_trim (&heap->slabs, G_MAXSIZE);
       left = heap->brink - MIN (kge_process_memory_needed (&heap->process), heap->brink);
     }

@@ -50,6 +50,8 @@ cmd_setuser (KgeCall *call)
   g_auto (GStrv) words = g_new0 (char *, call->argc);
   g_autoptr (GError) error = NULL;
 
+  if (!kge_arguments_can_be_kept (call))
+    return;
   for (int i = 2; i < call->argc; i++)
     if (strlen (words[i - 2] = copy_argument (call, i)) != call->argv[i].length
         || (i == 2 && (words[0][0] == '\0' || strpbrk (words[0], " \t\r\n") != NULL)))

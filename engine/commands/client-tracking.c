@@ -34,7 +34,7 @@ parse_options (KgeCall *call, Options *options)
       else if (kge_clients_find (call->server, options->redirect) == NULL)
         return kge_reply_error (call, "ERR The client ID you want redirect to does not exist");
     }
-  return TRUE;
+  return options->prefixes->len == 0 || kge_arguments_can_be_kept (call);
 }
 
 static gboolean

@@ -7,9 +7,13 @@
 #include "server/acl.h"
 #include "server/server.h"
 
+#define LONGEST_LABEL 4096
+
 gboolean
 kge_call_set_label (KgeCall *call, char **label, KgeSlice value, const char *what)
 {
+  if (value.length > LONGEST_LABEL)
+    return kge_reply_error (call, "ERR %s cannot be longer than %d bytes.", what, LONGEST_LABEL);
   for (gsize i = 0; i < value.length; i++)
     if (!g_ascii_isgraph (value.data[i]))
       return kge_reply_error (call, "ERR %s cannot contain spaces, newlines or special characters.",

@@ -94,6 +94,12 @@ typedef struct KgeFolderLock KgeFolderLock;
 KgeFolderLock *kge_folder_lock_take (const char *folder, GError **error);
 void kge_folder_lock_free (KgeFolderLock *lock);
 
+/* The two above wait for a running command, however long it takes. After this they wait only so
+ * long, or with 0 again for good: stopping then fails, and freeing leaves the server to end by
+ * itself when the command does. It holds its port and folder until then, and calls the observer no
+ * more. */
+void kge_server_set_patience (KgeServer *server, guint milliseconds);
+
 /* What a console shows about one command. The strings are static. */
 typedef struct
 {

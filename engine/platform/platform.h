@@ -51,6 +51,9 @@ int kge_platform_reserve (int file, guint64 offset, guint64 size);
 int kge_platform_rename (const char *from, const char *to);
 int kge_platform_sync_folder (const char *path);
 
+/* Lets @thread end without being joined. */
+void kge_platform_detach_thread (uv_thread_t thread);
+
 /* Without a callback, libuv's file functions block and need no loop; this ends such a call. */
 static inline int
 kge_fs_finish (uv_fs_t *request, int result)

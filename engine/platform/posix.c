@@ -194,3 +194,9 @@ kge_platform_is_short_of_files (uv_os_sock_t socket)
   return getrlimit (RLIMIT_NOFILE, &files) == 0
          && (rlim_t) socket >= files.rlim_cur - MIN (files.rlim_cur / 4, MOST_SPARE_FILES);
 }
+
+void
+kge_platform_detach_thread (uv_thread_t thread)
+{
+  pthread_detach (thread);
+}

@@ -221,3 +221,9 @@ kge_platform_is_short_of_files (uv_os_sock_t socket)
 {
   return FALSE;
 }
+
+void
+kge_platform_detach_thread (uv_thread_t thread)
+{
+  CloseHandle (thread);
+}

@@ -61,7 +61,9 @@ kge_changes_apply (KgeServer *server, GError **error)
 
   if (server->history != NULL && server->history->capacity == capacity)
     return TRUE;
-  if (capacity > 0 && (ring = g_try_malloc0 (sizeof *ring + capacity * sizeof (KgeChange))) == NULL)
+  if (capacity > 0
+      && (!kge_heap_has_room (server->heap, capacity * sizeof (KgeChange))
+          || (ring = g_try_malloc0 (sizeof *ring + capacity * sizeof (KgeChange))) == NULL))
     {
       g_set_error (error, KGE_ERROR, KGE_ERROR_CONFIG, "there is no memory for such a key-history");
       return FALSE;

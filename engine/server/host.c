@@ -1,5 +1,6 @@
 #include "server/host.h"
 
+#include "platform/platform.h"
 #include "server/loop.h"
 
 /* Scripts and nested replies recurse, and some systems give a thread only 512 KiB. */
@@ -32,6 +33,9 @@ typedef struct KgeHost
   uv_cond_t changed;
   Phase phase;
   int request;
+  gboolean is_heard;    /* The thread has begun on the request. */
+  gboolean is_disowned; /* The owner has left, so the thread frees all this. */
+  guint patience;
   KgeServer *server;
   guint16 port;
   GError *error;
@@ -63,10 +67,22 @@ kge_host_has_request (KgeServer *server)
   return server->host != NULL && g_atomic_int_get (&server->host->request) != REQUEST_NONE;
 }
 
+static Request
+hear_request (KgeHost *host)
+{
+  Request request;
+
+  uv_mutex_lock (&host->lock);
+  host->is_heard = TRUE;
+  request = g_atomic_int_get (&host->request);
+  uv_mutex_unlock (&host->lock);
+  return request;
+}
+
 void
 kge_host_attend (KgeServer *server)
 {
-  Request request = server->host != NULL ? g_atomic_int_get (&server->host->request) : REQUEST_NONE;
+  Request request = kge_host_has_request (server) ? hear_request (server->host) : REQUEST_NONE;
   GError *error = NULL;
 
   if (request == REQUEST_NONE || server->stopping)
@@ -83,10 +99,32 @@ kge_host_attend (KgeServer *server)
 }
 
 static void
+free_host (KgeHost *host)
+{
+  g_clear_error (&host->error);
+  uv_cond_destroy (&host->changed);
+  uv_mutex_destroy (&host->lock);
+  g_free (host->server);
+  g_free (host);
+}
+
+static void
+pass_on_log (KgeLogLevel level, const char *message, gpointer user_data)
+{
+  KgeHost *host = user_data;
+
+  uv_mutex_lock (&host->lock);
+  if (!host->is_disowned)
+    host->observer.log (level, message, host->observer.user_data);
+  uv_mutex_unlock (&host->lock);
+}
+
+static void
 run_thread (void *data)
 {
   KgeHost *host = data;
-  KgeServer *server = kge_server_new (host->config, &host->observer, NULL, TRUE, &host->error);
+  KgeObserver observer = { host->observer.log != NULL ? pass_on_log : NULL, .user_data = host };
+  KgeServer *server = kge_server_new (host->config, &observer, NULL, TRUE, &host->error);
 
   if (server == NULL)
     {
@@ -108,18 +146,10 @@ run_thread (void *data)
   kge_log (server, KGE_LOG_NOTICE, "Stopped");
   kge_server_close (server);
   enter_phase (host, PHASE_ENDED);
-  if (host->observer.stopped != NULL && g_atomic_int_get (&host->request) == REQUEST_NONE)
+  if (host->is_disowned)
+    free_host (host);
+  else if (host->observer.stopped != NULL && g_atomic_int_get (&host->request) == REQUEST_NONE)
     host->observer.stopped (host->observer.user_data);
-}
-
-static void
-free_host (KgeHost *host)
-{
-  g_clear_error (&host->error);
-  uv_cond_destroy (&host->changed);
-  uv_mutex_destroy (&host->lock);
-  g_free (host->server);
-  g_free (host);
 }
 
 KgeServer *
@@ -160,6 +190,33 @@ kge_server_get_port (KgeServer *server)
   return server->host->port;
 }
 
+void
+kge_server_set_patience (KgeServer *server, guint milliseconds)
+{
+  server->host->patience = milliseconds;
+}
+
+static gboolean
+is_unheard (const KgeHost *host)
+{
+  return host->phase == PHASE_SERVING && !host->is_heard;
+}
+
+/* With the lock held. Returns FALSE if the owner's patience ran out. */
+static gboolean
+await_outcome (KgeHost *host)
+{
+  while (host->phase != PHASE_ENDED && g_atomic_int_get (&host->request) != REQUEST_NONE)
+    if (host->patience == 0 || !is_unheard (host))
+      uv_cond_wait (&host->changed, &host->lock);
+    else if (uv_cond_timedwait (&host->changed, &host->lock, host->patience * (guint64) 1000000)
+                 != 0
+             && is_unheard (host))
+      return FALSE;
+  return TRUE;
+}
+
+/* Returns whether the server has ended. */
 static gboolean
 make_request (KgeServer *server, Request request, GError **error)
 {
@@ -168,13 +225,26 @@ make_request (KgeServer *server, Request request, GError **error)
 
   uv_mutex_lock (&host->lock);
   g_atomic_int_set (&host->request, request);
+  host->is_heard = FALSE;
   if (host->phase == PHASE_SERVING)
     kge_server_wake (server);
-  while (host->phase != PHASE_ENDED && g_atomic_int_get (&host->request) != REQUEST_NONE)
-    uv_cond_wait (&host->changed, &host->lock);
+  if (await_outcome (host))
+    {
+      if (host->phase != PHASE_ENDED)
+        g_propagate_error (error, g_error_copy (host->error));
+    }
+  else if (request == REQUEST_ABANDON)
+    {
+      host->is_disowned = TRUE;
+      kge_platform_detach_thread (host->thread);
+    }
+  else
+    {
+      g_atomic_int_set (&host->request, REQUEST_NONE);
+      g_set_error_literal (error, KGE_ERROR, KGE_ERROR_IO,
+                           "A command is still running, so the data cannot be saved yet.");
+    }
   has_ended = host->phase == PHASE_ENDED;
-  if (!has_ended)
-    g_propagate_error (error, g_error_copy (host->error));
   uv_mutex_unlock (&host->lock);
   return has_ended;
 }
@@ -188,7 +258,8 @@ kge_server_stop (KgeServer *server, GError **error)
 void
 kge_server_free (KgeServer *server)
 {
-  make_request (server, REQUEST_ABANDON, NULL);
+  if (!make_request (server, REQUEST_ABANDON, NULL))
+    return;
   uv_thread_join (&server->host->thread);
   free_host (server->host);
 }

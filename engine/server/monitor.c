@@ -1,8 +1,12 @@
 #include "server/monitor.h"
 
 #include "base/words.h"
+#include "server/admission.h"
 #include "server/directives.h"
 #include "server/server.h"
+
+/* A quoted byte takes up to four, in a string that grows by doubling. */
+#define ROOM_PER_BYTE 8
 
 void
 kge_monitors_add (KgeClient *client)
@@ -76,6 +80,16 @@ describe_call (KgeCall *call)
   return g_string_append (line, "\r\n");
 }
 
+static gboolean
+has_room_for_line (const KgeCall *call)
+{
+  gsize size = 0;
+
+  for (int i = 0; i < call->argc; i++)
+    size += (call->argv[i].length + 1) * ROOM_PER_BYTE;
+  return size < KGE_SHORT_COMMAND || kge_heap_has_room (call->heap, size);
+}
+
 void
 kge_monitors_show (KgeCall *call)
 {
@@ -84,8 +98,11 @@ kge_monitors_show (KgeCall *call)
 
   if (call->command->flags & KGE_CMD_ADMIN || call->server->loading)
     return;
-  line = describe_call (call);
+  line = has_room_for_line (call) ? describe_call (call) : NULL;
   for (guint i = 0; i < monitors->len; i++)
-    kge_buffer_append (kge_client_push_buffer (monitors->pdata[i]),
-                       KGE_SLICE (line->str, line->len));
+    if (line != NULL)
+      kge_buffer_append (kge_client_push_buffer (monitors->pdata[i]),
+                         KGE_SLICE (line->str, line->len));
+    else
+      kge_client_close (monitors->pdata[i]);
 }

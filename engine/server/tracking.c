@@ -4,6 +4,8 @@
 #include "server/info.h"
 #include "server/pubsub.h"
 
+#define ROOM_PER_KEY 160
+
 #define FORGOTTEN_PER_TICK 1024
 
 typedef struct KgeTracking
@@ -137,6 +139,12 @@ remember_key (int index, KgeKeyUse use, void *user_data)
   GArray *ids = g_hash_table_lookup (tracking->readers, &call->argv[index]);
   guint64 id = call->server->current->id;
 
+  /* A client must not cache what the server has no room to remember. */
+  if (ids == NULL && !kge_heap_has_room (call->heap, call->argv[index].length + ROOM_PER_KEY))
+    {
+      invalidate (call->server->current, 1, &(KgeSlice *){ (KgeSlice *) &call->argv[index] });
+      return;
+    }
   if (ids == NULL)
     g_hash_table_insert (tracking->readers, kge_slices_copy (&call->argv[index], 1),
                          ids = g_array_new (FALSE, FALSE, sizeof id));

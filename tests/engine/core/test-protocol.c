@@ -208,6 +208,16 @@ test_hard_limit_stops_a_reply (void)
 }
 
 static void
+test_long_name_is_refused (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  g_autofree char *name = g_strnfill (4097, 'a');
+  g_autofree char *reply = test_client_ask (engine->client, "CLIENT SETNAME %s", name);
+
+  g_assert_cmpstr (reply, ==, "-ERR Client names cannot be longer than 4096 bytes.\r\n");
+}
+
+static void
 test_costly_pattern_is_refused (void)
 {
   static const char *const commands[] = { "KEYS", "SCAN 0 MATCH", "HSCAN h 0 MATCH", "PSUBSCRIBE",
@@ -242,5 +252,6 @@ main (int argc, char **argv)
   g_test_add_func ("/protocol/stranger-keeps-no-room", test_stranger_keeps_no_room);
   g_test_add_func ("/protocol/hard-limit-stops-a-reply", test_hard_limit_stops_a_reply);
   g_test_add_func ("/protocol/costly-pattern-is-refused", test_costly_pattern_is_refused);
+  g_test_add_func ("/protocol/long-name-is-refused", test_long_name_is_refused);
   return g_test_run ();
 }

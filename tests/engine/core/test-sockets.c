@@ -285,6 +285,36 @@ test_owner_ends_a_wait (void)
     }
 }
 
+/* The union reads a large set two thousand times. */
+static void
+test_owner_loses_patience (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  KgeServer *server = start (folder, NULL, NULL, "--appendfsync", "no", NULL);
+  g_autoptr (GSocket) client = connect_to (server);
+  g_autoptr (GString) command = g_string_new ("SUNIONSTORE all");
+  g_autoptr (GError) error = NULL;
+
+  assert_answer (client, "EVAL \"for i = 1, 3000 do redis.call('sadd', 's', 'm' .. i) end\" 0\r\n",
+                 "$-1\r\n");
+  for (int i = 0; i < 2000; i++)
+    g_string_append (command, " s");
+  send_text (client, g_string_append (command, "\r\n")->str);
+  g_usleep (G_USEC_PER_SEC / 100);
+
+  /* On a slow machine the command may not have begun. */
+  kge_server_set_patience (server, 1);
+  if (!kge_server_stop (server, &error))
+    g_assert_nonnull (strstr (error->message, "still running"));
+  kge_server_free (server);
+
+  while ((server = start (folder, NULL, NULL, NULL)) == NULL)
+    g_usleep (G_USEC_PER_SEC / 50);
+  g_set_object (&client, NULL);
+  assert_answer (client = connect_to (server), "SCARD s\r\n", ":3000\r\n");
+  kge_server_free (server);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -300,5 +330,6 @@ main (int argc, char **argv)
   g_test_add_func ("/sockets/time-passes-in-a-slow-command", test_time_passes_in_a_slow_command);
   g_test_add_func ("/sockets/fault-delays-a-last-write", test_fault_delays_a_last_write);
   g_test_add_func ("/sockets/owner-ends-a-wait", test_owner_ends_a_wait);
+  g_test_add_func ("/sockets/owner-loses-patience", test_owner_loses_patience);
   return g_test_run ();
 }

@@ -36,6 +36,7 @@ test_one_command (void)
     { "SETRANGE k 500000000 x", "-OOM *" },
     { "SETBIT k 4294967295 1", "-OOM *" },
     { "BITFIELD k SET u8 4000000000 1", "-OOM *" },
+    { "CONFIG SET key-history 7000000", "-ERR *no memory*" },
     { "LCS large large", "-ERR Insufficient memory*" },
     { "SORT numbers BY nosort GET lar*ge STORE k", "-OOM *" },
     { "SORT numbers BY nosort GET lar*ge", "closed" },
@@ -151,6 +152,21 @@ test_stalled_readers_are_closed (void)
 }
 
 static void
+test_monitor_is_closed (void)
+{
+  g_autoptr (Server) server = start_capped ();
+  Server *monitor = connect_again (server);
+
+  assert_answers (monitor, "MONITOR", "+OK\r\n");
+  assert_answers (server, "EVAL \"return redis.call('exists', string.rep('\\1', 4e7))\" 0",
+                  ":0\r\n");
+  for (GString *line; (line = server_receive (monitor)) != NULL; g_string_free (line, TRUE))
+    g_assert_cmpuint (line->len, <, 1000);
+  disconnect (monitor);
+  assert_recovers (server);
+}
+
+static void
 test_clients_leave_descriptors (void)
 {
   g_autoptr (Server) server = start_capped ();
@@ -175,5 +191,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/caps/transaction", "SET", test_other_growth_stops_at_the_brink);
   g_test_add_func ("/caps/stalled-readers", test_stalled_readers_are_closed);
   g_test_add_func ("/caps/descriptors", test_clients_leave_descriptors);
+  g_test_add_func ("/caps/monitor", test_monitor_is_closed);
   return g_test_run ();
 }
