@@ -183,7 +183,6 @@ kg_key_prefs_class_init (KgKeyPrefsClass *klass)
 static void
 kg_key_prefs_init (KgKeyPrefs *self)
 {
-  self->file = g_key_file_new ();
 }
 
 KgKeyPrefs *
@@ -196,10 +195,10 @@ kg_key_prefs_new (KgProfile *profile, gboolean is_saved)
       g_build_filename (g_get_user_data_dir (), "keyglass", "browser", name, NULL);
 
   self->profile_separator = g_strdup (profile->separator);
-  if (is_saved
-      && (!g_file_test (path, G_FILE_TEST_EXISTS)
-          || (g_key_file_load_from_file (self->file, path, G_KEY_FILE_NONE, NULL)
-              && g_key_file_get_integer (self->file, BROWSER, "version", NULL) == FORMAT_VERSION)))
+  self->file = is_saved ? kg_private_file_load_keys (path, BROWSER, FORMAT_VERSION) : NULL;
+  if (self->file != NULL)
     self->path = g_steal_pointer (&path);
+  else
+    self->file = g_key_file_new ();
   return self;
 }

@@ -15,3 +15,15 @@ kg_private_file_write (const char *path, const char *text, GError **error)
   return g_file_set_contents_full (
       path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
 }
+
+GKeyFile *
+kg_private_file_load_keys (const char *path, const char *group, int version)
+{
+  g_autoptr (GKeyFile) file = g_key_file_new ();
+
+  if (g_file_test (path, G_FILE_TEST_EXISTS)
+      && (!g_key_file_load_from_file (file, path, G_KEY_FILE_KEEP_COMMENTS, NULL)
+          || g_key_file_get_integer (file, group, "version", NULL) != version))
+    return NULL;
+  return g_steal_pointer (&file);
+}

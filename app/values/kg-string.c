@@ -17,16 +17,16 @@ typedef struct
 } Search;
 
 void
-kg_window_free (KgWindow *window)
+kg_string_part_free (KgStringPart *part)
 {
-  g_bytes_unref (window->bytes);
-  g_free (window);
+  g_bytes_unref (part->bytes);
+  g_free (part);
 }
 
 gboolean
-kg_window_is_whole (const KgWindow *window)
+kg_string_part_is_whole (const KgStringPart *part)
 {
-  return window->offset == 0 && (gint64) g_bytes_get_size (window->bytes) == window->total;
+  return part->offset == 0 && (gint64) g_bytes_get_size (part->bytes) == part->total;
 }
 
 static void
@@ -35,7 +35,7 @@ read_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (GTask) task = data;
   GError *error = NULL;
   g_autoptr (KgReply) replies = kg_database_pipeline_finish (KG_DATABASE (source), result, &error);
-  KgWindow *window;
+  KgStringPart *part;
 
   if (replies == NULL || !kg_reply_check (kg_reply_get_element (replies, 0), &error)
       || !kg_reply_check (kg_reply_get_element (replies, 1), &error))
@@ -44,15 +44,15 @@ read_cb (GObject *source, GAsyncResult *result, gpointer data)
       return;
     }
 
-  window = g_new (KgWindow, 1);
-  window->offset = *(gint64 *) g_task_get_task_data (task);
-  window->bytes = kg_reply_dup_bytes (kg_reply_get_element (replies, 0));
-  if (window->bytes == NULL)
-    window->bytes = g_bytes_new (NULL, 0);
-  window->total = kg_reply_get_length (replies) > 1
-                      ? kg_reply_get_integer (kg_reply_get_element (replies, 1))
-                      : (gint64) g_bytes_get_size (window->bytes);
-  g_task_return_pointer (task, window, (GDestroyNotify) kg_window_free);
+  part = g_new (KgStringPart, 1);
+  part->offset = *(gint64 *) g_task_get_task_data (task);
+  part->bytes = kg_reply_dup_bytes (kg_reply_get_element (replies, 0));
+  if (part->bytes == NULL)
+    part->bytes = g_bytes_new (NULL, 0);
+  part->total = kg_reply_get_length (replies) > 1
+                    ? kg_reply_get_integer (kg_reply_get_element (replies, 1))
+                    : (gint64) g_bytes_get_size (part->bytes);
+  g_task_return_pointer (task, part, (GDestroyNotify) kg_string_part_free);
 }
 
 void
@@ -80,7 +80,7 @@ kg_string_read_async (KgKey *key,
   kg_database_pipeline_async (kg_key_get_database (key), requests, cancellable, read_cb, task);
 }
 
-KgWindow *
+KgStringPart *
 kg_string_read_finish (GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer (G_TASK (result), error);
@@ -102,29 +102,29 @@ searched_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (GTask) task = data;
   Search *search = g_task_get_task_data (task);
   GError *error = NULL;
-  g_autoptr (KgWindow) window = kg_string_read_finish (result, &error);
+  g_autoptr (KgStringPart) part = kg_string_read_finish (result, &error);
   gssize at;
 
-  if (window == NULL)
+  if (part == NULL)
     {
       g_task_return_error (task, error);
       return;
     }
 
-  at = kg_data_find (g_bytes_get_data (window->bytes, NULL), g_bytes_get_size (window->bytes),
+  at = kg_data_find (g_bytes_get_data (part->bytes, NULL), g_bytes_get_size (part->bytes),
                      search->needle);
-  if (at < 0 && window->offset + SEARCH_STEP < window->total)
+  if (at < 0 && part->offset + SEARCH_STEP < part->total)
     {
-      search->progress (window->offset, window->total, search->user_data);
-      search_from (task, window->offset + SEARCH_STEP);
+      search->progress (part->offset, part->total, search->user_data);
+      search_from (task, part->offset + SEARCH_STEP);
       return;
     }
 
-  search->found = at >= 0 ? window->offset + at : -1;
+  search->found = at >= 0 ? part->offset + at : -1;
   g_task_return_boolean (task, TRUE);
 }
 
-/* Windows overlap by the needle's length, so that a match across their border is found. */
+/* Parts overlap by the needle's length, so that a match across their border is found. */
 static void
 search_from (GTask *task, gint64 offset)
 {

@@ -1,10 +1,10 @@
-/* Reading strings of any size: whole if they are small enough, and else a window at a time. */
+/* Reading strings of any size: whole if they are small enough, and else a part at a time. */
 
 #pragma once
 
 #include "kg-key.h"
 
-/* Larger strings are shown in windows, and cannot be edited as text. */
+/* Larger strings are shown in parts, and cannot be edited as text. */
 #define KG_STRING_WHOLE_LIMIT (32 * 1024 * 1024)
 
 typedef struct
@@ -12,10 +12,10 @@ typedef struct
   GBytes *bytes;
   gint64 offset;
   gint64 total; /* The length of the whole string. */
-} KgWindow;
+} KgStringPart;
 
-void kg_window_free (KgWindow *window);
-gboolean kg_window_is_whole (const KgWindow *window);
+void kg_string_part_free (KgStringPart *part);
+gboolean kg_string_part_is_whole (const KgStringPart *part);
 
 /* Up to @size bytes from @offset, in one round trip. A RedisJSON document is always read whole. */
 void kg_string_read_async (KgKey *key,
@@ -24,7 +24,7 @@ void kg_string_read_async (KgKey *key,
                            GCancellable *cancellable,
                            GAsyncReadyCallback callback,
                            gpointer user_data);
-KgWindow *kg_string_read_finish (GAsyncResult *result, GError **error);
+KgStringPart *kg_string_read_finish (GAsyncResult *result, GError **error);
 
 typedef void (*KgProgressFunc) (gint64 offset, gint64 total, gpointer user_data);
 
@@ -51,4 +51,4 @@ typedef enum
 
 KgBitmapGuess kg_string_guess_bitmap (GBytes *start);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgWindow, kg_window_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgStringPart, kg_string_part_free)

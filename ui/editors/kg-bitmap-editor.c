@@ -42,21 +42,21 @@ static void
 read_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (KgWindow) window = kg_string_read_finish (result, &error);
+  g_autoptr (KgStringPart) part = kg_string_read_finish (result, &error);
   KgBitmapEditor *self = data;
 
   if (kg_error_is_cancelled (error))
     return;
 
   g_clear_object (&self->reading);
-  if (window == NULL)
+  if (part == NULL)
     {
       kg_toast_error (GTK_WIDGET (self), error);
       return;
     }
 
-  kg_bit_grid_set_bits (self->grid, window->bytes, window->offset * 8);
-  kg_offset_bar_set_window (self->offset_bar, window->offset * 8, PART_BITS, window->total * 8);
+  kg_bit_grid_set_bits (self->grid, part->bytes, part->offset * 8);
+  kg_offset_bar_set_window (self->offset_bar, part->offset * 8, PART_BITS, part->total * 8);
   if (self->target >= 0)
     kg_bit_grid_set_cursor (self->grid, self->target);
   self->target = -1;

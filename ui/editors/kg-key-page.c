@@ -52,7 +52,7 @@ enum
 };
 
 static GParamSpec *properties[N_PROPS];
-static guint key_changed_signal, renamed_signal, deleted_signal, open_key_signal;
+static guint deleted_signal, open_key_signal;
 
 static KgHistory *
 get_history (KgKeyPage *self)
@@ -264,8 +264,7 @@ kg_key_page_set_key (KgKeyPage *self, GBytes *key)
 static void
 written_cb (KgKeyPage *self, int number, KgEdit *edit)
 {
-  g_autoptr (KgKeyPage) held = g_object_ref (self);
-  g_autoptr (GBytes) name = g_bytes_ref (kg_key_get_name (self->key));
+  GBytes *name = kg_key_get_name (self->key);
   GBytes *new_key = kg_edit_get_new_key (edit);
   gboolean is_source = g_bytes_equal (name, kg_edit_get_key (edit));
 
@@ -273,15 +272,11 @@ written_cb (KgKeyPage *self, int number, KgEdit *edit)
     return;
 
   if (is_source && kg_edit_is_rename (edit))
-    {
-      kg_key_page_set_key (self, new_key);
-      g_signal_emit (held, renamed_signal, 0, name);
-    }
+    kg_key_page_set_key (self, new_key);
   else if (new_key != NULL ? g_bytes_equal (name, new_key) : is_source)
     {
       self->written = TRUE;
       kg_key_load (self->key);
-      g_signal_emit (self, key_changed_signal, 0, name);
     }
 }
 
@@ -292,7 +287,6 @@ duplicated_cb (GtkWidget *page,
                GBytes *key,
                GBytes *new_key)
 {
-  g_signal_emit (page, key_changed_signal, 0, key);
   if (event == KG_KEY_CREATED)
     g_signal_emit (page, open_key_signal, 0, key);
 }
@@ -474,8 +468,6 @@ kg_key_page_class_init (KgKeyPageClass *klass)
   properties[PROP_TIMELINE] =
       g_param_spec_boolean ("timeline", NULL, NULL, FALSE, G_PARAM_READWRITE);
   g_object_class_install_properties (object_class, N_PROPS, properties);
-  key_changed_signal = add_signal ("key-changed", 1);
-  renamed_signal = add_signal ("renamed", 1);
   deleted_signal = add_signal ("deleted", 0);
   open_key_signal = add_signal ("open-key", 1);
 

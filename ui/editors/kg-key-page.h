@@ -1,11 +1,8 @@
 /* The page of one key: its badge, name, TTL and size above the editor for its type.
  *
  * Signals:
- *   "key-changed" (GBytes *key)  the page, or an Undo that it offered, wrote, made or removed @key;
- *                                a list of keys looks that name up again
- *   "renamed" (GBytes *old_key)  the page now shows the key under another name
- *   "deleted" ()                 the user deleted the key here, with nothing unsaved; close the
- * page "open-key" (GBytes *key)     the user asks for another key, such as a fresh duplicate
+ *   "deleted" ()              the user deleted the key here, with nothing unsaved; close the page
+ *   "open-key" (GBytes *key)  the user asks for another key, such as a fresh duplicate
  * Properties (read-only): "title" (a label for the key), "modified" (there are unsaved changes).
  * Actions: key.refresh, key.save, key.undo, key.rename, key.ttl, key.duplicate, key.delete,
  * key.copy-name, key.copy-command, key.auto-refresh (seconds), key.timeline. */

@@ -43,7 +43,7 @@ struct _KgStringEditor
 
 G_DEFINE_FINAL_TYPE (KgStringEditor, kg_string_editor, KG_TYPE_EDITOR)
 
-static void read_window (KgStringEditor *self, gint64 offset, gint64 size);
+static void read_part (KgStringEditor *self, gint64 offset, gint64 size);
 
 static KgKey *
 get_key (KgStringEditor *self)
@@ -109,20 +109,20 @@ offer_bitmap (KgStringEditor *self, GBytes *start)
 }
 
 static void
-show_window (KgStringEditor *self, KgWindow *window)
+show_part (KgStringEditor *self, KgStringPart *part)
 {
   GBytes *name = kg_key_get_name (get_key (self));
-  gboolean is_whole = kg_window_is_whole (window);
-  gboolean is_counter = is_whole && kg_string_is_hyperloglog (window->bytes);
+  gboolean is_whole = kg_string_part_is_whole (part);
+  gboolean is_counter = is_whole && kg_string_is_hyperloglog (part->bytes);
 
-  self->offset = window->offset;
-  kg_bytes_set (&self->whole, is_whole ? window->bytes : NULL);
+  self->offset = part->offset;
+  kg_bytes_set (&self->whole, is_whole ? part->bytes : NULL);
   kg_value_view_set_origin (self->view, name, NULL);
   if (is_whole)
-    kg_value_view_set_bytes (self->view, window->bytes);
+    kg_value_view_set_bytes (self->view, part->bytes);
   else
-    kg_value_view_set_excerpt (self->view, window->bytes, window->offset);
-  kg_offset_bar_set_window (self->offset_bar, window->offset, PART_SIZE, window->total);
+    kg_value_view_set_excerpt (self->view, part->bytes, part->offset);
+  kg_offset_bar_set_window (self->offset_bar, part->offset, PART_SIZE, part->total);
   gtk_widget_set_visible (GTK_WIDGET (self->offset_bar), !is_whole);
   gtk_widget_set_visible (self->count_button, is_counter);
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->content));
@@ -137,7 +137,7 @@ show_window (KgStringEditor *self, KgWindow *window)
     kg_facts_card_set_role (self->facts, kg_role_recognise (KG_KIND_STRING, name, NULL),
                             get_key (self), NULL);
   if (!self->opened)
-    offer_bitmap (self, window->bytes);
+    offer_bitmap (self, part->bytes);
   self->opened = TRUE;
 }
 
@@ -145,7 +145,7 @@ static void
 read_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (KgWindow) window = kg_string_read_finish (result, &error);
+  g_autoptr (KgStringPart) part = kg_string_read_finish (result, &error);
   KgStringEditor *self = data;
 
   if (kg_error_is_cancelled (error))
@@ -154,16 +154,16 @@ read_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_clear_object (&self->reading);
   if (kg_editor_get_modified (KG_EDITOR (self)))
     return;
-  if (window == NULL)
+  if (part == NULL)
     show_status (self, _ ("Could Not Read the Value"), error->message, FALSE);
-  else if (g_bytes_get_size (window->bytes) > PART_SIZE && !kg_window_is_whole (window))
-    read_window (self, 0, PART_SIZE);
+  else if (g_bytes_get_size (part->bytes) > PART_SIZE && !kg_string_part_is_whole (part))
+    read_part (self, 0, PART_SIZE);
   else
-    show_window (self, window);
+    show_part (self, part);
 }
 
 static void
-read_window (KgStringEditor *self, gint64 offset, gint64 size)
+read_part (KgStringEditor *self, gint64 offset, gint64 size)
 {
   kg_string_read_async (get_key (self), offset, size, kg_cancellable_renew (&self->reading),
                         read_cb, self);
@@ -184,9 +184,9 @@ kg_string_editor_reload (KgEditor *editor, gboolean after_write)
   if (is_json (self) && kg_key_get_memory (key) > KG_STRING_WHOLE_LIMIT && !self->takes_any_size)
     show_status (self, _ ("Large Document"), text, TRUE);
   else if (kg_key_get_length (key) > KG_STRING_WHOLE_LIMIT)
-    read_window (self, MIN (self->offset, kg_key_get_length (key) - 1), PART_SIZE);
+    read_part (self, MIN (self->offset, kg_key_get_length (key) - 1), PART_SIZE);
   else
-    read_window (self, 0, KG_STRING_WHOLE_LIMIT);
+    read_part (self, 0, KG_STRING_WHOLE_LIMIT);
 }
 
 static void
@@ -200,7 +200,7 @@ static void
 moved_cb (KgStringEditor *self, gint64 offset)
 {
   self->match = -1;
-  read_window (self, offset, PART_SIZE);
+  read_part (self, offset, PART_SIZE);
 }
 
 static void
@@ -226,7 +226,7 @@ found_cb (GObject *source, GAsyncResult *result, gpointer data)
   else if (found < 0)
     kg_toast (GTK_WIDGET (self), "%s", _ ("Not found from here to the end"));
   else if (self->whole == NULL)
-    read_window (self, self->match = found, PART_SIZE);
+    read_part (self, self->match = found, PART_SIZE);
 }
 
 static void
@@ -309,7 +309,7 @@ kg_string_editor_saved (KgEditor *editor, GBytes *value)
 
   kg_cancellable_end (&self->reading);
   if (g_bytes_get_size (value) <= KG_STRING_WHOLE_LIMIT || is_json (self))
-    show_window (self, &(KgWindow){ value, 0, g_bytes_get_size (value) });
+    show_part (self, &(KgStringPart){ value, 0, g_bytes_get_size (value) });
   else
     kg_value_view_revert (self->view);
   kg_key_load (get_key (self));

@@ -27,25 +27,12 @@ struct _KgPreferences
 
 G_DEFINE_FINAL_TYPE (KgPreferences, kg_preferences, G_TYPE_OBJECT)
 
-/* Empty if there is no file; NULL if there is one that this version does not understand. */
-static GKeyFile *
-load (const char *path)
-{
-  g_autoptr (GKeyFile) file = g_key_file_new ();
-
-  if (g_file_test (path, G_FILE_TEST_EXISTS)
-      && (!g_key_file_load_from_file (file, path, G_KEY_FILE_KEEP_COMMENTS, NULL)
-          || g_key_file_get_integer (file, GROUP, "version", NULL) != FORMAT_VERSION))
-    return NULL;
-  return g_steal_pointer (&file);
-}
-
 /* Changes one line of the file as it is now, since another Keyglass may have changed others. */
 static gboolean
 save (KgPreferences *self, const char *name, GError **error)
 {
   g_autofree char *value = g_key_file_get_value (self->file, GROUP, name, NULL);
-  g_autoptr (GKeyFile) file = load (self->path);
+  g_autoptr (GKeyFile) file = kg_private_file_load_keys (self->path, GROUP, FORMAT_VERSION);
   g_autofree char *text = NULL;
 
   if (file == NULL)
@@ -126,7 +113,7 @@ static void
 kg_preferences_init (KgPreferences *self)
 {
   self->path = g_build_filename (g_get_user_config_dir (), "keyglass", "preferences.ini", NULL);
-  self->file = load (self->path);
+  self->file = kg_private_file_load_keys (self->path, GROUP, FORMAT_VERSION);
   if (self->file == NULL)
     self->file = g_key_file_new ();
 }

@@ -27,7 +27,7 @@ test_rename (void)
   test_run (test_other, "SET draft one EX 1000");
   test_run (test_other, "SET final two");
   page = test_page_open ("draft");
-  count_emissions (page, "renamed");
+  count_emissions (page, "notify::title");
   test_page_choose ("Rename…");
   test_ui_type (NULL, "New Name", "final");
   test_ui_screenshot ("editors-rename");
