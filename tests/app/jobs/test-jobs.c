@@ -437,6 +437,24 @@ test_export_is_safe (void)
   g_assert_cmpint (test_query_integer (database, "DBSIZE"), ==, N_SAMPLE_KEYS);
 }
 
+/* Strings are read many to a command, so one refusal must not cost the others. */
+static void
+test_strings_that_are_refused (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (GFile) file = g_file_new_build_filename (redis->folder, "keys", NULL);
+  g_autoptr (KgKeyList) keys = NULL;
+
+  test_fill (database, "key:", 250);
+  test_run (database, "SET secret 1");
+  keys = list_keys (database);
+  test_run (database, "ACL SETUSER default resetkeys ~key:* %%W~secret");
+  assert_run (kg_export_job_new (database, keys, file, KG_KEY_FILE_JSON_LINES), "250 0 1");
+  test_run (database, "ACL SETUSER default allkeys -mget");
+  assert_run (kg_export_job_new (database, keys, file, KG_KEY_FILE_JSON_LINES), "251 0 0");
+}
+
 static void
 test_copy_in_many_batches (void)
 {
@@ -512,6 +530,7 @@ main (int argc, char **argv)
   g_test_add_func ("/jobs/undo-has-the-last-write", test_undo_has_the_last_write);
   g_test_add_func ("/jobs/delete-without-transactions", test_delete_without_transactions);
   g_test_add_func ("/jobs/copy-in-many-batches", test_copy_in_many_batches);
+  g_test_add_func ("/jobs/strings-that-are-refused", test_strings_that_are_refused);
   g_test_add_func ("/jobs/log-counts-a-long-batch", test_log_counts_a_long_batch);
   g_test_add_func ("/jobs/files-as-users-save-them", test_files_as_users_save_them);
   g_test_add_func ("/jobs/commands-beyond-a-batch", test_commands_beyond_a_batch);
