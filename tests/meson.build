@@ -9,6 +9,12 @@ test_env = {
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
 
+# Programs in the suite `redis` need a real one, which MSYS2 lacks. Those in `linux` need more that
+# only Linux has, such as an sshd with made-up accounts.
+if platform != 'linux'
+  add_test_setup(platform, is_default: true, exclude_suites: is_windows ? ['linux', 'redis'] : ['linux'])
+endif
+
 subdir('support')
 subdir('engine')
 

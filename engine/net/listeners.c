@@ -204,6 +204,12 @@ listen_on_unix (KgeServer *server, GError **error)
       kge_socket_listen_unix (path, config->unixsocketperm > 0 ? config->unixsocketperm : 0600,
                               config->tcp_backlog, &socket);
 
+  if (code == UV_EAFNOSUPPORT)
+    {
+      g_set_error (error, KGE_ERROR, KGE_ERROR_CONFIG,
+                   "unixsocket: the server offers no Unix sockets on this system; use a port");
+      return FALSE;
+    }
   if (code < 0)
     return refuse (error, code, path);
   listeners->unix_path = g_steal_pointer (&path);

@@ -12,7 +12,12 @@ subdir('monitoring')
 subdir('jobs')
 
 foreach name, sources : app_tests
+  if name in ['cluster', 'sentinel', 'ssh', 'transports']
+    suites = ['app', 'linux']
+  else
+    suites = name in ['codecs', 'key-layout', 'profiles', 'vault'] ? ['app'] : ['app', 'redis']
+  endif
   test(name, executable('test-' + name, sources, dependencies: app_support_dep),
-    suite: 'app', env: test_env, protocol: 'tap', timeout: 300,
+    suite: suites, env: test_env, protocol: 'tap', timeout: 300,
   )
 endforeach

@@ -97,7 +97,9 @@ test_keeps_all_but_secrets (Fixture *fixture, gconstpointer data)
   g_file_get_contents (fixture->path, &contents, NULL, NULL);
   g_assert_null (strstr (contents, "hunter2"));
   g_stat (fixture->path, &status);
+#ifdef G_OS_UNIX
   g_assert_cmpint (status.st_mode & 0777, ==, 0600);
+#endif
 
   for (KgSecret secret = 0; secret < KG_N_SECRETS; secret++)
     g_clear_pointer (&without_secrets->secrets[secret], g_free);

@@ -111,6 +111,7 @@ test_two_engines_come_and_go (void)
 static void
 test_decimal_comma (void)
 {
+#ifdef __linux__
   g_autoptr (TestFolder) folder = test_folder_new ();
   g_autofree char *path = g_build_filename (folder, "comma", NULL);
   const char *argv[] = { "localedef", "-i", "de_DE", "-f", "ISO-8859-1", path, NULL };
@@ -119,6 +120,9 @@ test_decimal_comma (void)
                                NULL, NULL, NULL));
   g_setenv ("LOCPATH", folder, TRUE);
   g_assert_nonnull (setlocale (LC_NUMERIC, "comma"));
+#else
+  g_assert_true (setlocale (LC_NUMERIC, "de_DE.UTF-8") || setlocale (LC_NUMERIC, "de-DE"));
+#endif
   g_assert_cmpstr (localeconv ()->decimal_point, ==, ",");
   test_two_engines_come_and_go ();
   setlocale (LC_NUMERIC, "C");
@@ -140,6 +144,26 @@ test_busy_port (void)
   g_assert_null (g_dir_read_name (listing = g_dir_open (untouched, 0, NULL)));
 }
 
+/* Windows and macOS would let the server bind 127.0.0.1, and so take the other's clients. */
+static void
+test_port_busy_on_all_addresses (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (GSocket) other = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+  g_autoptr (GSocketAddress) any = g_inet_socket_address_new_from_string ("0.0.0.0", 0);
+  g_autoptr (GSocketAddress) bound = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *port = NULL;
+
+  g_assert_true (g_socket_bind (other, any, FALSE, NULL) && g_socket_listen (other, NULL));
+  bound = g_socket_get_local_address (other, NULL);
+  port = g_strdup_printf ("%u", g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound)));
+  g_assert_null (start (folder, NULL, &error, "--port", port, NULL));
+  g_assert_error (error, KGE_ERROR, KGE_ERROR_ADDRESS_IN_USE);
+}
+
+/* macOS has no 127.0.0.2, and Windows lets a second program bind it in either case. */
+#ifdef __linux__
 /* The port can be taken on another address of this machine only if the server has left that alone.
  */
 static gboolean
@@ -164,17 +188,25 @@ test_loopback_unless_told (void)
   g_assert_true (listens_beyond_localhost (server));
   kge_server_free (server);
 }
+#endif
 
 static void
 test_unix_socket (void)
 {
   g_autoptr (TestFolder) folder = test_folder_new ();
   g_autofree char *path = g_build_filename (folder, "socket", NULL);
+#ifdef G_OS_WIN32
+  g_autoptr (GError) error = NULL;
+
+  g_assert_null (start (folder, NULL, &error, "--unixsocket", path, NULL));
+  g_assert_nonnull (strstr (error->message, "no Unix sockets"));
+#else
   KgeServer *server = start (folder, NULL, NULL, "--port", "0", "--unixsocket", path, NULL);
   g_autoptr (GSocket) client = connect_at (g_unix_socket_address_new (path));
 
   assert_answer (client, "PING\r\n", "+PONG\r\n");
   kge_server_free (server);
+#endif
   g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
 }
 
@@ -322,7 +354,10 @@ main (int argc, char **argv)
   g_test_add_func ("/sockets/two-engines-come-and-go", test_two_engines_come_and_go);
   g_test_add_func ("/sockets/decimal-comma", test_decimal_comma);
   g_test_add_func ("/sockets/busy-port", test_busy_port);
+  g_test_add_func ("/sockets/port-busy-on-all-addresses", test_port_busy_on_all_addresses);
+#ifdef __linux__
   g_test_add_func ("/sockets/loopback-unless-told", test_loopback_unless_told);
+#endif
   g_test_add_func ("/sockets/unix-socket", test_unix_socket);
   g_test_add_func ("/sockets/large-value-and-half-close", test_large_value_and_half_close);
   g_test_add_func ("/sockets/limits-and-renames", test_limits_and_renames);

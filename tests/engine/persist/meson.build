@@ -13,7 +13,7 @@ foreach name : ['commands', 'exchange', 'faults', 'folder', 'kill', 'replication
     depends: keyglass_server,
     env: test_env,
     protocol: 'tap',
-    suite: 'engine',
+    suite: name in ['exchange', 'replication', 'snapshot'] ? ['engine', 'redis'] : 'engine',
     timeout: 300,
   )
 endforeach
