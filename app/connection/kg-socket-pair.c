@@ -9,7 +9,7 @@
 #include <fcntl.h>
 
 gboolean
-kg_socket_pair_new (GSocket **near, GSocket **far, GError **error)
+kg_socket_pair_new (GSocket **near_end, GSocket **far_end, GError **error)
 {
   int ends[2];
 
@@ -22,8 +22,8 @@ kg_socket_pair_new (GSocket **near, GSocket **far, GError **error)
     }
   fcntl (ends[0], F_SETFD, FD_CLOEXEC);
   fcntl (ends[1], F_SETFD, FD_CLOEXEC);
-  *near = g_socket_new_from_fd (ends[0], NULL);
-  *far = g_socket_new_from_fd (ends[1], NULL);
+  *near_end = g_socket_new_from_fd (ends[0], NULL);
+  *far_end = g_socket_new_from_fd (ends[1], NULL);
   return TRUE;
 }
 
@@ -31,6 +31,11 @@ int
 kg_socket_duplicate (GSocket *socket)
 {
   return fcntl (g_socket_get_fd (socket), F_DUPFD_CLOEXEC, 0);
+}
+
+void
+kg_socket_refresh (GSocket *socket)
+{
 }
 
 gboolean
@@ -55,7 +60,7 @@ take_port (GSocketAddress *address)
 }
 
 gboolean
-kg_socket_pair_new (GSocket **near, GSocket **far, GError **error)
+kg_socket_pair_new (GSocket **near_end, GSocket **far_end, GError **error)
 {
   g_autoptr (GSocket) listener = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
   g_autoptr (GSocket) caller = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
@@ -68,16 +73,16 @@ kg_socket_pair_new (GSocket **near, GSocket **far, GError **error)
     return FALSE;
 
   /* Another program on this computer may have called first. */
-  while ((*far = g_socket_accept (listener, NULL, error)) != NULL
-         && take_port (g_socket_get_remote_address (*far, NULL))
+  while ((*far_end = g_socket_accept (listener, NULL, error)) != NULL
+         && take_port (g_socket_get_remote_address (*far_end, NULL))
                 != take_port (g_socket_get_local_address (caller, NULL)))
-    g_clear_object (far);
-  if (*far == NULL)
+    g_clear_object (far_end);
+  if (*far_end == NULL)
     return FALSE;
 
   g_socket_set_option (caller, IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
-  g_socket_set_option (*far, IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
-  *near = g_steal_pointer (&caller);
+  g_socket_set_option (*far_end, IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
+  *near_end = g_steal_pointer (&caller);
   return TRUE;
 }
 
@@ -90,6 +95,17 @@ kg_socket_duplicate (GSocket *socket)
     return -1;
   return (int) WSASocketW (FROM_PROTOCOL_INFO, FROM_PROTOCOL_INFO, FROM_PROTOCOL_INFO, &info, 0,
                            WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
+}
+
+/* Here GIO takes a socket for readable until it has tried to read it itself. */
+void
+kg_socket_refresh (GSocket *socket)
+{
+  char byte;
+
+  g_socket_set_blocking (socket, FALSE);
+  g_socket_receive_message (socket, NULL, &(GInputVector){ &byte, 1 }, 1, NULL, NULL,
+                            &(int){ G_SOCKET_MSG_PEEK }, NULL, NULL);
 }
 
 gboolean

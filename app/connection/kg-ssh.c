@@ -68,8 +68,8 @@ static GSocket *
 run_command (const char *command, const KgSshHop *hop, const char *alias, GError **error)
 {
   g_autofree char *line = expand_command (command, hop, alias);
-  g_autoptr (GSocket) near = NULL;
-  g_autoptr (GSocket) far = NULL;
+  g_autoptr (GSocket) near_end = NULL;
+  g_autoptr (GSocket) far_end = NULL;
   g_autoptr (GError) cause = NULL;
 
   /* These may come from a file that someone else wrote. */
@@ -79,8 +79,8 @@ run_command (const char *command, const KgSshHop *hop, const char *alias, GError
                alias);
       return NULL;
     }
-  if (kg_socket_pair_new (&near, &far, &cause) && kg_socket_spawn (far, line, &cause))
-    return g_steal_pointer (&near);
+  if (kg_socket_pair_new (&near_end, &far_end, &cause) && kg_socket_spawn (far_end, line, &cause))
+    return g_steal_pointer (&near_end);
   kg_fail_to_reach (error, KG_STAGE_SSH, hop->address, cause);
   return NULL;
 }

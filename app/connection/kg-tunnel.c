@@ -182,6 +182,7 @@ watch_for (KgTunnel *self, Watch *watch, GSocket *socket, gboolean reading, gboo
 static void
 wait_for_work (KgTunnel *self)
 {
+  kg_socket_refresh (self->socket);
   watch_for (self, &self->watch, self->socket, TRUE,
              ssh_get_status (self->hop->session) & SSH_WRITE_PENDING);
   for (guint i = 0; i < self->bridges->len; i++)
@@ -361,20 +362,20 @@ kg_tunnel_connect (KgTunnel *self,
 {
   g_autofree char *address = port != 0 ? kg_address_format (host, port) : g_strdup (host);
   int n_arrivals = g_atomic_int_get (&self->n_arrivals);
-  g_autoptr (GSocket) near = NULL;
+  g_autoptr (GSocket) near_end = NULL;
   g_autoptr (GError) cause = NULL;
-  GSocket *far;
+  GSocket *far_end;
   char verdict = '\0';
 
-  if (kg_socket_pair_new (&near, &far, &cause))
+  if (kg_socket_pair_new (&near_end, &far_end, &cause))
     {
-      request_bridge (self, far, host, port);
-      if (g_socket_condition_timed_wait (near, G_IO_IN, timeout * G_TIME_SPAN_SECOND, cancellable,
-                                         &cause))
-        g_socket_receive (near, &verdict, 1, NULL, NULL);
+      request_bridge (self, far_end, host, port);
+      if (g_socket_condition_timed_wait (near_end, G_IO_IN, timeout * G_TIME_SPAN_SECOND,
+                                         cancellable, &cause))
+        g_socket_receive (near_end, &verdict, 1, NULL, NULL);
     }
   if (verdict == OPENED)
-    return g_steal_pointer (&near);
+    return g_steal_pointer (&near_end);
 
   /* One silent address is no reason to give up a tunnel that still carries other traffic. */
   if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_TIMED_OUT)
@@ -384,7 +385,7 @@ kg_tunnel_connect (KgTunnel *self,
   if (cause != NULL)
     kg_fail_to_reach (error, KG_STAGE_SSH, address, cause);
   else if (verdict == REFUSED)
-    explain_refusal (self, near, address, error);
+    explain_refusal (self, near_end, address, error);
   else
     kg_fail (error, KG_STAGE_SSH, KG_ERROR_LOST, _ ("The SSH connection to %s was lost."),
              self->name);
