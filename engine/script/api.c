@@ -2,6 +2,7 @@
 
 #include "script/convert.h"
 #include "script/run.h"
+#include "script/vm-text.h"
 #include "server/acl.h"
 #include "server/dispatch.h"
 

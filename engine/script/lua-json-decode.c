@@ -2,6 +2,7 @@
  * string ends with a NUL, which stops every scan here. */
 
 #include "script/lua-json.h"
+#include "script/vm-text.h"
 
 typedef enum
 {

@@ -3,6 +3,7 @@
 #include "script/lua-json.h"
 
 #include "base/number.h"
+#include "script/vm-text.h"
 
 #include <math.h>
 

@@ -2,6 +2,7 @@
  * would fail there fails here. */
 
 #include "script/lua-bytes.h"
+#include "script/vm-text.h"
 
 #include <math.h>
 

@@ -2,6 +2,7 @@
  * is what Redisson expects of a server whose INFO does not name Windows. */
 
 #include "script/lua-bytes.h"
+#include "script/vm-text.h"
 
 #define MAX_INTEGER_SIZE 32
 #define DEFAULT_ALIGNMENT 8

@@ -16,5 +16,6 @@ engine_sources += files(
   'sandbox.c',
   'scripting.c',
   'source.c',
+  'vm-text.c',
   'vm.c',
 )
