@@ -1,7 +1,5 @@
 #include "test-engine.h"
 
-#include "base/words.h"
-#include "protocol/resp.h"
 #include "server/info.h"
 
 #include <uv.h>
@@ -109,17 +107,12 @@ char *
 test_client_ask (KgeClient *client, const char *format, ...)
 {
   g_auto (KgeBuffer) request = { 0 };
-  g_autofree KgeSlice *words = NULL;
   g_autofree char *line = NULL;
   va_list arguments;
-  gsize count;
 
   va_start (arguments, format);
   line = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  words = kge_split_words (kge_slice_of (line), &count);
-  g_assert_nonnull (words);
-  if (count > 0)
-    kge_resp_command (&request, count, words);
+  append_request (&request, line);
   return g_string_free (test_client_exchange (client, kge_buffer_slice (&request)), FALSE);
 }

@@ -5,6 +5,7 @@
 #include "server/client.h"
 #include "server/server.h"
 #include "test-process.h"
+#include "test-text.h"
 
 typedef struct
 {
@@ -55,8 +56,7 @@ char *test_client_ask (KgeClient *client, const char *format, ...) G_GNUC_PRINTF
   G_STMT_START                                                                                     \
   {                                                                                                \
     g_autofree char *reply_ = test_client_ask (client, "%s", command);                             \
-    if (!g_pattern_match_simple (pattern, reply_))                                                 \
-      g_assert_cmpstr (reply_, ==, pattern);                                                       \
+    assert_like (reply_, pattern);                                                                 \
   }                                                                                                \
   G_STMT_END
 

@@ -5,8 +5,6 @@
  * Redis 7.2, which the engine claims to be, is compared to the byte and also gets malformed
  * commands. KEYGLASS_COMPARE_SEED and KEYGLASS_COMPARE_ROUNDS widen the search. */
 
-#include "base/words.h"
-#include "protocol/resp.h"
 #include "replies.h"
 #include "test-engine.h"
 #include "test-grammar.h"
@@ -225,14 +223,7 @@ run_batch (Round *round, Side *ours, Side *theirs)
   gboolean agreed = TRUE;
 
   for (guint i = 0; i < round->batch->len; i++)
-    {
-      const char *line = g_array_index (round->batch, Command, i).line;
-      gsize count;
-      g_autofree KgeSlice *words = kge_split_words (kge_slice_of (line), &count);
-
-      g_assert_nonnull (words);
-      kge_resp_command (&requests, count, words);
-    }
+    append_request (&requests, g_array_index (round->batch, Command, i).line);
   round->engine->microseconds = round->mirror->microseconds = g_get_real_time ();
   side_send (theirs, kge_buffer_slice (&requests));
   side_send (ours, kge_buffer_slice (&requests));

@@ -98,8 +98,7 @@ test_faults_are_placed (Fixture *fixture, gconstpointer data)
     {
       g_assert_false (load (fixture, cases[i][0]));
       g_assert_error (fixture->error, KGE_ERROR, KGE_ERROR_CONFIG);
-      if (!g_pattern_match_simple (cases[i][1], fixture->error->message))
-        g_assert_cmpstr (fixture->error->message, ==, cases[i][1]);
+      assert_like (fixture->error->message, cases[i][1]);
     }
 }
 

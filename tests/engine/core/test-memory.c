@@ -1,5 +1,3 @@
-#include "base/words.h"
-#include "protocol/resp.h"
 #include "test-engine.h"
 
 #define KEYS 60000
@@ -98,12 +96,7 @@ test_pipeline_sees_its_own_changes (void)
 
   assert_reply (engine, "MSET a 1 b 2", "+OK\r\n");
   for (gsize i = 0; i < G_N_ELEMENTS (lines); i++)
-    {
-      gsize count;
-      g_autofree KgeSlice *words = kge_split_words (kge_slice_of (lines[i]), &count);
-
-      kge_resp_command (&batch, count, words);
-    }
+    append_request (&batch, lines[i]);
   replies = test_client_exchange (engine->client, kge_buffer_slice (&batch));
   g_assert_cmpstr (replies->str, ==,
                    "$1\r\n1\r\n:32\r\n:32\r\n:1\r\n$-1\r\n$1\r\n2\r\n"

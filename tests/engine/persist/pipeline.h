@@ -17,6 +17,5 @@ assert_pipeline (KgeClient *client, const char *lines, const char *pattern)
 {
   g_autofree char *replies = ask_pipeline (client, lines);
 
-  if (!g_pattern_match_simple (pattern, replies))
-    g_assert_cmpstr (replies, ==, pattern);
+  assert_like (replies, pattern);
 }

@@ -4,6 +4,7 @@
 
 #include "base/slice.h"
 #include "test-redis.h"
+#include "test-text.h"
 
 typedef struct
 {
@@ -71,8 +72,7 @@ TestFolder *copy_folder (const char *path);
   G_STMT_START                                                                                     \
   {                                                                                                \
     g_autofree char *reply_ = server_ask (server, "%s", command);                                  \
-    if (!g_pattern_match_simple (pattern, reply_))                                                 \
-      g_assert_cmpstr (reply_, ==, pattern);                                                       \
+    assert_like (reply_, pattern);                                                                 \
   }                                                                                                \
   G_STMT_END
 

@@ -28,8 +28,8 @@ assert_outcome (TestEngine *engine, const char *command, const char *pattern)
   finish_work (engine);
   if (*early == '\0')
     assert_matches (engine, "", pattern);
-  else if (!g_pattern_match_simple (pattern, early))
-    g_assert_cmpstr (early, ==, pattern);
+  else
+    assert_like (early, pattern);
 }
 
 static void

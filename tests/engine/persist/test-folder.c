@@ -69,8 +69,7 @@ assert_refused (const char *folder,
   write_file (folder, name, contents);
   error = try_start (folder, NULL, NULL);
   g_assert_error (error, KGE_ERROR, (int) code);
-  if (!g_pattern_match_simple (pattern, error->message))
-    g_assert_cmpstr (error->message, ==, pattern);
+  assert_like (error->message, pattern);
   after = read_file (folder, name);
   g_assert_true (kge_slice_equal (slice_of_bytes (after), contents));
 }

@@ -1,9 +1,7 @@
 /* Snapshots while clients keep writing. The engine runs on the test's thread, a slice between every
  * two commands, so that the writes meet the walker at every stage. */
 
-#include "base/words.h"
 #include "pipeline.h"
-#include "protocol/resp.h"
 #include "traffic.h"
 
 #define SMALL_KEYS "3000"
@@ -25,11 +23,8 @@ static void
 append_command (GString *unit, const char *command)
 {
   g_auto (KgeBuffer) request = { 0 };
-  gsize count;
-  g_autofree KgeSlice *words = kge_split_words (kge_slice_of (command), &count);
 
-  g_assert_nonnull (words);
-  kge_resp_command (&request, count, words);
+  append_request (&request, command);
   g_string_append_len (unit, request.data, request.length);
 }
 
