@@ -1,6 +1,10 @@
 share = get_option('datadir')
 
-install_data(app_id + '.desktop', install_dir: share / 'applications')
+# A desktop ignores the file unless it finds the program, and ~/.local/bin may not be on its path.
+configure_file(input: app_id + '.desktop.in', output: '@BASENAME@',
+  configuration: {'bindir': get_option('prefix') / get_option('bindir')},
+  install_dir: share / 'applications',
+)
 install_data(app_id + '.metainfo.xml', install_dir: share / 'metainfo')
 install_data(app_id + '.xml', install_dir: share / 'mime/packages')
 install_data('../icons/scalable/apps' / app_id + '.svg',
