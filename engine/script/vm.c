@@ -34,8 +34,6 @@ allocate (void *user_data, void *block, size_t old_size, size_t size)
   if (G_UNLIKELY (size > old_size && vm->used + (size - old_size) > vm->granted)
       && !ask_for_room (vm, size - old_size))
     return NULL;
-  if (G_UNLIKELY (size > GRANT_SIZE) && vm->watch != NULL)
-    kge_vm_watch_soon (vm);
   block = vm->allocate (vm->allocator, block, old_size, size);
   if (G_LIKELY (block != NULL || size == 0))
     vm->used += size - old_size;
@@ -65,7 +63,8 @@ look (lua_State *state, lua_Debug *event)
 {
   KgeVm *vm = kge_vm_of (state);
 
-  if (++vm->looks % LOOKS_PER_WATCH != 0 && !vm->is_hurried)
+  /* With large strings or tables, one instruction can take long. */
+  if (++vm->looks % LOOKS_PER_WATCH != 0 && !vm->is_hurried && vm->used < KEPT_GARBAGE_SIZE)
     {
       kge_vm_check (vm, state);
       return;

@@ -1,5 +1,6 @@
 #include "server/client.h"
 
+#include "base/retired.h"
 #include "net/link.h"
 #include "server/acl.h"
 #include "server/blocking.h"
@@ -10,6 +11,7 @@
 #include "server/tracking.h"
 #include "server/transaction.h"
 
+#define LARGE_BUFFER_SIZE (64 * 1024)
 #define MOST_OUTPUT ((gsize) 2 << 30)
 
 /* A busy client keeps an input buffer up to this size from one batch to the next; an idle one,
@@ -54,6 +56,18 @@ leave_modules (KgeClient *client)
   kge_monitors_remove (client);
 }
 
+/* malloc() would keep the pages of what a stalled client has piled up. */
+static void
+give_back (KgeBuffer *buffer)
+{
+  KgeRetired retired = { 0 };
+
+  if (buffer->capacity >= LARGE_BUFFER_SIZE)
+    kge_retired_add (&retired, g_steal_pointer (&buffer->data), buffer->capacity);
+  kge_retired_release (&retired, G_MAXSIZE);
+  kge_buffer_clear (buffer);
+}
+
 void
 kge_client_free (KgeClient *client)
 {
@@ -75,10 +89,10 @@ kge_client_free (KgeClient *client)
 
   g_clear_pointer (&client->link, kge_link_free);
   g_clear_pointer (&client->author, kge_author_unref);
-  kge_buffer_clear (&client->output);
+  give_back (&client->output);
   kge_buffer_clear (&client->pushes);
   kge_buffer_clear (&client->unheard);
-  kge_buffer_clear (&client->input);
+  give_back (&client->input);
   g_free (client->name);
   g_free (client->library_name);
   g_free (client->library_version);

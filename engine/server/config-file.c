@@ -188,7 +188,7 @@ kge_config_load_file (KgeConfig *config, const char *path, GError **error)
 {
   g_free (config->file);
   config->file = g_canonicalize_filename (path, NULL);
-  return read_file (&(Reader){ config }, path, error);
+  return read_file (&(Reader){ config }, path, error) || kge_error_make_valid (error);
 }
 
 void

@@ -18,6 +18,7 @@
 #include "server/history.h"
 #include "server/loop.h"
 #include "server/pubsub.h"
+#include "server/text-file.h"
 #include "server/tracking.h"
 
 /* clang-format off */
@@ -159,6 +160,7 @@ kge_server_new (KgeConfig *config,
   if (kge_loop_start (server, error) && rename_commands (server, error)
       && (!listen || kge_listeners_start (server, error)) && start_modules (server, error))
     return server;
+  kge_error_make_valid (error);
   kge_server_destroy (server);
   return NULL;
 }

@@ -52,3 +52,13 @@ kge_replace_text (const char *path, const char *text, GError **error)
                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                    status.st_mode & 0777, error);
 }
+
+gboolean
+kge_error_make_valid (GError **error)
+{
+  g_autofree char *message = error != NULL ? (*error)->message : NULL;
+
+  if (message != NULL)
+    (*error)->message = g_utf8_make_valid (message, -1);
+  return FALSE;
+}

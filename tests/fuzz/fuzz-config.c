@@ -52,6 +52,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   if (kge_config_load_file (config, path, &error))
     check_rewrite (config);
   else
-    g_assert_nonnull (strstr (error->message, path));
+    g_assert_true (strstr (error->message, path) != NULL
+                   && g_utf8_validate (error->message, -1, NULL));
   return 0;
 }

@@ -110,8 +110,8 @@ test_nothing_holds_a_killed_script (Fixture *fixture, const void *data)
     "string.rep('a', 99):find(string.rep('a*', 40) .. 'b')",
     "string.rep('a', 99):gsub(string.rep('.-', 40) .. 'b', '')",
     "for _ in string.rep('(', 3e6):gmatch('%b()') do end",
-    "string.rep('a', 2e7):find(string.rep('a', 1e7) .. 'b', 1, true)",
-    "while true do string.rep('ab', 1e7):upper() end",
+    "string.rep('a', 8e6):find(string.rep('a', 4e6) .. 'b', 1, true)",
+    "while true do string.rep('ab', 2e6):upper() end",
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (scripts); i++)

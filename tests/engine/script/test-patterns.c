@@ -91,7 +91,9 @@ test_same_as_luajit (void)
 
   luaL_openlibs (plain);
   g_assert_cmpint (luaL_loadstring (plain, script), ==, 0);
-  for (int i = 0; i < (g_test_thorough () ? 200000 : 5000); i++)
+
+  /* ThreadSanitizer keeps the frames that Lua errors unwind, and has room for only so many. */
+  for (int i = 0; i < (g_test_thorough () ? 200000 : 2000); i++)
     compare_one (engine, plain);
   lua_close (plain);
 }
