@@ -67,6 +67,7 @@ enlist (KgeReplica *replica)
     server->replication->pinged_at = server->now;
   g_ptr_array_add (server->replication->replicas, replica);
   replica->client->flags |= KGE_CLIENT_REPLICA | KGE_CLIENT_MUTE;
+  replica->client->output.limit = G_MAXSSIZE; /* An ordinary client's no longer applies. */
   replica->client->drained = drained;
   replica->heard_at = server->now;
   kge_server_wake_at (server, server->now);

@@ -103,6 +103,17 @@ test_is_followed (gconstpointer program)
 }
 
 static void
+test_limit_of_other_clients (void)
+{
+  g_auto (Pair) pair = { server_start (NULL, QUICK " --client-output-buffer-limit normal 20kb 0 0"),
+                         server_start (NULL, QUICK) };
+
+  assert_answers (pair.primary, "SETRANGE large 900000 x", ":900001\r\n");
+  follow (pair.replica, pair.primary);
+  server_await (pair.replica, "STRLEN large", ":900001\r\n");
+}
+
+static void
 test_chain (void)
 {
   g_auto (Pair) pair = pair_start ("redis-server", NULL, "--repl-diskless-sync no");
@@ -268,6 +279,7 @@ main (int argc, char **argv)
   add_test_for_peers ("/replication/follows", test_follows);
   add_test_for_peers ("/replication/is-followed", test_is_followed);
   g_test_add_data_func ("/replication/follows/engine", NULL, test_follows);
+  g_test_add_func ("/replication/limit-of-other-clients", test_limit_of_other_clients);
   g_test_add_func ("/replication/chain", test_chain);
   g_test_add_func ("/replication/outrun-backlog", test_outrun_backlog);
   g_test_add_func ("/replication/rollback", test_rollback_reaches_replica);
