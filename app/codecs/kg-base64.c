@@ -20,13 +20,22 @@ is_digit (guint8 c)
   return g_ascii_isalnum (c) || c == '+' || c == '/' || c == '-' || c == '_';
 }
 
+/* Words, numbers, hex digests and UUIDs are of Base64's alphabet too, but keep to one case. */
 static KgSign
 sniff (const guint8 *data, gsize length)
 {
+  gboolean has_lower = FALSE, has_upper = FALSE;
+
+  if (length < MIN_GUESSED_LENGTH)
+    return KG_SIGN_NONE;
   for (gsize i = 0; i < MIN (length, SAMPLE_BYTES); i++)
-    if (!is_digit (data[i]) && data[i] != '=' && data[i] != '\r' && data[i] != '\n')
-      return KG_SIGN_NONE;
-  return length >= MIN_GUESSED_LENGTH ? KG_SIGN_WEAK : KG_SIGN_NONE;
+    {
+      if (!is_digit (data[i]) && data[i] != '=' && data[i] != '\r' && data[i] != '\n')
+        return KG_SIGN_NONE;
+      has_lower |= g_ascii_islower (data[i]);
+      has_upper |= g_ascii_isupper (data[i]);
+    }
+  return has_lower && has_upper ? KG_SIGN_WEAK : KG_SIGN_NONE;
 }
 
 static GBytes *

@@ -125,6 +125,19 @@ push_layer (KgChain *self,
   return TRUE;
 }
 
+/* Noise parses as a tree mostly by a length that happens to swallow the rest. */
+static gsize
+count_opaque_bytes (KgTree *tree)
+{
+  gsize count = 0;
+
+  for (const KgNode *node = kg_tree_get_root (tree); node != NULL; node = kg_node_walk (node))
+    if (node->kind == KG_NODE_BYTES
+        || (node->kind == KG_NODE_STRING && !kg_codec_is_text (node->text, node->text_length)))
+      count += node->text_length;
+  return count;
+}
+
 /* Whether what a guessed wrapper at @index gave is too orderly to have come about by chance. */
 static gboolean
 is_convincing (KgChain *self, guint index)
@@ -135,8 +148,16 @@ is_convincing (KgChain *self, guint index)
 
   if (codec == &kg_codec_hex || codec == &kg_codec_escaped)
     return FALSE;
-  if (codec == &kg_codec_protobuf || codec == &kg_codec_msgpack || codec == &kg_codec_kryo)
+  if (codec == &kg_codec_protobuf || codec == &kg_codec_msgpack)
+    return size >= 24 && count_opaque_bytes (inner->tree) * 4 <= size;
+  if (codec == &kg_codec_kryo)
     return size >= 24;
+  if (codec->view == KG_VIEW_NONE && inner->guessed
+      && kg_chain_get_last (self)->codec == &kg_codec_text)
+    return size >= 20;
+  if (codec == &kg_codec_kryo_string)
+    return kg_codec_is_text (g_bytes_get_data (inner->output, NULL),
+                             g_bytes_get_size (inner->output));
   if (codec == &kg_codec_text)
     return size >= 12;
   return size >= 8 || (codec->view == KG_VIEW_NONE && !inner->guessed);
@@ -155,6 +176,9 @@ try_codec (KgChain *self, const KgCodec *codec, GBytes *bytes, const KgDecodeOpt
 
   if (sign == KG_SIGN_NONE)
     return FALSE;
+  /* The two bytes of zlib's mark are too few to confirm a guess. */
+  if (codec == &kg_codec_deflate && index > 0 && kg_chain_get_last (self)->guessed)
+    sign = KG_SIGN_WEAK;
   if (codec->view == KG_VIEW_NONE && sign == KG_SIGN_WEAK
       && (self->n_guesses >= MAX_WRAPPER_GUESSES || length > options->max_size))
     return FALSE;

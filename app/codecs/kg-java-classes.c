@@ -261,11 +261,19 @@ spell_time (KgScanner *scanner, KgNode *object)
 static KgNodeKind
 spell_uuid (KgScanner *scanner, KgNode *object)
 {
+  const KgNode *most = kg_node_find_child (object, "mostSigBits");
+  const KgNode *least = kg_node_find_child (object, "leastSigBits");
   gint64 high, low;
 
-  if (!kg_node_get_integer (kg_node_find_child (object, "mostSigBits"), &high)
-      || !kg_node_get_integer (kg_node_find_child (object, "leastSigBits"), &low))
+  if (!kg_node_get_integer (most, &high) || !kg_node_get_integer (least, &low))
     return KG_NODE_OBJECT;
+  if (least->editable && most->editable && least->end - least->start == 8
+      && most->start == least->end && most->end - most->start == 8)
+    {
+      object->editable = TRUE;
+      object->start = least->start;
+      object->end = most->end;
+    }
   kg_scalar_append_uuid (scanner->text, high, low);
   return KG_NODE_SYMBOL;
 }

@@ -482,6 +482,19 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
   return TRUE;
 }
 
+/* The fields lie in the order of their names. */
+static gboolean
+edit_uuid (GString *out, const char *text, GError **error)
+{
+  guint64 most, least;
+
+  if (!kg_scalar_parse_uuid (text, &most, &least, error))
+    return FALSE;
+  kg_scalar_append_big_endian (out, least, 8);
+  kg_scalar_append_big_endian (out, most, 8);
+  return TRUE;
+}
+
 static gboolean
 edit (GString *out, const guint8 *source, const KgNode *node, const GString *text, GError **error)
 {
@@ -496,6 +509,9 @@ edit (GString *out, const guint8 *source, const KgNode *node, const GString *tex
       kg_java_text_write_record (out, text->str, text->len);
       return kg_java_text_check (text->str, text->len, error);
     }
+
+  if (node->kind == KG_NODE_SYMBOL)
+    return edit_uuid (out, text->str, error);
 
   if (node->kind == KG_NODE_BOOLEAN)
     valid = kg_scalar_parse_boolean (text->str, &flag, error);

@@ -30,6 +30,16 @@ kg_kryo_read_zigzag (KgScanner *scanner)
   return (gint64) (value >> 1 ^ -(value & 1));
 }
 
+void
+kg_kryo_write_zigzag (GString *out, gint64 value)
+{
+  guint64 bits = (guint64) value << 1 ^ -(guint64) (value < 0);
+
+  for (guint i = 0; i < 8 && bits >= 0x80; i++, bits >>= 7)
+    g_string_append_c (out, (char) (bits | 0x80));
+  g_string_append_c (out, (char) bits);
+}
+
 /* The first byte holds a flag, a mark that more follows, and six bits. */
 guint64
 kg_kryo_read_flagged (KgScanner *scanner, gboolean *flag)

@@ -10,6 +10,7 @@ G_BEGIN_DECLS
 
 guint64 kg_kryo_read_unsigned (KgScanner *scanner);
 gint64 kg_kryo_read_zigzag (KgScanner *scanner);
+void kg_kryo_write_zigzag (GString *out, gint64 value);
 guint64 kg_kryo_read_flagged (KgScanner *scanner, gboolean *flag);
 
 /* Returns FALSE if the string is null. */

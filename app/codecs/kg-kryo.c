@@ -478,6 +478,16 @@ sniff (const guint8 *data, gsize length)
 }
 
 static gboolean
+is_editable (const KgNode *root, GPtrArray *names)
+{
+  /* The root's own type may come from an embedded JDK stream, which is not in Kryo's spelling. */
+  const char *name = names->len > 0 ? names->pdata[0] : root->type;
+  const Class *class = name != NULL ? find_class (name) : NULL;
+
+  return class != NULL && (class->read == read_integer || class->read == read_uuid);
+}
+
+static gboolean
 decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
 {
   g_auto (KgScanner) scanner = { 0 };
@@ -496,8 +506,32 @@ decode (KgLayer *layer, const KgDecodeOptions *options, GError **error)
     kg_scanner_finish_partly (&scanner, layer, holder->first);
   else if (!kg_scanner_finish (&scanner, layer, holder->first, error))
     return FALSE;
-  if (layer->read_only == NULL)
-    layer->read_only = g_strdup (_ ("Of Kryo’s values, only plain strings can be edited."));
+
+  holder->first->editable = is_editable (holder->first, names);
+  if (layer->read_only == NULL && !holder->first->editable)
+    layer->read_only =
+        g_strdup (_ ("Of Kryo’s values, only a lone string, Integer, Long or UUID can be edited."));
+  return TRUE;
+}
+
+static gboolean
+edit (GString *out, const guint8 *source, const KgNode *node, const GString *text, GError **error)
+{
+  gint64 max = g_str_equal (node->type, "java.lang.Long") ? G_MAXINT64 : G_MAXINT32;
+  guint64 high, low;
+  gint64 value;
+
+  if (node->kind == KG_NODE_NUMBER)
+    {
+      if (!kg_scalar_parse_integer (text->str, -max - 1, max, &value, error))
+        return FALSE;
+      kg_kryo_write_zigzag (out, value);
+      return TRUE;
+    }
+  if (!kg_scalar_parse_uuid (text->str, &high, &low, error))
+    return FALSE;
+  kg_scalar_append_big_endian (out, GUINT64_SWAP_LE_BE (high), 8);
+  kg_scalar_append_big_endian (out, GUINT64_SWAP_LE_BE (low), 8);
   return TRUE;
 }
 
@@ -507,4 +541,5 @@ const KgCodec kg_codec_kryo = {
   .view = KG_VIEW_TREE,
   .sniff = sniff,
   .decode = decode,
+  .edit = edit,
 };

@@ -95,6 +95,25 @@ kg_scalar_parse_boolean (const char *text, gboolean *value, GError **error)
   return FALSE;
 }
 
+gboolean
+kg_scalar_parse_uuid (const char *text, guint64 *high, guint64 *low, GError **error)
+{
+  *high = *low = 0;
+  if (!g_uuid_string_is_valid (text))
+    {
+      g_set_error (error, KG_CODEC_ERROR, KG_CODEC_ERROR_INVALID,
+                   _ ("Enter a UUID such as 123e4567-e89b-12d3-a456-426614174000."));
+      return FALSE;
+    }
+  for (; *text != '\0'; text++)
+    if (*text != '-')
+      {
+        *high = *high << 4 | *low >> 60;
+        *low = *low << 4 | g_ascii_xdigit_value (*text);
+      }
+  return TRUE;
+}
+
 static void
 negate (guint8 *number, gsize length)
 {

@@ -16,6 +16,7 @@ gboolean kg_scalar_parse_real (const char *text, guint size, guint64 *bits, GErr
 gboolean
 kg_scalar_parse_integer (const char *text, gint64 min, gint64 max, gint64 *value, GError **error);
 gboolean kg_scalar_parse_boolean (const char *text, gboolean *value, GError **error);
+gboolean kg_scalar_parse_uuid (const char *text, guint64 *high, guint64 *low, GError **error);
 
 /* A big-endian integer of any length: two's complement if @is_signed, else a magnitude. */
 void

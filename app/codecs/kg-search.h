@@ -20,4 +20,11 @@ typedef struct
  * query such as "AC ED" also finds those bytes; in JSON, a character also finds its \u escape. */
 GArray *kg_search (KgChain *chain, GBytes *content, const char *query, GCancellable *cancellable);
 
+/* Where @needle first occurs in @data, or -1. */
+gssize kg_data_find (const void *data, gsize size, GBytes *needle);
+
+/* Whether @needle occurs in a value as it is stored, or as it reads through the codecs that are
+ * detected in it. */
+gboolean kg_value_contains (const void *data, gsize size, GBytes *needle);
+
 G_END_DECLS

@@ -7,6 +7,7 @@ codecs_sources = files(
   'kg-compression.c',
   'kg-decoded-value.c',
   'kg-draft.c',
+  'kg-encoding.c',
   'kg-escape.c',
   'kg-formatter-run.c',
   'kg-formatter.c',

@@ -4,6 +4,7 @@
 #include "kg-record-json.h"
 #include "kg-record-reader.h"
 #include "kg-record-writer.h"
+#include "kg-search.h"
 
 typedef struct
 {
@@ -16,7 +17,7 @@ typedef struct
 
   KgRecordWriter writer;
 
-  char *text;
+  GBytes *text;
   KgKeyList *found;
 } Transfer;
 
@@ -42,7 +43,7 @@ transfer_free (gpointer data)
   g_clear_object (&self->output);
   g_clear_object (&self->writer.database);
   g_clear_pointer (&self->found, kg_key_list_unref);
-  g_free (self->text);
+  g_bytes_unref (self->text);
   g_free (self);
 }
 
@@ -189,24 +190,10 @@ kg_copy_job_new (KgDatabase *source, KgKeyList *keys, KgDatabase *target, gboole
 }
 
 static gboolean
-contains (const char *data, gsize size, const char *lower, gsize length)
+record_contains (const KgRecord *record, GBytes *text)
 {
-  char upper = g_ascii_toupper (lower[0]);
-
-  for (gsize at = 0; at + length <= size; at++)
-    if ((data[at] == lower[0] || data[at] == upper)
-        && g_ascii_strncasecmp (data + at, lower, length) == 0)
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
-record_contains (const KgRecord *record, const char *lower)
-{
-  gsize length = strlen (lower);
-
   for (guint i = 0; i < record->rows.n_words; i++)
-    if (contains (record->rows.words[i].data, record->rows.words[i].size, lower, length))
+    if (kg_value_contains (record->rows.words[i].data, record->rows.words[i].size, text))
       return TRUE;
   return FALSE;
 }
@@ -241,7 +228,7 @@ kg_search_job_new (KgDatabase *database, KgKeyList *keys, const char *text, KgKe
   Transfer *self = transfer_new (database, keys);
 
   self->reader.take = search_records;
-  self->text = g_ascii_strdown (text, -1);
+  self->text = g_bytes_new (text, strlen (text));
   self->found = kg_key_list_ref (found);
   return new_job (self, search);
 }

@@ -1,5 +1,7 @@
 #include "kg-bytes.h"
 
+#include "kg-search.h"
+
 #include <string.h>
 
 GBytes *
@@ -78,45 +80,6 @@ GPtrArray *
 kg_bytes_array_new (void)
 {
   return g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
-}
-
-static gboolean
-equal_in_any_case (const char *a, const char *b, gsize size)
-{
-  for (gsize i = 0; i < size; i++)
-    if (a[i] != b[i] && !((a[i] ^ b[i]) == 0x20 && g_ascii_isalpha (a[i])))
-      return FALSE;
-  return TRUE;
-}
-
-static gssize
-find_from_byte (const char *data, gsize n_starts, char first, const char *needle, gsize length)
-{
-  const char *end = data + n_starts;
-
-  for (const char *at = data; (at = memchr (at, first, end - at)) != NULL; at++)
-    if (equal_in_any_case (at, needle, length))
-      return at - data;
-  return -1;
-}
-
-gssize
-kg_data_find (const void *data, gsize size, GBytes *needle)
-{
-  gsize length;
-  const char *text = g_bytes_get_data (needle, &length);
-  gssize lower, upper;
-
-  if (length == 0 || length > size)
-    return length == 0 ? 0 : -1;
-
-  lower = find_from_byte (data, size - length + 1, g_ascii_tolower (text[0]), text, length);
-  if (!g_ascii_isalpha (text[0]))
-    return lower;
-
-  upper = find_from_byte (data, lower >= 0 ? (gsize) lower : size - length + 1,
-                          g_ascii_toupper (text[0]), text, length);
-  return upper >= 0 ? upper : lower;
 }
 
 gboolean

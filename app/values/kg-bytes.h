@@ -21,6 +21,5 @@ gsize kg_bytes_get_size (GBytes *bytes);
 /* An array that owns the GBytes added to it. */
 GPtrArray *kg_bytes_array_new (void);
 
-/* Where @needle first occurs in @data, in any ASCII letter case, or -1. */
-gssize kg_data_find (const void *data, gsize size, GBytes *needle);
+/* In any ASCII letter case. */
 gboolean kg_bytes_contain_text (GBytes *bytes, const char *text);

@@ -56,6 +56,9 @@ struct KgChange
 
   GBytes *previous; /* How the neighbours of a list's item begin. */
   GBytes *next;
+  GBytes *found_previous; /* The same, as the last check saw them. */
+  GBytes *found_next;
+  gboolean is_shifted;
   gint64 moment; /* A field's deadline, or when a pending entry was delivered; 0 for none. */
 
   gsize first_read; /* Where its requests begin in the current pipelines. */

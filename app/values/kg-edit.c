@@ -13,6 +13,8 @@ change_free (KgChange *change)
   g_bytes_unref (change->found);
   g_bytes_unref (change->previous);
   g_bytes_unref (change->next);
+  g_bytes_unref (change->found_previous);
+  g_bytes_unref (change->found_next);
   g_clear_pointer (&change->commands, g_ptr_array_unref);
   g_free (change);
 }
@@ -397,7 +399,7 @@ kg_edit_get_conflict (KgEdit *self)
 {
   KgChange *change = self->conflict;
 
-  return (KgConflict){ change->before, change->found, change->after };
+  return (KgConflict){ change->before, change->found, change->after, change->is_shifted };
 }
 
 void
@@ -405,6 +407,8 @@ kg_edit_accept_conflict (KgEdit *self)
 {
   kg_bytes_set (&self->conflict->before, self->conflict->found);
   self->conflict->before_size = 0;
+  kg_bytes_set (&self->conflict->previous, self->conflict->found_previous);
+  kg_bytes_set (&self->conflict->next, self->conflict->found_next);
 }
 
 void

@@ -36,6 +36,7 @@ typedef struct
   GBytes *expected;
   GBytes *found;
   GBytes *wanted;
+  gboolean is_shifted; /* A list has changed around the item, so @found may be another one. */
 } KgConflict;
 
 KgEdit *kg_edit_ref (KgEdit *self);

@@ -331,6 +331,7 @@ page_cb (GObject *source, GAsyncResult *result, gpointer data)
       return;
     }
 
+  page->role = self->role;
   walk->n_searched += page->n_elements;
   if (page->n_elements > 0)
     walk->page_rows =

@@ -1,10 +1,10 @@
 #include "kg-pager.h"
 
 #include "kg-bytes.h"
+#include "kg-search.h"
 
 /* How much of its neighbours a list's item remembers. */
 #define NEIGHBOUR_SIZE 256
-#define KRYO_STRING 3
 
 void
 kg_query_copy (KgQuery *to, const KgQuery *from)
@@ -243,29 +243,18 @@ kg_pager_advance (KgPager *self, const KgReply *replies, GError **error)
   return page;
 }
 
-/* Kryo, as Redisson uses it, ends a short string by setting the top bit of its last byte. */
 static gboolean
-ends_kryo_string (const char *data, gsize size, GBytes *needle)
-{
-  gsize length;
-  const char *text = g_bytes_get_data (needle, &length);
-
-  return data[0] == KRYO_STRING && size > length
-         && data[size - 1] == (char) (text[length - 1] | 0x80)
-         && g_ascii_strncasecmp (data + size - length, text, length - 1) == 0;
-}
-
-static gboolean
-matches (const KgReply *reply, GBytes *needle)
+matches (KgPage *page, const KgReply *reply)
 {
   gsize size;
   const char *data = kg_reply_get_data (reply, &size);
+  gsize header = kg_role_measure_header (page->role, data, size, size);
 
   if (size > 0)
-    return kg_data_find (data, size, needle) >= 0 || ends_kryo_string (data, size, needle);
+    return kg_value_contains (data + header, size - header, page->needle);
 
   for (gsize i = 0; i < kg_reply_get_length (reply); i++)
-    if (matches (kg_reply_get_element (reply, i), needle))
+    if (matches (page, kg_reply_get_element (reply, i)))
       return TRUE;
   return FALSE;
 }
@@ -328,8 +317,8 @@ kg_page_make_elements (KgPage *page)
       const KgReply *first = kg_reply_get_element (page->items, i * width);
       const KgReply *second = width == 2 ? kg_reply_get_element (page->items, i * 2 + 1) : NULL;
 
-      if (page->needle == NULL || matches (first, page->needle)
-          || (page->kind == KG_KIND_HASH && matches (second, page->needle)))
+      if (page->needle == NULL || matches (page, first)
+          || (page->kind == KG_KIND_HASH && matches (page, second)))
         g_ptr_array_add (elements, new_element (page, i, first, second));
     }
   return elements;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "kg-element.h"
+#include "kg-role.h"
 
 /* Which elements, in which order. Everything is optional. */
 typedef struct
@@ -41,6 +41,7 @@ typedef struct
   gboolean backwards;
   gboolean is_all; /* A whole hash or set, which has no order of its own. */
   GBytes *needle;
+  const KgRole *role; /* Set by the caller, so that the filter sees past its headers. */
   gint64 first_index;
   gsize n_elements;
   gsize n_bytes;

@@ -74,10 +74,9 @@ remember (GBytes **slot, GBytes *found)
 }
 
 static gboolean
-fail_as_shifted (GError **error)
+fail_as_shifted (KgEditError code, GError **error)
 {
-  return kg_edit_fail (error, KG_EDIT_ERROR_STALE,
-                       _ ("The list has changed on the server around this item."));
+  return kg_edit_fail (error, code, _ ("The list has changed on the server around this item."));
 }
 
 static gboolean
@@ -100,17 +99,25 @@ check_item (KgChange *change, KgReplies replies, GError **error)
       if ((at > 0 && previous == NULL)
           || (adjacent_insertion (change, -1) == NULL && !fits (previous, change->previous))
           || (adjacent_insertion (change, 1) == NULL && !fits (found, change->next)))
-        return fail_as_shifted (error);
+        return fail_as_shifted (KG_EDIT_ERROR_STALE, error);
       return TRUE;
     }
 
-  if (found == NULL || !fits (previous, change->previous) || !fits (next, change->next))
-    return fail_as_shifted (error);
+  remember (&change->found_previous, previous);
+  remember (&change->found_next, next);
+  change->is_shifted =
+      found == NULL || !fits (previous, change->previous) || !fits (next, change->next);
+  if (change->is_shifted)
+    {
+      kg_change_compare (change, found, NULL);
+      change->step->edit->conflict = change;
+      return fail_as_shifted (KG_EDIT_ERROR_CONFLICT, error);
+    }
   if (!kg_change_compare (change, found, error))
     return FALSE;
 
-  remember (&change->previous, previous);
-  remember (&change->next, next);
+  kg_bytes_set (&change->previous, change->found_previous);
+  kg_bytes_set (&change->next, change->found_next);
   return TRUE;
 }
 

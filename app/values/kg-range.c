@@ -95,20 +95,30 @@ parse_time (const char *text, gboolean is_end, gint64 *time)
   return kg_time_parse (whole, time);
 }
 
+/* As in ZRANGEBYSCORE, a "(" before an end leaves that end out. */
 static gboolean
 read_score (const char *text, gboolean is_end, GBytes *like, char **score, GError **error)
 {
-  int unit = like != NULL ? kg_score_get_time_unit (kg_score_from_bytes (like)) : 0;
-  char number[G_ASCII_DTOSTR_BUF_SIZE];
+  double unit = like != NULL ? kg_score_get_time_unit (kg_score_from_bytes (like)) : 0;
+  g_autofree char *tidied = kg_typed_text_tidy (text);
+  gboolean is_open = tidied[0] == '(';
+  g_autofree char *number = NULL;
   gint64 time;
 
-  if (is_blank (text))
+  if (tidied[0] == '\0')
     return TRUE;
-  if (parse_time (text, is_end, &time))
-    *score = g_strdup (g_ascii_dtostr (number, sizeof number, (double) time / MAX (unit, 1)));
-  else
-    *score = kg_score_parse (text, 0, error);
-  return *score != NULL;
+  if (parse_time (tidied + is_open, is_end != is_open, &time))
+    number = kg_score_from_time (time, unit > 0 ? unit : 1, is_end != is_open);
+  else if ((number = kg_score_parse (tidied + is_open, 0, error)) == NULL)
+    return FALSE;
+  *score = g_strconcat (is_open ? "(" : "", number, NULL);
+  return TRUE;
+}
+
+static double
+get_bound (const char *score)
+{
+  return g_ascii_strtod (score + (score[0] == '('), NULL);
 }
 
 gboolean
@@ -123,8 +133,7 @@ kg_range_read_scores (KgQuery *query,
     return FALSE;
 
   /* With the highest first, it is natural to type the higher score first. */
-  if (query->min != NULL && query->max != NULL
-      && g_ascii_strtod (query->min, NULL) > g_ascii_strtod (query->max, NULL))
+  if (query->min != NULL && query->max != NULL && get_bound (query->min) > get_bound (query->max))
     {
       g_clear_pointer (&query->min, g_free);
       g_clear_pointer (&query->max, g_free);

@@ -15,7 +15,8 @@ gboolean kg_range_read_indexes (KgQuery *query,
                                 GError **error);
 /* Ranks in the query's order, from 0. */
 gboolean kg_range_read_ranks (KgQuery *query, const char *from, const char *to, GError **error);
-/* Numbers, or times in the unit of the score @like, which may be NULL. */
+/* Numbers, or times in the unit of the score @like, which may be NULL. "(" before one leaves it
+ * out. */
 gboolean kg_range_read_scores (KgQuery *query,
                                const char *from,
                                const char *to,

@@ -22,34 +22,38 @@ read_little_endian (const guint8 *data, gsize size)
 }
 
 static gboolean
-length_fits (GBytes *start, gsize size, gsize offset)
+length_fits (const guint8 *start, gsize held, gsize size, gsize offset)
 {
-  return g_bytes_get_size (start) >= offset + 8
-         && read_little_endian ((const guint8 *) g_bytes_get_data (start, NULL) + offset, 8)
-                == size - offset - 8;
+  return held >= offset + 8 && read_little_endian (start + offset, 8) == size - offset - 8;
 }
 
-/* The size of the header, or 0 if there is none. */
-static gsize
-measure_header (KgWrapping wrapping, GBytes *start, gsize size)
+gsize
+kg_role_measure_header (const KgRole *role, const void *start, gsize held, gsize size)
 {
-  const guint8 *data = g_bytes_get_data (start, NULL);
+  const guint8 *data = start;
 
-  if (g_bytes_get_size (start) == 0 || wrapping == KG_WRAPPING_NONE)
+  if (role == NULL || held == 0 || role->wrapping == KG_WRAPPING_NONE)
     return 0;
-  if (wrapping == KG_WRAPPING_PERMITS)
+  if (role->wrapping == KG_WRAPPING_PERMITS)
     return size == data[0] + 5U ? size - 4 : 0;
 
   /* Newer versions give a queued value an ID of counted bytes, and older ones a double. */
-  if (wrapping == KG_WRAPPING_QUEUED_VALUE && length_fits (start, size, data[0] + 1))
+  if (role->wrapping == KG_WRAPPING_QUEUED_VALUE && length_fits (data, held, size, data[0] + 1))
     return data[0] + 9;
-  return length_fits (start, size, 8) ? CACHE_HEADER : 0;
+  return length_fits (data, held, size, 8) ? CACHE_HEADER : 0;
+}
+
+static gsize
+measure_header (const KgRole *role, GBytes *start, gsize size)
+{
+  return kg_role_measure_header (role, g_bytes_get_data (start, NULL), g_bytes_get_size (start),
+                                 size);
 }
 
 GBytes *
 kg_role_unwrap (const KgRole *role, GBytes *start, gsize size)
 {
-  gsize header = role != NULL ? measure_header (role->wrapping, start, size) : 0;
+  gsize header = measure_header (role, start, size);
 
   if (header == 0)
     return g_bytes_ref (start);
@@ -67,8 +71,7 @@ kg_role_wrap (const KgRole *role, GBytes *stored, GBytes *value)
   GString *wrapped;
 
   if (role == NULL || role->wrapping != KG_WRAPPING_CACHE_VALUE
-      || (stored != NULL
-          && measure_header (role->wrapping, stored, g_bytes_get_size (stored)) == 0))
+      || (stored != NULL && measure_header (role, stored, g_bytes_get_size (stored)) == 0))
     return g_bytes_ref (value);
 
   wrapped = g_string_new_len (stored != NULL ? g_bytes_get_data (stored, NULL) : no_idle_time, 8);
@@ -216,7 +219,11 @@ describe_session (KgKey *key, GListModel *rows, GArray *facts)
   if (timeout < 0)
     kg_facts_add_text (facts, _ ("Expires"), g_strdup (_ ("Never")));
   else if (timeout <= G_MAXINT32 && kg_time_is_plausible (used))
-    add_time (facts, _ ("Expires"), used + timeout * 1000);
+    {
+      gint64 end = used + timeout * 1000;
+
+      add_time (facts, end > g_get_real_time () / 1000 ? _ ("Expires") : _ ("Expired"), end);
+    }
 }
 
 static void
@@ -270,6 +277,13 @@ describe_bloom_filter (KgKey *key, GListModel *rows, GArray *facts)
   add_value (facts, _ ("Bits"), rows, "size");
 }
 
+static void
+describe_unlock (KgKey *key, GListModel *rows, GArray *facts)
+{
+  kg_facts_add_text (facts, _ ("If 1"), g_strdup (_ ("The lock was freed")));
+  kg_facts_add_text (facts, _ ("If 0"), g_strdup (_ ("Its holder had taken it more than once")));
+}
+
 static gboolean
 looks_like_lock (KgElement *row)
 {
@@ -295,7 +309,8 @@ is_map_cache (GPtrArray *rows)
     {
       KgElement *row = rows->pdata[i];
 
-      if (measure_header (KG_WRAPPING_CACHE_VALUE, row->value, row->size) == 0)
+      if (measure_header (&(KgRole){ .wrapping = KG_WRAPPING_CACHE_VALUE }, row->value, row->size)
+          == 0)
         return FALSE;
       any_value |= row->size > CACHE_HEADER;
     }
@@ -344,7 +359,8 @@ static const Sign signs[] = {
     .role = { N_("Spring sessions of one user"), N_("Session") } },
   { KG_KIND_STRING, ":sessions:expires:",
     .role = { N_("Expiry marker of a Spring session"), .describe = describe_session_marker } },
-  { KG_KIND_STRING, "redisson_unlock_latch:", .role = { N_("Outcome of a Redisson unlock") } },
+  { KG_KIND_STRING, "redisson_unlock_latch:",
+    .role = { N_("Outcome of a Redisson unlock"), .describe = describe_unlock } },
 };
 /* clang-format on */
 

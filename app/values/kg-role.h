@@ -43,6 +43,9 @@ const KgRole *kg_role_recognise (KgKind kind, GBytes *key, GPtrArray *rows);
 /* An array of KgFact. */
 GArray *kg_role_describe (const KgRole *role, KgKey *key, GListModel *rows);
 
+/* The size of Redisson's header, or 0, in a value of @size bytes of which @start has @held. */
+gsize kg_role_measure_header (const KgRole *role, const void *start, gsize held, gsize size);
+
 /* What the application stored, without Redisson's header. @start begins a value of @size bytes. */
 GBytes *kg_role_unwrap (const KgRole *role, GBytes *start, gsize size);
 

@@ -2,6 +2,7 @@
 
 #include "kg-bytes.h"
 #include "kg-label.h"
+#include "kg-search.h"
 
 /* Small enough to search on the main thread in a few milliseconds at worst. */
 #define SEARCH_STEP (1024 * 1024)

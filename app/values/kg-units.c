@@ -9,6 +9,8 @@
 
 #define SECOND G_GINT64_CONSTANT (1000)
 #define DAY (86400 * SECOND)
+/* BullMQ keeps a counter in the lowest twelve bits of a delayed job's time. */
+#define BULLMQ_UNIT (1.0 / 4096)
 #define LONGEST_DURATION (1000 * 365 * DAY)
 
 static const struct
@@ -165,12 +167,36 @@ kg_time_is_plausible (gint64 time)
   return time >= G_GINT64_CONSTANT (1000000000000) && time < G_GINT64_CONSTANT (4102444800000);
 }
 
-int
+double
 kg_score_get_time_unit (double score)
 {
-  if (!(score > 0 && score < 1e14))
-    return 0;
-  return kg_time_is_plausible (score) ? 1 : kg_time_is_plausible (score * SECOND) ? SECOND : 0;
+  static const double time_units[] = { SECOND, 1, 0.001, BULLMQ_UNIT };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (time_units) && score > 0 && score < 1e17; i++)
+    if (score * time_units[i] < 1e14 && kg_time_is_plausible (score * time_units[i]))
+      return time_units[i];
+  return 0;
+}
+
+gboolean
+kg_score_is_likely_time (double score)
+{
+  double unit = kg_score_get_time_unit (score);
+
+  /* Many identifiers have sixteen digits too, so those must lie close to the present. */
+  return unit >= 1
+         || (unit > 0 && fabs (score * unit - (double) g_get_real_time () / 1000) < 5 * 365 * DAY);
+}
+
+char *
+kg_score_from_time (gint64 time, double unit, gboolean is_end)
+{
+  char number[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (unit >= 1)
+    return g_strdup (g_ascii_formatd (number, sizeof number, "%.15g", (double) time / unit));
+  return g_strdup_printf ("%" G_GINT64_FORMAT,
+                          (time + is_end) * (gint64) llround (1 / unit) - is_end);
 }
 
 double
@@ -198,14 +224,13 @@ kg_score_format (GBytes *score)
 }
 
 char *
-kg_score_parse (const char *text, int time_unit, GError **error)
+kg_score_parse (const char *text, double time_unit, GError **error)
 {
   g_autofree char *tidied = kg_typed_text_tidy (text);
-  char number[G_ASCII_DTOSTR_BUF_SIZE];
   gint64 time;
 
   if (time_unit > 0 && kg_time_parse (tidied, &time))
-    return g_strdup (g_ascii_formatd (number, sizeof number, "%.15g", (double) time / time_unit));
+    return kg_score_from_time (time, time_unit, FALSE);
 
   if (g_regex_match_simple ("^[-+]?inf$", tidied, 0, 0))
     return g_steal_pointer (&tidied);
@@ -222,11 +247,13 @@ char *
 kg_score_describe (GBytes *score, KgScoreStyle style)
 {
   double number = kg_score_from_bytes (score);
-  int unit = kg_score_get_time_unit (number);
+  double unit = kg_score_get_time_unit (number);
   KgPosition position;
 
   if (style == KG_SCORE_TIME && unit > 0)
-    return kg_time_format (llround (number * unit), unit == 1 || number != floor (number));
+    return kg_time_format (unit < 1 ? (gint64) number / llround (1 / unit)
+                                    : llround (number * unit),
+                           unit <= 1 || number != floor (number));
   if (style == KG_SCORE_POSITION && kg_geo_decode (number, &position))
     return kg_geo_format (position);
   return kg_score_format (score);
@@ -235,12 +262,12 @@ kg_score_describe (GBytes *score, KgScoreStyle style)
 GBytes *
 kg_score_read (const char *text, KgScoreStyle style, GBytes *like, GError **error)
 {
-  int unit = like != NULL ? kg_score_get_time_unit (kg_score_from_bytes (like)) : 0;
+  double unit = like != NULL ? kg_score_get_time_unit (kg_score_from_bytes (like)) : 0;
   g_autofree char *number = NULL;
   KgPosition position;
 
   if (style == KG_SCORE_POSITION)
     return kg_geo_parse (text, &position, error) ? kg_geo_encode (position) : NULL;
-  number = kg_score_parse (text, style == KG_SCORE_TIME ? MAX (unit, 1) : 0, error);
+  number = kg_score_parse (text, style != KG_SCORE_TIME ? 0 : unit > 0 ? unit : 1, error);
   return number != NULL ? kg_bytes_from_text (number) : NULL;
 }

@@ -23,9 +23,15 @@ char *kg_time_format (gint64 time, gboolean with_milliseconds);
 /* Whether it lies between 2001 and 2100, as the timestamps of applications do. */
 gboolean kg_time_is_plausible (gint64 time);
 
-/* The milliseconds in one unit of @score if it is a plausible timestamp in seconds or milliseconds,
- * and 0 otherwise. */
-int kg_score_get_time_unit (double score);
+/* The milliseconds in one unit of @score if it is a plausible timestamp in seconds, milliseconds,
+ * microseconds or the units of BullMQ's delayed jobs, and 0 otherwise. */
+double kg_score_get_time_unit (double score);
+
+/* Whether @score should be shown as a time unasked. */
+gboolean kg_score_is_likely_time (double score);
+
+/* The first score in the millisecond @time; with @is_end, the last. */
+char *kg_score_from_time (gint64 time, double unit, gboolean is_end);
 
 double kg_score_from_bytes (GBytes *score);
 
@@ -33,7 +39,7 @@ double kg_score_from_bytes (GBytes *score);
 char *kg_score_format (GBytes *score);
 
 /* A number or an infinity, as the server takes it. With a @time_unit, a time too. */
-char *kg_score_parse (const char *text, int time_unit, GError **error);
+char *kg_score_parse (const char *text, double time_unit, GError **error);
 
 /* What the scores of a sorted set stand for. */
 typedef enum

@@ -1,5 +1,6 @@
 #include "browser/kg-browser-private.h"
 
+#include "editors/kg-commit.h"
 #include "editors/kg-new-key-dialog.h"
 #include "kg-label.h"
 #include "widgets/kg-dialogs.h"
@@ -191,10 +192,18 @@ favourite_cb (GSimpleAction *action, GVariant *state, gpointer user_data)
 {
   KgBrowser *self = user_data;
   g_autoptr (GBytes) key = dup_selected_key (self);
+  gboolean is_wanted = g_variant_get_boolean (state);
+  g_autofree char *notice = NULL;
 
-  if (key != NULL)
-    kg_key_prefs_set_favourite (self->prefs, kg_database_get_number (self->database), key,
-                                g_variant_get_boolean (state));
+  if (key == NULL)
+    {
+      kg_toast (GTK_WIDGET (self), "%s", _ ("Select one key in the list first"));
+      return;
+    }
+  kg_key_prefs_set_favourite (self->prefs, kg_database_get_number (self->database), key, is_wanted);
+  notice = kg_sentence_about (
+      is_wanted ? _ ("Added “%s” to the favourites") : _ ("Removed “%s” from the favourites"), key);
+  kg_toast (GTK_WIDGET (self), "%s", notice);
   kg_browser_update_actions (self);
 }
 

@@ -109,6 +109,7 @@ learned_cb (KgBrowser *self, GBytes *key, const char *type)
   if (g_bytes_equal (name, self->wanted_key))
     {
       g_clear_pointer (&self->wanted_key, g_bytes_unref);
+      kg_key_view_reveal (self->view, key);
       g_signal_emit (self, key_chosen_signal, 0, key, TRUE);
     }
 }
@@ -327,7 +328,6 @@ kg_browser_init (KgBrowser *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   kg_add_primary_shortcut (self->view, GTK_PHASE_BUBBLE, GDK_KEY_c, "browser.copy-names");
-  kg_add_primary_shortcut (self->view, GTK_PHASE_BUBBLE, GDK_KEY_d, "browser.favourite");
 }
 
 GtkWidget *

@@ -26,6 +26,7 @@ struct _KgKeyView
   guint tick_timer;
 
   gboolean is_selecting; /* The selection is changing, and not by the user's wish to see a key. */
+  gboolean owes_menu;
   guint choice_timer;
   GBytes *revealed;
   gint64 revealed_at;
@@ -267,6 +268,7 @@ pressed_cb (KgKeyView *self, int n_press, double x, double y, GtkGesture *gestur
   guint position = position_at (self, x, y);
   KgKeyRow row;
 
+  self->owes_menu = FALSE;
   if (!kg_key_rows_get (self->rows, position, &row))
     return;
 
@@ -274,7 +276,7 @@ pressed_cb (KgKeyView *self, int n_press, double x, double y, GtkGesture *gestur
     {
       if (!gtk_selection_model_is_selected (GTK_SELECTION_MODEL (self->rows), position))
         focus_row (self, position);
-      g_signal_emit (self, menu_wanted_signal, 0, x, y);
+      self->owes_menu = TRUE;
     }
   else if (gdk_event_get_event_type (event) != GDK_BUTTON_PRESS
            || (gdk_event_get_modifier_state (event) & gtk_accelerator_get_default_mod_mask ()) != 0)
@@ -287,6 +289,15 @@ pressed_cb (KgKeyView *self, int n_press, double x, double y, GtkGesture *gestur
       choose (self, position, n_press > 1 || gdk_button_event_get_button (event) == 2);
     }
   gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+}
+
+/* A menu that opened on the press would take the release, and leave the row looking pressed. */
+static void
+released_cb (KgKeyView *self, int n_press, double x, double y)
+{
+  if (self->owes_menu)
+    g_signal_emit (self, menu_wanted_signal, 0, x, y);
+  self->owes_menu = FALSE;
 }
 
 static gboolean
@@ -441,6 +452,7 @@ add_controllers (KgKeyView *self)
   gtk_gesture_single_set_button (GTK_GESTURE_SINGLE (click), 0);
   gtk_event_controller_set_propagation_phase (GTK_EVENT_CONTROLLER (click), GTK_PHASE_CAPTURE);
   g_signal_connect_swapped (click, "pressed", G_CALLBACK (pressed_cb), self);
+  g_signal_connect_swapped (click, "released", G_CALLBACK (released_cb), self);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (click));
 
   gtk_event_controller_set_propagation_phase (keys, GTK_PHASE_CAPTURE);

@@ -10,6 +10,8 @@
 
 #include <glib/gi18n.h>
 
+#define SAMPLED_ROWS 20
+
 static KgKey *
 get_key (KgCollectionEditor *self)
 {
@@ -23,6 +25,22 @@ new_form (KgCollectionEditor *self, const char *title, const char *verb, KgFormF
                       kg_key_get_name (get_key (self)), title, verb, func);
 }
 
+/* The open element is whole, while a row may hold too little of its value to be decoded. */
+static GPtrArray *
+dup_samples (KgCollectionEditor *self)
+{
+  GPtrArray *samples = g_ptr_array_new ();
+  KgElement *open = kg_element_pane_get_element (self->pane);
+  KgElement *row;
+
+  if (open != NULL)
+    g_ptr_array_add (samples, open);
+  for (guint i = 0; i < SAMPLED_ROWS && (row = kg_elements_get (self->rows, i)) != NULL; i++)
+    if (open == NULL || !(kg_element_is_same (row, open) || kg_element_is_cut (row)))
+      g_ptr_array_add (samples, row);
+  return samples;
+}
+
 static void
 add_action (KgCollectionEditor *self)
 {
@@ -31,11 +49,12 @@ add_action (KgCollectionEditor *self)
                                     [KG_KIND_SET] = KG_SHAPE_SET,
                                     [KG_KIND_ZSET] = KG_SHAPE_ZSET,
                                     [KG_KIND_STREAM] = KG_SHAPE_STREAM };
+  g_autoptr (GPtrArray) samples = dup_samples (self);
 
   kg_element_form_present (GTK_WIDGET (self), get_key (self),
                            self->reading.scores == KG_SCORE_POSITION ? KG_SHAPE_GEO
                                                                      : shapes[self->reading.kind],
-                           self->reading.role, kg_elements_get (self->rows, 0));
+                           self->reading.role, samples);
 }
 
 static void

@@ -159,7 +159,7 @@ guess_scores (KgCollectionEditor *self)
   if (kg_geo_is_likely (self->rows))
     return KG_SCORE_POSITION;
   for (guint i = 0; i < 200 && (row = kg_elements_get (self->rows, i)) != NULL; i++)
-    if (kg_score_get_time_unit (kg_score_from_bytes (row->value)) == 0)
+    if (!kg_score_is_likely_time (kg_score_from_bytes (row->value)))
       return KG_SCORE_NUMBER;
   return KG_SCORE_TIME;
 }

@@ -1,12 +1,15 @@
 #include "editors/kg-columns.h"
 
 #include "kg-bytes.h"
+#include "kg-encoding.h"
 #include "kg-label.h"
 #include "widgets/kg-format.h"
 
 #include <glib/gi18n.h>
 
 #define MEASURED_ROWS 30
+#define NARROWEST_COLUMN 150
+#define TTL_WIDTH 84
 
 GBytes *
 kg_reading_dup_content (const KgReading *reading, KgElement *row)
@@ -42,9 +45,12 @@ field_cell (KgElement *row, gpointer unused)
   g_autofree char *chain = NULL;
   g_autofree char *label = kg_label_preview (g_bytes_get_data (row->name, NULL),
                                              g_bytes_get_size (row->name), KG_CELL_LENGTH, &chain);
+  g_autoptr (KgEncoding) encoding = chain != NULL ? kg_encoding_new (row->name) : NULL;
 
   if (chain == NULL)
     return g_steal_pointer (&label);
+  if (!kg_encoding_takes_any_text (encoding))
+    return g_strdup_printf ("%s  ‹%s›", label, kg_encoding_get_name (encoding));
   return g_strdup_printf ("%s  ‹%.*s›", label, (int) strcspn (chain, " "), chain);
 }
 
@@ -66,9 +72,8 @@ content_cell (KgElement *row, gpointer reading)
   return g_strdup_printf ("%s  ‹%s›", label, time);
 }
 
-/* Names are mostly short, which leaves the room to the values. */
 static int
-measure_fields (GtkWidget *table, KgElements *rows)
+measure_cells (GtkWidget *table, KgElements *rows, KgCellFunc func, KgReading *reading)
 {
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (table, NULL);
   int widest = 0, width;
@@ -76,13 +81,30 @@ measure_fields (GtkWidget *table, KgElements *rows)
 
   for (guint i = 0; i < MEASURED_ROWS && (row = kg_elements_get (rows, i)) != NULL; i++)
     {
-      g_autofree char *label = field_cell (row, NULL);
+      g_autofree char *label = func (row, reading);
 
       pango_layout_set_text (layout, label, -1);
       pango_layout_get_pixel_size (layout, &width, NULL);
       widest = MAX (widest, width);
     }
-  return CLAMP (widest + 40, 150, MAX (gtk_widget_get_width (table) * 0.45, 250));
+  return MAX (widest + 40, NARROWEST_COLUMN);
+}
+
+/* Names get less than half of the table, unless the values leave more. */
+static int
+measure_fields (GtkWidget *table, KgElements *rows, KgReading *reading)
+{
+  int wanted = measure_cells (table, rows, field_cell, reading);
+  int room = 0, share;
+
+  for (GtkWidget *widget = table; room == 0 && widget != NULL;
+       widget = gtk_widget_get_parent (widget))
+    room = gtk_widget_get_width (widget);
+  room -= reading->has_ttls ? TTL_WIDTH : 0;
+  share = MAX (room * 0.45, 250);
+  if (wanted <= share)
+    return wanted;
+  return CLAMP (room - measure_cells (table, rows, content_cell, reading), share, wanted);
 }
 
 static char *
@@ -167,16 +189,17 @@ kg_columns_install (KgElementTable *table, KgElements *rows, KgReading *reading)
   switch (reading->kind)
     {
     case KG_KIND_HASH:
-      kg_element_table_add_column (table,
-                                   &(KgElementColumn){ choose (name, _ ("Field")), field_cell,
-                                                       measure_fields (GTK_WIDGET (table), rows) },
-                                   NULL);
+      kg_element_table_add_column (
+          table,
+          &(KgElementColumn){ choose (name, _ ("Field")), field_cell,
+                              measure_fields (GTK_WIDGET (table), rows, reading) },
+          NULL);
       kg_element_table_add_column (
           table, &(KgElementColumn){ choose (value, _ ("Value")), content_cell }, reading);
       if (!reading->has_ttls)
         return NULL;
       return kg_element_table_add_column (
-          table, &(KgElementColumn){ _ ("TTL"), ttl_cell, 84, TRUE, TRUE }, NULL);
+          table, &(KgElementColumn){ _ ("TTL"), ttl_cell, TTL_WIDTH, TRUE, TRUE }, NULL);
     case KG_KIND_LIST:
       kg_element_table_add_column (
           table, &(KgElementColumn){ _ ("Index"), kg_cell_index, 76, TRUE, TRUE }, NULL);

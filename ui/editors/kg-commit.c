@@ -140,6 +140,52 @@ undo_clicked_cb (GtkWidget *overlay, gpointer data)
     kg_commit_undo (overlay, database, ((Undo *) data)->id);
 }
 
+/* The offer ends with its connection, once the edit is undone by other means, and once a later edit
+ * of the key stands in its way. */
+static void
+withdraw_stale_offer (AdwToast *toast)
+{
+  Undo *undo = g_object_get_data (G_OBJECT (toast), "undo");
+  g_autoptr (KgSession) session = undo != NULL ? g_weak_ref_get (&undo->session) : NULL;
+  KgHistoryEntry *entry = NULL;
+
+  if (undo == NULL)
+    return;
+  if (session != NULL && kg_session_get_state (session) != KG_SESSION_CLOSED)
+    entry = kg_history_lookup (kg_history_get (session), undo->id);
+  if (entry == NULL
+      || kg_history_find (kg_history_get (session), undo->database,
+                          kg_edit_get_key (entry->inverse))
+             != entry)
+    adw_toast_dismiss (toast);
+}
+
+/* A toast outlives its dismissal while it fades, and must not be dismissed twice. */
+static void
+offer_ended_cb (GObject *toast)
+{
+  g_object_set_data (toast, "undo", NULL);
+}
+
+static void
+offer_undo (GTask *task, guint64 id)
+{
+  Job *job = g_task_get_task_data (task);
+  KgSession *session = kg_database_get_session (job->database);
+  Undo *undo = undo_new (job, id);
+  AdwToast *toast = kg_toast_with_action (get_anchor (task), job->description, _ ("_Undo"),
+                                          undo_clicked_cb, undo, (GDestroyNotify) undo_free);
+
+  if (toast == NULL)
+    return;
+  g_object_set_data (G_OBJECT (toast), "undo", undo);
+  g_signal_connect_object (kg_history_get (session), "changed", G_CALLBACK (withdraw_stale_offer),
+                           toast, G_CONNECT_SWAPPED);
+  g_signal_connect_object (session, "notify::state", G_CALLBACK (withdraw_stale_offer), toast,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect (toast, "dismissed", G_CALLBACK (offer_ended_cb), NULL);
+}
+
 static void
 record (GTask *task)
 {
@@ -150,8 +196,7 @@ record (GTask *task)
       job->undone_id == 0 ? kg_history_add (history, number, job->edit, job->description) : 0;
 
   if (id != 0)
-    kg_toast_with_action (get_anchor (task), job->description, _ ("_Undo"), undo_clicked_cb,
-                          undo_new (job, id), (GDestroyNotify) undo_free);
+    offer_undo (task, id);
   else
     kg_toast (get_anchor (task), "%s", job->description);
 

@@ -1,6 +1,7 @@
 #include "editors/kg-conflict-dialog.h"
 
 #include "editors/value/kg-value-view.h"
+#include "kg-bytes.h"
 #include "widgets/kg-toolkit.h"
 
 #include <glib/gi18n.h>
@@ -44,6 +45,27 @@ unrealize_cb (GtkWidget *window, Pending *pending)
   pending->callback (pending->answer, pending->user_data);
 }
 
+/* Overwriting it would destroy an item that the user never opened. */
+static gboolean
+is_another_item (KgConflict conflict)
+{
+  return conflict.is_shifted && !kg_bytes_equal (conflict.expected, conflict.found);
+}
+
+static const char *
+explain (KgConflict conflict)
+{
+  if (is_another_item (conflict))
+    return _ ("The list has shifted, and your item is no longer at this index. Nothing has been "
+              "written. Copy your version if you need it, then find the item again.");
+  if (conflict.is_shifted)
+    return _ ("The list has changed around this index, so the item there may be another that reads "
+              "the same. Nothing has been written.");
+  if (conflict.expected == NULL)
+    return _ ("The server already has one with this name. Nothing has been written.");
+  return _ ("Someone changed it after you read it. Nothing has been written.");
+}
+
 void
 kg_conflict_dialog_present (GtkWidget *parent,
                             KgConflict conflict,
@@ -67,11 +89,10 @@ kg_conflict_dialog_present (GtkWidget *parent,
 
   show_version (builder, "theirs", conflict.found);
   show_version (builder, "mine", conflict.wanted);
-  gtk_label_set_text (
-      GTK_LABEL (gtk_builder_get_object (builder, "explanation")),
-      conflict.expected == NULL
-          ? _ ("The server already has one with this name. Nothing has been written.")
-          : _ ("Someone changed it after you read it. Nothing has been written."));
+  gtk_label_set_text (GTK_LABEL (gtk_builder_get_object (builder, "explanation")),
+                      explain (conflict));
+  gtk_widget_set_visible (GTK_WIDGET (gtk_builder_get_object (builder, "overwrite")),
+                          !is_another_item (conflict));
 
   gtk_window_set_transient_for (GTK_WINDOW (window), GTK_WINDOW (gtk_widget_get_root (parent)));
   gtk_window_present (GTK_WINDOW (window));

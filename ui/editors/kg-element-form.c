@@ -1,7 +1,8 @@
 #include "editors/kg-element-form.h"
 
+#include "editors/kg-encoding-row.h"
 #include "kg-bytes.h"
-#include "kg-chain.h"
+#include "kg-encoding.h"
 #include "kg-geo.h"
 #include "kg-label.h"
 #include "kg-units.h"
@@ -9,16 +10,14 @@
 #include <glib/gi18n.h>
 
 #define SAMPLED_PAIRS 8
-#define SAMPLED_BYTES 16384
 #define LAST_BIT G_GINT64_CONSTANT (4294967295)
 
 typedef struct
 {
   KgShape shape;
   const KgRole *role;
-  int time_unit;
+  double time_unit;
   guint n_pairs;
-  gboolean kryo_names;
 } State;
 
 static const struct
@@ -110,14 +109,13 @@ more_clicked_cb (GtkWidget *button, KgForm *form)
 }
 
 void
-kg_element_form_add_rows (KgForm *form, gboolean java_names)
+kg_element_form_add_rows (KgForm *form)
 {
-  g_autoptr (GBytes) field = java_names ? kg_java_name_encode ("", 0) : NULL;
   GtkWidget *more = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Another _Field"), "use-underline",
                                   TRUE, "valign", GTK_ALIGN_CENTER, NULL);
 
   g_object_set_data_full (G_OBJECT (form), "element-form", g_new0 (State, 1), g_free);
-  kg_form_add_name (form, "field", _ ("Field"), field);
+  kg_form_add_name (form, "field", _ ("Field"), NULL);
   kg_form_add_text (form, "score", _ ("Score"), "0");
   kg_form_add_text (form, "position", _ ("Longitude, Latitude"), NULL);
   kg_form_add_text (form, "bit", _ ("Offset of the Bit to Set"), "0");
@@ -145,16 +143,17 @@ fill_entry (KgForm *form, KgEdit *edit, GError **error)
   for (guint i = 0; i < 2 * get_state (form)->n_pairs; i++)
     {
       g_autofree char *row = pair_id (i);
-      GBytes *bytes = kg_form_dup_name (form, row, error);
+      g_autofree char *partner = pair_id (i ^ 1);
+      GBytes *bytes;
 
+      /* A pair that is left blank is not meant. */
+      if (kg_form_get_text (form, row)[0] == '\0' && kg_form_get_text (form, partner)[0] == '\0')
+        continue;
+      bytes = kg_encoding_row_apply (form, i % 2 == 0 ? "name-as" : "value-as",
+                                     kg_form_dup_name (form, row, error), error);
       if (bytes == NULL)
         return FALSE;
       g_ptr_array_add (pairs, bytes);
-
-      /* A pair that is left blank is not meant. */
-      if (i % 2 == 1
-          && g_bytes_get_size (bytes) + g_bytes_get_size (pairs->pdata[pairs->len - 2]) == 0)
-        g_ptr_array_set_size (pairs, pairs->len - 2);
     }
 
   if (pairs->len == 0)
@@ -204,38 +203,17 @@ fill_score (KgForm *form, KgEdit *edit, GBytes *member, GError **error)
   return score != NULL;
 }
 
-static GBytes *
-new_empty_kryo_string (void)
-{
-  return g_bytes_new_static ("\x03\x81", 2);
-}
-
-static GBytes *
-dup_field (KgForm *form, GError **error)
-{
-  g_autoptr (GBytes) typed = kg_form_dup_name (form, "field", error);
-  g_autoptr (GBytes) empty = new_empty_kryo_string ();
-  g_autoptr (KgChain) chain = NULL;
-  gsize length;
-
-  if (typed == NULL || !get_state (form)->kryo_names
-      || kg_java_name_peek (g_bytes_get_data (typed, NULL), g_bytes_get_size (typed), &length))
-    return g_steal_pointer (&typed);
-  chain = kg_chain_decode (empty, (const char *[]){ "kryo-string", "text", NULL },
-                           &(KgDecodeOptions) KG_DECODE_OPTIONS_INIT);
-  return kg_chain_encode (chain, typed, error);
-}
-
 static gboolean
 fill_field (KgForm *form, KgEdit *edit, GBytes *value, GError **error)
 {
-  g_autoptr (GBytes) field = dup_field (form, error);
+  g_autoptr (GBytes) field = NULL;
   g_autoptr (GBytes) stored = kg_role_wrap (get_state (form)->role, NULL, value);
 
-  if (field == NULL)
-    return FALSE;
   if (kg_form_get_text (form, "field")[0] == '\0')
     return kg_refuse (error, _ ("The field needs a name.")) != NULL;
+  field = kg_encoding_row_apply (form, "name-as", kg_form_dup_name (form, "field", error), error);
+  if (field == NULL)
+    return FALSE;
 
   kg_edit_change_field (edit, field, NULL, stored);
   return TRUE;
@@ -251,7 +229,8 @@ kg_element_form_fill (KgForm *form, KgEdit *edit, GError **error)
     return fill_entry (form, edit, error);
   if (shape == KG_SHAPE_BITMAP)
     return fill_bit (form, edit, error);
-  if ((value = kg_form_dup_value (form, error)) == NULL)
+  value = kg_encoding_row_apply (form, "value-as", kg_form_dup_value (form, error), error);
+  if (value == NULL)
     return FALSE;
   if (shape == KG_SHAPE_HASH)
     return fill_field (form, edit, value, error);
@@ -293,11 +272,11 @@ follow_sample (KgForm *form, KgShape shape, KgElement *sample)
 {
   State *state = get_state (form);
 
-  if (shape == KG_SHAPE_ZSET
-      && (state->time_unit = kg_score_get_time_unit (kg_score_from_bytes (sample->value))) > 0)
+  if (shape == KG_SHAPE_ZSET && kg_score_is_likely_time (kg_score_from_bytes (sample->value)))
     {
       g_autofree char *now = kg_time_format (g_get_real_time () / 1000, FALSE);
 
+      state->time_unit = kg_score_get_time_unit (kg_score_from_bytes (sample->value));
       gtk_editable_set_text (kg_form_get_row (form, "score"), now);
     }
 
@@ -305,8 +284,11 @@ follow_sample (KgForm *form, KgShape shape, KgElement *sample)
        i += 2)
     {
       g_autofree char *id = pair_id (i);
-      g_autofree char *field = kg_escape (g_bytes_get_data (sample->pairs->pdata[i], NULL),
-                                          MIN (g_bytes_get_size (sample->pairs->pdata[i]), 1000));
+      g_autoptr (KgEncoding) encoding = kg_encoding_new (sample->pairs->pdata[i]);
+      GBytes *content = kg_encoding_get_content (encoding);
+      GBytes *name = content != NULL ? content : sample->pairs->pdata[i];
+      g_autofree char *field =
+          kg_escape (g_bytes_get_data (name, NULL), MIN (g_bytes_get_size (name), 1000));
 
       if (i > 0)
         add_pair (form);
@@ -314,39 +296,34 @@ follow_sample (KgForm *form, KgShape shape, KgElement *sample)
     }
 }
 
-static gboolean
-is_read_by (GBytes *bytes, const char *id)
+static void
+collect_encoded (State *state, KgElement *row, GPtrArray *names, GPtrArray *values)
 {
-  KgDecodeOptions options = { .max_size = SAMPLED_BYTES, .max_nodes = SAMPLED_BYTES };
-  g_autoptr (KgChain) chain = NULL;
+  gboolean has_value = state->shape == KG_SHAPE_HASH || state->shape == KG_SHAPE_LIST;
 
-  if (g_bytes_get_size (bytes) > SAMPLED_BYTES)
-    return FALSE;
-  chain = kg_chain_decode (bytes, NULL, &options);
-  return g_str_equal (kg_chain_get_layer (chain, 0)->id, id);
+  if (state->shape == KG_SHAPE_HASH)
+    g_ptr_array_add (names, g_bytes_ref (row->name));
+  if (row->pairs == NULL)
+    g_ptr_array_add (values, has_value ? kg_role_unwrap (state->role, row->value, row->size)
+                                       : g_bytes_ref (row->name));
+  for (guint i = 0; row->pairs != NULL && i < MIN (row->pairs->len, 2 * SAMPLED_PAIRS); i++)
+    g_ptr_array_add (i % 2 == 0 ? names : values, g_bytes_ref (row->pairs->pdata[i]));
 }
 
-/* An application that reads Java or Kryo objects would fail on plain text, so the value starts as
- * such a string. */
+/* An application that reads Java Longs or compressed values would fail on plain text. */
 static void
-follow_encoding (KgForm *form, KgShape shape, KgElement *sample)
+follow_encodings (KgForm *form, GPtrArray *samples)
 {
-  g_autoptr (GBytes) empty = kg_java_name_encode ("", 0);
-  g_autoptr (GBytes) magic = g_bytes_new_from_bytes (empty, 0, 4);
-  g_autoptr (GBytes) empty_kryo = new_empty_kryo_string ();
-  g_autoptr (GBytes) content = NULL;
+  g_autoptr (GPtrArray) names = kg_bytes_array_new ();
+  g_autoptr (GPtrArray) values = kg_bytes_array_new ();
+  GtkWidget *java_toggle = g_object_get_data (kg_form_get_row (form, "field"), "serialised");
 
-  content = shape == KG_SHAPE_HASH || shape == KG_SHAPE_LIST
-                ? kg_role_unwrap (get_state (form)->role, sample->value, sample->size)
-                : g_bytes_ref (sample->name);
-  if (kg_bytes_begin_with (content, magic))
-    kg_form_set_value (form, empty);
-  else if (is_read_by (content, "kryo-string") || is_read_by (content, "kryo"))
-    kg_form_set_value (form, empty_kryo);
-
-  get_state (form)->kryo_names = shape == KG_SHAPE_HASH && is_read_by (sample->name, "kryo-string");
-  if (get_state (form)->kryo_names)
-    kg_form_set_hint (form, _ ("The name is stored as a Kryo string, like the others."));
+  for (guint i = 0; i < samples->len; i++)
+    collect_encoded (get_state (form), samples->pdata[i], names, values);
+  if (kg_encoding_row_add (form, "name-as", _ ("Store Field As"), names))
+    gtk_widget_set_visible (java_toggle, FALSE);
+  kg_encoding_row_add (form, "value-as", names->len > 0 ? _ ("Store Value As") : _ ("Store As"),
+                       values);
 }
 
 void
@@ -354,24 +331,22 @@ kg_element_form_present (GtkWidget *parent,
                          KgKey *key,
                          KgShape shape,
                          const KgRole *role,
-                         KgElement *sample)
+                         GPtrArray *samples)
 {
   const char *const ends[] = { _ ("End"), _ ("Start"), NULL };
   KgForm *form = kg_form_new (parent, kg_key_get_database (key), kg_key_get_name (key),
                               _ (shapes[shape].title), _ ("_Add"), make_addition);
-  gsize length;
 
   if (shape == KG_SHAPE_LIST)
     kg_form_add_choice (form, "end", _ ("Add at the"), ends);
-  kg_element_form_add_rows (form,
-                            shape == KG_SHAPE_HASH && sample != NULL
-                                && kg_java_name_peek (g_bytes_get_data (sample->name, NULL),
-                                                      g_bytes_get_size (sample->name), &length));
+  kg_element_form_add_rows (form);
   get_state (form)->role = role;
-  if (sample != NULL)
-    follow_sample (form, shape, sample);
+  get_state (form)->shape = shape;
+  if (samples != NULL && samples->len > 0)
+    {
+      follow_sample (form, shape, samples->pdata[0]);
+      follow_encodings (form, samples);
+    }
   kg_element_form_set_shape (form, shape);
-  if (sample != NULL)
-    follow_encoding (form, shape, sample);
   kg_form_present (form);
 }

@@ -20,13 +20,14 @@ typedef enum
 } KgShape;
 
 /* Adds the rows of every shape; kg_element_form_set_shape() then shows those of one. */
-void kg_element_form_add_rows (KgForm *form, gboolean java_names);
+void kg_element_form_add_rows (KgForm *form);
 void kg_element_form_set_shape (KgForm *form, KgShape shape);
 gboolean kg_element_form_fill (KgForm *form, KgEdit *edit, GError **error);
 
-/* The whole form that adds an element to @key. @sample is any of its rows, or NULL. */
+/* The whole form that adds an element to @key. It follows the look of @samples, which is NULL or
+ * holds some of the key's rows. */
 void kg_element_form_present (GtkWidget *parent,
                               KgKey *key,
                               KgShape shape,
                               const KgRole *role,
-                              KgElement *sample);
+                              GPtrArray *samples);

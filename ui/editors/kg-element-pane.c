@@ -1,7 +1,7 @@
 #include "editors/kg-element-pane.h"
 
-#include "editors/kg-name-text.h"
 #include "kg-bytes.h"
+#include "kg-encoding.h"
 #include "kg-label.h"
 #include "widgets/kg-toolkit.h"
 
@@ -21,7 +21,7 @@ struct _KgElementPane
   GtkWidget *heading;
   GtkLabel *caption;
   GtkEditable *entry;
-  GtkWidget *java_mark;
+  GtkLabel *encoding_mark;
   GtkWidget *ttl_button;
   GtkDropDown *fields;
   KgValueView *view;
@@ -29,8 +29,8 @@ struct _KgElementPane
   KgReading reading;
   KgElement *element;
   GBytes *key;
-  char *text; /* Of the entry, before any typing. */
-  gboolean serialised;
+  char *text;           /* Of the entry, before any typing. */
+  KgEncoding *encoding; /* Of a field's name, if the entry shows what lies inside it. */
   gboolean text_is_fixed;
   gboolean opening;
 };
@@ -120,45 +120,54 @@ get_caption (const KgReading *reading)
   const char *scores[] = { [KG_SCORE_NUMBER] = _ ("Score"),
                            [KG_SCORE_TIME] = _ ("Time"),
                            [KG_SCORE_POSITION] = _ ("Position") };
+  const char *heading = reading->role == NULL           ? NULL
+                        : reading->kind == KG_KIND_ZSET ? reading->role->value_heading
+                                                        : reading->role->name_heading;
 
+  if (heading != NULL)
+    return _ (heading);
   return reading->kind == KG_KIND_ZSET     ? scores[reading->scores]
          : reading->kind == KG_KIND_STREAM ? _ ("Entry")
                                            : _ ("Field");
 }
 
-/* A name in a binary format other than Java's strings reads well only when decoded. */
-static gboolean
-can_be_typed (GBytes *name)
+/* A name that is text is typed as it is stored, and any other as what it holds. One that holds an
+ * object or is too long @is_label: it can only be read. */
+static char *
+dup_name_text (KgElementPane *self, GBytes *name, gboolean *is_label)
 {
-  gsize size, length;
+  gsize size;
   const char *data = g_bytes_get_data (name, &size);
-  g_autofree char *chain = NULL;
+  gboolean is_text =
+      size == 0 || (g_utf8_validate_len (data, size, NULL) && !g_ascii_iscntrl (data[0]));
+  g_autoptr (KgEncoding) encoding = is_text ? NULL : kg_encoding_new (name);
+  GBytes *content = is_text ? name : kg_encoding_get_content (encoding);
+  char *text;
 
-  if (size > LONGEST_TYPED_NAME)
-    return FALSE;
-  if (size == 0 || kg_java_name_peek (data, size, &length) != NULL
-      || (g_utf8_validate_len (data, size, NULL) && !g_ascii_iscntrl (data[0])))
-    return TRUE;
-  g_free (kg_label_preview (data, size, 1, &chain));
-  return chain == NULL;
+  *is_label = content == NULL || g_bytes_get_size (content) > LONGEST_TYPED_NAME;
+  if (*is_label)
+    return kg_cell_preview (name);
+
+  text = kg_escape (g_bytes_get_data (content, NULL), g_bytes_get_size (content));
+  if (!is_text && kg_encoding_get_name (encoding) != NULL)
+    self->encoding = g_steal_pointer (&encoding);
+  return text;
 }
 
 static void
 open_heading (KgElementPane *self, KgKey *key, KgElement *element)
 {
   KgKind kind = self->reading.kind;
-  gboolean is_label = kind == KG_KIND_HASH && !can_be_typed (element->name);
+  gboolean is_label = FALSE;
 
   g_free (self->text);
-  self->serialised = FALSE;
+  g_clear_pointer (&self->encoding, kg_encoding_free);
   if (kind == KG_KIND_ZSET)
     self->text = kg_score_describe (element->value, self->reading.scores);
   else if (kind == KG_KIND_LIST || kind == KG_KIND_SET)
     self->text = g_strdup ("");
-  else if (is_label)
-    self->text = kg_cell_preview (element->name);
   else
-    self->text = kg_name_to_text (element->name, &self->serialised);
+    self->text = dup_name_text (self, element->name, &is_label);
   self->text_is_fixed =
       kind == KG_KIND_STREAM
       || (kind == KG_KIND_HASH
@@ -167,7 +176,9 @@ open_heading (KgElementPane *self, KgKey *key, KgElement *element)
   kg_element_pane_revert (self);
   gtk_label_set_text (self->caption, get_caption (&self->reading));
   gtk_widget_set_visible (self->heading, kind != KG_KIND_LIST && kind != KG_KIND_SET);
-  gtk_widget_set_visible (self->java_mark, self->serialised);
+  gtk_label_set_text (self->encoding_mark,
+                      self->encoding != NULL ? kg_encoding_get_name (self->encoding) : "");
+  gtk_widget_set_visible (GTK_WIDGET (self->encoding_mark), self->encoding != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->fields), kind == KG_KIND_STREAM);
   gtk_widget_set_visible (self->ttl_button,
                           kind == KG_KIND_HASH
@@ -250,12 +261,16 @@ dup_typed (KgElementPane *self, GError **error)
 {
   const char *text = gtk_editable_get_text (self->entry);
   gboolean is_score = self->reading.kind == KG_KIND_ZSET;
+  g_autoptr (GBytes) name = NULL;
 
   if (!kg_element_pane_has_changes (self))
     return g_bytes_ref (is_score ? self->element->value : self->element->name);
   if (is_score)
     return kg_score_read (text, self->reading.scores, self->element->value, error);
-  return kg_name_from_text (text, self->serialised, error);
+  name = kg_unescape (text, error);
+  if (name == NULL || self->encoding == NULL)
+    return g_steal_pointer (&name);
+  return kg_encoding_apply (self->encoding, name, error);
 }
 
 KgElement *
@@ -301,6 +316,7 @@ kg_element_pane_finalize (GObject *object)
   g_clear_object (&self->element);
   g_bytes_unref (self->key);
   g_free (self->text);
+  g_clear_pointer (&self->encoding, kg_encoding_free);
   G_OBJECT_CLASS (kg_element_pane_parent_class)->finalize (object);
 }
 
@@ -321,7 +337,7 @@ kg_element_pane_class_init (KgElementPaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, KgElementPane, heading);
   gtk_widget_class_bind_template_child (widget_class, KgElementPane, caption);
   gtk_widget_class_bind_template_child (widget_class, KgElementPane, entry);
-  gtk_widget_class_bind_template_child (widget_class, KgElementPane, java_mark);
+  gtk_widget_class_bind_template_child (widget_class, KgElementPane, encoding_mark);
   gtk_widget_class_bind_template_child (widget_class, KgElementPane, ttl_button);
   gtk_widget_class_bind_template_child (widget_class, KgElementPane, fields);
   gtk_widget_class_bind_template_callback (widget_class, announce);

@@ -40,6 +40,7 @@ cells_free (Cells *cells)
   g_free (cells);
 }
 
+/* On the release, which a menu would otherwise take from the row and leave it looking pressed. */
 static void
 right_clicked_cb (GtkGesture *gesture, int n_presses, double x, double y, GtkListItem *item)
 {
@@ -88,7 +89,7 @@ setup_cb (GtkListItemFactory *factory, GtkListItem *item, Cells *cells)
   if (cells->column.dim)
     gtk_widget_add_css_class (cell, "dim-label");
   gtk_gesture_single_set_button (GTK_GESTURE_SINGLE (click), GDK_BUTTON_SECONDARY);
-  g_signal_connect (click, "pressed", G_CALLBACK (right_clicked_cb), item);
+  g_signal_connect (click, "released", G_CALLBACK (right_clicked_cb), item);
   gtk_widget_add_controller (cell, GTK_EVENT_CONTROLLER (click));
   gtk_list_item_set_child (item, cell);
 }

@@ -63,7 +63,7 @@ kg_new_key_dialog_present (GtkWidget *parent,
   g_signal_connect_object (kg_form_add_choice (form, "type", _ ("Type"), types), "notify::selected",
                            G_CALLBACK (type_changed_cb), form, G_CONNECT_SWAPPED);
   kg_ttl_row_add (form, KG_TTL_NONE, FALSE);
-  kg_element_form_add_rows (form, FALSE);
+  kg_element_form_add_rows (form);
   kg_element_form_set_shape (form, KG_SHAPE_STRING);
   kg_form_set_listener (form, func);
   kg_form_present (form);

@@ -10,6 +10,7 @@ ui_sources += files(
   'kg-element-form.c',
   'kg-element-pane.c',
   'kg-element-table.c',
+  'kg-encoding-row.c',
   'kg-facts-card.c',
   'kg-form.c',
   'kg-geo-editor.c',

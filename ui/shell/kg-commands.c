@@ -51,6 +51,7 @@ const KgCommand kg_commands[] = {
   { KEYS, N_("New Key"), "win.keys::new-key", PRIMARY "n" },
   { KEYS, N_("Save Changes"), "win.save", PRIMARY "s" },
   { KEYS, N_("Reload"), "win.refresh", "F5" },
+  { KEYS, N_("Add to Favourites"), "win.keys::favourite", PRIMARY "d" },
   { KEYS, N_("Switch Between Tree and Flat List"), "win.keys::flat" },
   { KEYS, N_("Collapse All Folders"), "win.keys::collapse" },
   { KEYS, N_("Search Inside Values"), "win.keys::search-all", PRIMARY "<Shift>f" },
@@ -64,7 +65,6 @@ const KgCommand kg_commands[] = {
   { LIST, N_("Rename"), NULL, "F2" },
   { LIST, N_("Delete"), NULL, "Delete" },
   { LIST, N_("Copy Names"), NULL, PRIMARY "c" },
-  { LIST, N_("Add to Favourites"), NULL, PRIMARY "d" },
 
   { VALUE, N_("Find"), NULL, PRIMARY "f" },
   { VALUE, N_("Undo"), NULL, PRIMARY "z" },

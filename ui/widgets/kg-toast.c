@@ -112,7 +112,7 @@ button_clicked_cb (AdwToast *toast, Action *action)
   action->action (action->overlay, action->user_data);
 }
 
-void
+AdwToast *
 kg_toast_with_action (GtkWidget *widget,
                       const char *text,
                       const char *button_label,
@@ -121,12 +121,14 @@ kg_toast_with_action (GtkWidget *widget,
                       GDestroyNotify destroy)
 {
   AdwToast *toast = new_toast (text);
+  GtkWidget *overlay = find_overlay (widget);
   Action *data = g_new (Action, 1);
 
-  *data = (Action){ find_overlay (widget), action, user_data, destroy };
+  *data = (Action){ overlay, action, user_data, destroy };
   adw_toast_set_button_label (toast, button_label);
   adw_toast_set_timeout (toast, ACTION_SECONDS);
   g_signal_connect_data (toast, "button-clicked", G_CALLBACK (button_clicked_cb), data, action_free,
                          0);
-  present (data->overlay, toast);
+  present (overlay, toast);
+  return overlay != NULL ? toast : NULL;
 }

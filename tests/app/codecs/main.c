@@ -8,6 +8,8 @@ main (int argc, char **argv)
   test_add_labels ();
   test_add_formats ();
   test_add_editing ();
+  test_add_encodings ();
+  test_add_finding ();
   test_add_text_page ();
   test_add_limits ();
   test_add_formatters ();

@@ -1,6 +1,8 @@
 app_tests += {'codecs': files(
   'main.c',
   'test-editing.c',
+  'test-encodings.c',
+  'test-finding.c',
   'test-formats.c',
   'test-formatters.c',
   'test-labels.c',

@@ -3,6 +3,8 @@
 #include "test-samples.h"
 
 void test_add_editing (void);
+void test_add_encodings (void);
+void test_add_finding (void);
 void test_add_formats (void);
 void test_add_formatters (void);
 void test_add_labels (void);

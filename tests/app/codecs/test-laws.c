@@ -23,7 +23,10 @@ static void
 check_node_edit (KgChain *chain, const KgNode *node)
 {
   const KgLayer *last = kg_chain_get_last (chain);
-  const char *text = node->kind == KG_NODE_BOOLEAN ? "false" : "77";
+  gboolean is_uuid = node->kind == KG_NODE_SYMBOL && !last->codec->edits_source;
+  const char *text = node->kind == KG_NODE_BOOLEAN ? "false"
+                     : is_uuid                     ? "f0e1d2c3-b4a5-4687-8879-6a5b4c3d2e1f"
+                                                   : "77";
   g_autoptr (GBytes) piece = kg_chain_edit_node (chain, node, text, NULL);
   g_autoptr (GBytes) content = test_splice (last->output, node->start, node->end, piece);
   g_autoptr (KgChain) edited = kg_chain_decode (content, TEST_IDS (last->id), &options);

@@ -99,8 +99,17 @@ test_shifted_list_is_refused (void)
   test_run (test_other, "RPUSH l A B A C A");
   edit = new_row_edit ("l", KG_KIND_LIST, 2, "X");
   test_run (test_other, "LPUSH l Y Z");
-  test_assert_edit_fails (edit, KG_EDIT_ERROR_STALE);
+  test_assert_edit_fails (edit, KG_EDIT_ERROR_CONFLICT);
+  g_assert_true (kg_edit_get_conflict (edit).is_shifted);
   test_assert_reply (test_other, "LRANGE l 0 -1", "[Z, Y, A, B, A, C, A]");
+
+  /* What the user accepts is the list as it was shown, not whatever it becomes. */
+  kg_edit_accept_conflict (edit);
+  test_run (test_other, "LPOP l 2");
+  test_assert_edit_fails (edit, KG_EDIT_ERROR_CONFLICT);
+  kg_edit_accept_conflict (edit);
+  g_assert_true (test_try_edit (edit, NULL));
+  test_assert_reply (test_other, "LRANGE l 0 -1", "[A, B, X, C, A]");
 }
 
 static void

@@ -43,9 +43,14 @@ test_durations (void)
 static void
 test_scores_read_back (void)
 {
-  static const char *const scores[] = {
-    "0.1", "-inf", "1e+20", "1896112800", "1896112800123", "1896112800.5", "7368343767605249"
-  };
+  static const char *const scores[] = { "0.1",
+                                        "-inf",
+                                        "1e+20",
+                                        "1896112800",
+                                        "1896112800123",
+                                        "1896112800.5",
+                                        "1896112800123000",
+                                        "7368343767605248" };
 
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (scores); i++)
     {
@@ -59,6 +64,43 @@ test_scores_read_back (void)
   g_assert_null (kg_score_parse ("1,5", 0, NULL));
   g_assert_null (kg_score_parse ("nan", 0, NULL));
   g_assert_null (kg_score_parse ("1e999", 0, NULL));
+}
+
+static void
+test_finer_times (void)
+{
+  g_autofree char *expected = kg_time_format (1799144087981, TRUE);
+  g_autofree char *micro = kg_score_describe (test_bytes ("1799144087981999"), KG_SCORE_TIME);
+  g_autofree char *bull = kg_score_describe (test_bytes ("7369294184374271"), KG_SCORE_TIME);
+  double now = g_get_real_time ();
+  g_auto (KgQuery) query = { 0 };
+
+  g_assert_cmpstr (micro, ==, expected);
+  g_assert_cmpstr (bull, ==, expected);
+  g_assert_true (kg_score_is_likely_time (now));
+  g_assert_true (kg_score_is_likely_time (now / 1000 * 4096));
+  g_assert_false (kg_score_is_likely_time (now * 1.5));
+
+  g_assert_true (kg_range_read_scores (&query, bull, bull, test_bytes ("7369294184374271"), NULL));
+  g_assert_cmpstr (query.min, ==, "7369294184370176");
+  g_assert_cmpstr (query.max, ==, "7369294184374271");
+}
+
+static void
+test_open_ends (void)
+{
+  g_auto (KgQuery) scores = { 0 };
+  g_auto (KgQuery) days = { 0 };
+  g_auto (KgQuery) bare = { 0 };
+
+  g_assert_true (kg_range_read_scores (&scores, "（9", "( 1", NULL, NULL));
+  g_assert_cmpstr (scores.min, ==, "(1");
+  g_assert_cmpstr (scores.max, ==, "(9");
+  g_assert_true (kg_range_read_scores (&days, "(2030-01-15", "(2030-01-17", NULL, NULL));
+  g_assert_cmpint (g_ascii_strtoll (days.max + 1, NULL, 10)
+                       - g_ascii_strtoll (days.min + 1, NULL, 10),
+                   ==, 86400001);
+  g_assert_false (kg_range_read_scores (&bare, "(", "", NULL, NULL));
 }
 
 static void
@@ -97,6 +139,8 @@ test_add_typing_tests (void)
 {
   test_values_add ("/typing/durations", test_durations);
   test_values_add ("/typing/scores", test_scores_read_back);
+  test_values_add ("/typing/finer-times", test_finer_times);
+  test_values_add ("/typing/open-ends", test_open_ends);
   test_values_add ("/typing/ranges", test_ranges);
   test_values_add ("/typing/positions", test_positions);
 }

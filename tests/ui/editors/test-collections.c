@@ -1,5 +1,6 @@
 /* Hashes, lists, sets and sorted sets. */
 
+#include "kg-bytes.h"
 #include "test-page.h"
 
 #define JAVA_LETTER(letter) "\"\\xac\\xed\\x00\\x05t\\x00\\x01" letter "\""
@@ -91,6 +92,79 @@ test_new_field_follows_kryo (void)
   test_page_wait_for_reply ("HSTRLEN h \"\\x03tw\\xef\"", "5");
 }
 
+#define JAVA_LONG(last_byte)                                                                         \
+  "\"\\xac\\xed\\x00\\x05sr\\x00\\x0ejava.lang.Long;\\x8b\\xe4\\x90\\xcc\\x8f#\\xdf\\x02\\x00\\x01J" \
+  "\\x00\\x05valuexr\\x00\\x10java.lang.Number\\x86\\xac\\x95\\x1d\\x0b\\x94\\xe0\\x8b\\x02\\x00"    \
+  "\\x00xp\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x" last_byte "\""
+
+static void
+test_names_follow_java_longs (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other, "HSET h " JAVA_LONG ("01") " " JAVA_LETTER ("a"));
+  page = test_page_open ("h");
+  test_ui_wait_for (page, "1  ‹Java Long›");
+  test_page_enter ("Name or Score", "3");
+  test_page_wait_for_reply ("HEXISTS h " JAVA_LONG ("03"), "1");
+  test_ui_wait_for (page, "3  ‹Java Long›");
+
+  test_ui_click (page, "Add Row");
+  test_ui_type (NULL, "Field", "two");
+  test_page_type_value ("b");
+  test_ui_click (NULL, "Add");
+  test_ui_wait_for (NULL, "*whole number*");
+  test_ui_screenshot ("editors-add-java-long");
+  test_ui_type (NULL, "Field", "2");
+  test_ui_click (NULL, "Add");
+  test_page_wait_for_reply ("HSTRLEN h " JAVA_LONG ("02"), "8");
+
+  test_ui_type (page, "Filter", "2");
+  test_ui_wait_for (page, "1 of 2 fields*");
+}
+
+static void
+test_member_follows_java_longs (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other, "SADD s " JAVA_LONG ("01"));
+  page = test_page_open ("s");
+  test_ui_wait_for (page, "1");
+  test_ui_click (page, "Add Row");
+  test_page_type_value ("7");
+  test_ui_click (NULL, "Add");
+  test_page_wait_for_reply ("SISMEMBER s " JAVA_LONG ("07"), "1");
+
+  test_ui_wait_for_none (NULL, "Store As");
+  test_ui_click (page, "Add Row");
+  test_page_pick ("Store As", 1);
+  test_page_type_value ("8");
+  test_ui_click (NULL, "Add");
+  test_page_wait_for_reply ("SISMEMBER s 8", "1");
+}
+
+static void
+test_entry_follows_java (void)
+{
+  KgKeyPage *page;
+
+  test_run (test_other, "XADD x 1-1 " JAVA_LETTER ("a") " " JAVA_LONG ("01"));
+  page = test_page_open ("x");
+  test_ui_wait_for (page, "a: 1");
+  test_ui_click (page, "Add Row");
+  test_ui_type (NULL, "ID (* for the next one)", "2-1");
+  test_ui_type (NULL, "Value 1", "5");
+  test_ui_screenshot ("editors-add-java-entry");
+  test_ui_click (NULL, "Add");
+  test_ui_wait_for (page, "a: 5");
+  test_assert_reply (test_other,
+                     "EVAL \"local pair = redis.call('XRANGE', KEYS[1], '2', '2')[1][2] "
+                     "return pair[1] == ARGV[1] and pair[2] == ARGV[2]\" 1 x " JAVA_LETTER (
+                         "a") " " JAVA_LONG ("05"),
+                     "1");
+}
+
 static void
 test_divider_covers_nothing (void)
 {
@@ -156,6 +230,38 @@ test_list_edits_the_chosen_twin (void)
 }
 
 static void
+test_shifted_list_shows_both (void)
+{
+  g_autoptr (GBytes) shown = NULL;
+  KgKeyPage *page;
+  GtkWidget *theirs;
+
+  test_run (test_other, "RPUSH l A B C");
+  page = test_page_open ("l");
+  test_page_wait_for_value ("A");
+  test_page_type_value ("mine");
+  test_run (test_other, "LPUSH l theirs");
+  test_ui_click (page, "Save");
+  test_ui_wait_for (NULL, "The list has shifted*");
+  test_page_wait_for_value ("mine");
+  theirs = test_ui_find_type (gtk_widget_get_parent (test_ui_wait_for (NULL, "On the Server")),
+                              KG_TYPE_VALUE_VIEW);
+  shown = kg_value_view_dup_bytes (KG_VALUE_VIEW (theirs), NULL);
+  g_assert_true (kg_bytes_is_text (shown, "theirs"));
+  test_ui_screenshot ("editors-shifted");
+  g_assert_null (test_ui_find (NULL, "Overwrite with Yours"));
+  test_ui_click (NULL, "Cancel");
+  test_ui_wait_for_none (NULL, "The list has shifted*");
+  test_page_wait_for_value ("mine");
+  test_assert_reply (test_other, "LRANGE l 0 -1", "[theirs, A, B, C]");
+
+  test_run (test_other, "LSET l 0 A");
+  test_ui_click (page, "Save");
+  test_ui_click (NULL, "Overwrite with Yours");
+  test_page_wait_for_reply ("LRANGE l 0 -1", "[mine, A, B, C]");
+}
+
+static void
 focus_row (KgKeyPage *page, const char *text)
 {
   GtkWidget *cell = gtk_widget_get_parent (test_ui_wait_for (page, text));
@@ -186,6 +292,50 @@ test_set (void)
 }
 
 static void
+test_stale_undo_is_withdrawn (void)
+{
+  KgKeyPage *page;
+  GtkWidget *toast;
+
+  test_run (test_other, "HSET h a 1");
+  page = test_page_open ("h");
+  test_page_wait_for_value ("1");
+  test_page_enter ("Name or Score", "b");
+  test_ui_wait_for (page, "b");
+  test_ui_wait_for (NULL, "Saved “b”");
+  test_ui_wait_until (!kg_key_page_get_modified (page));
+  test_page_enter ("Name or Score", "c");
+  test_ui_wait_for (NULL, "Saved “c”");
+  test_page_choose ("Undo Last Change");
+  toast = test_ui_wait_for (NULL, "Undone: Saved “c”");
+
+  /* Toasts that wait their turn would show now. */
+  while (!g_str_equal (gtk_widget_get_css_name (toast), "toast"))
+    toast = gtk_widget_get_parent (toast);
+  g_signal_emit_by_name (test_ui_find_type (toast, GTK_TYPE_BUTTON), "clicked");
+  test_ui_wait_for_none (NULL, "Undone: Saved “c”");
+  g_assert_null (test_ui_find (NULL, "Saved*"));
+}
+
+static void
+test_menu_leaves_no_row_pressed (void)
+{
+  KgKeyPage *page;
+  GtkWidget *cell;
+
+  test_run (test_other, "HSET h a one b two");
+  page = test_page_open ("h");
+  test_page_wait_for_value ("one");
+  cell = test_ui_wait_for (page, "two");
+  test_ui_right_click (cell);
+  test_ui_wait_for (NULL, "Copy Value");
+  test_page_wait_for_value ("two");
+  test_ui_wait_until (!test_ui_looks_pressed (cell));
+  test_ui_click (NULL, "Copy Value");
+  test_ui_wait_for (NULL, "Copied");
+}
+
+static void
 apply_range (gboolean by_rank, const char *from, const char *to)
 {
   test_ui_click (NULL, "Range");
@@ -212,6 +362,9 @@ test_sorted_set (void)
   apply_range (FALSE, "25", "36");
   test_ui_wait_for (page, "2 of 4 members*");
   g_assert_null (test_ui_find (page, "dee"));
+  apply_range (FALSE, "(30", "(40");
+  test_ui_wait_for (page, "1 of 4 members*");
+  test_ui_wait_for (page, "ann");
   apply_range (TRUE, "0", "0");
   test_ui_wait_for (page, "bob");
   test_ui_click (page, "Reverse Order");
@@ -306,6 +459,12 @@ test_add_collection_tests (void)
   test_page_add ("/hash/rename-spares-another", test_renamed_field_spares_another);
   test_page_add ("/hash/follows-java", test_new_field_follows_java);
   test_page_add ("/hash/follows-kryo", test_new_field_follows_kryo);
+  test_page_add ("/hash/follows-java-longs", test_names_follow_java_longs);
+  test_page_add ("/set/follows-java-longs", test_member_follows_java_longs);
+  test_page_add ("/stream/follows-java", test_entry_follows_java);
+  test_page_add ("/list/shifted", test_shifted_list_shows_both);
+  test_page_add ("/hash/stale-undo", test_stale_undo_is_withdrawn);
+  test_page_add ("/hash/menu", test_menu_leaves_no_row_pressed);
   test_page_add ("/hash/divider-covers-nothing", test_divider_covers_nothing);
   test_page_add ("/hash/leaving-a-row-asks", test_leaving_a_row_asks);
   test_page_add ("/hash/large-field", test_large_field_is_saved_whole);

@@ -187,6 +187,33 @@ test_ui_press (const char *keys)
     ;
 }
 
+void
+test_ui_right_click (GtkWidget *widget)
+{
+  GtkNative *native = gtk_widget_get_native (widget);
+  graphene_rect_t bounds;
+  double left, top;
+
+  test_ui_wait_until (gtk_widget_compute_bounds (widget, GTK_WIDGET (native), &bounds)
+                      && bounds.size.width > 0);
+  gtk_native_get_surface_transform (native, &left, &top);
+  gdk_display_sync (gdk_display_get_default ());
+  run_tool ("xdotool mousemove --window %lu %d %d mousedown 3", window_id (GTK_WIDGET (native)),
+            (int) (left + bounds.origin.x + bounds.size.width / 2),
+            (int) (top + bounds.origin.y + bounds.size.height / 2));
+  test_ui_wait_until (test_ui_looks_pressed (widget));
+  run_tool ("xdotool mouseup 3 mousemove 1439 899");
+}
+
+gboolean
+test_ui_looks_pressed (GtkWidget *widget)
+{
+  for (; widget != NULL; widget = gtk_widget_get_parent (widget))
+    if (gtk_widget_get_state_flags (widget) & GTK_STATE_FLAG_ACTIVE)
+      return TRUE;
+  return FALSE;
+}
+
 static void
 let_frames_draw (void)
 {

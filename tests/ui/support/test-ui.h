@@ -50,6 +50,12 @@ GtkWidget *test_ui_type (gpointer root, const char *name, const char *text);
 /* Sends real key presses, in xdotool's words ("ctrl+f", "Down Return"), to the newest window. */
 void test_ui_press (const char *keys);
 
+/* Presses and releases the real secondary button over @widget. */
+void test_ui_right_click (GtkWidget *widget);
+
+/* Whether @widget, or anything that holds it, is drawn as held down. */
+gboolean test_ui_looks_pressed (GtkWidget *widget);
+
 /* Answers the open file chooser with @path. */
 void test_ui_choose_file (const char *path);
 

@@ -1,5 +1,6 @@
 #include "test-main.h"
 
+#include "browser/kg-browser-private.h"
 #include "browser/kg-browser.h"
 #include "editors/kg-key-page.h"
 
@@ -134,6 +135,30 @@ test_filters (void)
 }
 
 static void
+test_favourite_and_menu (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (TestWindow) window = NULL;
+  GtkWidget *browser, *row;
+
+  test_run (database, "MSET user:7 seven user:70 seventy");
+  window = test_window_new_connected (redis->port);
+  browser = test_window_wait_for_browser (window);
+  g_signal_emit_by_name (test_ui_type (browser, "Filter keys", "user:7"), "activate");
+  test_ui_wait_for (window->window, "5 bytes*");
+  test_ui_wait_until (
+      g_action_group_get_action_enabled (G_ACTION_GROUP (KG_BROWSER (browser)->actions), "rename"));
+  test_ui_press ("ctrl+d");
+  test_ui_wait_for (NULL, "Added “user:7” to the favourites");
+
+  row = test_ui_wait_for (browser, "*70*");
+  test_ui_right_click (row);
+  test_ui_wait_for (NULL, "Favourite");
+  test_ui_wait_until (!test_ui_looks_pressed (row));
+}
+
+static void
 test_databases (void)
 {
   g_autoptr (TestRedis) redis = test_redis_start (NULL);
@@ -242,6 +267,7 @@ add_browsing_tests (void)
   g_test_add_func ("/browsing/real-redis", test_real_redis);
   g_test_add_func ("/browsing/local-instance", test_local_instance);
   g_test_add_func ("/browsing/filters", test_filters);
+  g_test_add_func ("/browsing/favourite-and-menu", test_favourite_and_menu);
   g_test_add_func ("/browsing/databases", test_databases);
   g_test_add_func ("/browsing/keyboard", test_keyboard);
   g_test_add_func ("/browsing/named-key-is-revealed", test_named_key_is_revealed);

@@ -21,6 +21,7 @@ struct _KgTextPane
   GtkTextView *text;
   GtkScrolledWindow *scroller;
   GtkWidget *scrollbar;
+  GtkWidget *placeholder;
   GtkAdjustment *bytes;
   KgPageBuffer *buffer;
   GtkTextMark *target; /* where a jump that is under way ends */
@@ -228,6 +229,7 @@ kg_text_pane_update (KgValuePane *pane)
 
   gtk_text_view_set_editable (self->text, kg_decoded_value_is_writable (value));
   kg_value_pane_set_status (pane, date);
+  gtk_widget_set_visible (self->placeholder, kg_draft_get_size (draft) == 0);
   if (self->buffer == NULL || kg_page_buffer_get_draft (self->buffer) != draft
       || kg_page_buffer_get_view (self->buffer) != view)
     show_draft (self, draft, view);
@@ -266,18 +268,24 @@ static void
 kg_text_pane_init (KgTextPane *self)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
+  GtkOverlay *overlay;
 
   self->text = g_object_new (KG_TYPE_PAGE_VIEW, "monospace", TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR,
                              "accepts-tab", FALSE, "left-margin", 12, "right-margin", 12,
                              "top-margin", 8, "bottom-margin", 8, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->text), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Value"), -1);
-  self->scroller =
-      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->text, "hexpand", TRUE, NULL);
+  self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->text, NULL);
+  self->placeholder = g_object_new (GTK_TYPE_LABEL, "label", _ ("Empty"), "can-target", FALSE,
+                                    "halign", GTK_ALIGN_START, "valign", GTK_ALIGN_START,
+                                    "margin-start", 14, "margin-top", 8, NULL);
+  gtk_widget_add_css_class (self->placeholder, "dim-label");
+  overlay = g_object_new (GTK_TYPE_OVERLAY, "child", self->scroller, "hexpand", TRUE, NULL);
+  gtk_overlay_add_overlay (overlay, self->placeholder);
   self->scrollbar = g_object_new (GTK_TYPE_SCROLLBAR, "orientation", GTK_ORIENTATION_VERTICAL,
                                   "visible", FALSE, NULL);
   self->bytes = gtk_scrollbar_get_adjustment (GTK_SCROLLBAR (self->scrollbar));
-  gtk_box_append (GTK_BOX (box), GTK_WIDGET (self->scroller));
+  gtk_box_append (GTK_BOX (box), GTK_WIDGET (overlay));
   gtk_box_append (GTK_BOX (box), self->scrollbar);
   kg_value_pane_set_content (self, box, GTK_WIDGET (self->text));
 
