@@ -8,6 +8,7 @@
 #define SEARCH_ROWS 8000 /* A few milliseconds of the server's time. */
 #define BLIND_ROWS 10    /* While nothing is known of the elements' size. */
 #define TAIL_ROWS 5000   /* A live tail drops older rows than these. */
+#define ROWS_FREED_AT_ONCE 2000
 #define SORTED_BYTES 200
 #define REPORT_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
 
@@ -87,11 +88,26 @@ walk_new (KgElements *self, const KgQuery *query)
 }
 
 static void
+drop_rows (GTask *task, gpointer source, gpointer rows, GCancellable *cancellable)
+{
+  g_ptr_array_unref (rows);
+}
+
+/* Scrolling may gather rows by the hundred thousand, and freeing those would stall the window. */
+static void
 walk_free (Walk *walk)
 {
   kg_pager_free (walk->pager);
   g_hash_table_unref (walk->seen);
-  g_ptr_array_unref (walk->rows);
+  if (walk->rows->len > ROWS_FREED_AT_ONCE)
+    {
+      g_autoptr (GTask) task = g_task_new (NULL, NULL, NULL, NULL);
+
+      g_task_set_task_data (task, walk->rows, NULL);
+      g_task_run_in_thread (task, drop_rows);
+    }
+  else
+    g_ptr_array_unref (walk->rows);
   g_free (walk);
 }
 

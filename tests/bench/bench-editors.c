@@ -4,11 +4,12 @@
 #include "editors/value/kg-value-view.h"
 #include "kg-bytes.h"
 #include "stopwatch.h"
+#include "test-delay.h"
 #include "test-session.h"
 #include "test-ui.h"
 
 #define N_ELEMENTS 1000000
-#define DELAY_MS 1000
+#define DELAY_MS 50
 
 static KgDatabase *database;
 static GtkWidget *holder, *page;
@@ -66,10 +67,10 @@ static double
 search (const char *text)
 {
   GtkLabel *status = GTK_LABEL (test_ui_wait_for (page, "*scroll for more*"));
-  GtkWidget *entry;
+  GtkWidget *entry = test_ui_type (page, "Filter", "");
 
   stopwatch_start ();
-  entry = test_ui_type (page, "Filter", text);
+  gtk_editable_set_text (GTK_EDITABLE (entry), text);
   g_signal_emit_by_name (entry, "search-changed");
   while (strstr (gtk_label_get_text (status), "match") == NULL)
     g_main_context_iteration (NULL, TRUE);
@@ -100,18 +101,28 @@ fill (const char *call, guint count)
 }
 
 static void
+time_hash (const char *call)
+{
+  double ours;
+
+  test_run (database, "FLUSHALL");
+  fill (call, N_ELEMENTS);
+  open_key (database, "hash");
+  scroll (40);
+  ours = search ("765432");
+  stopwatch_judge ("times that", ours / scan_bare (), "", 1.5);
+}
+
+static void
 time_collections (void)
 {
   static const char *const others[][2] = { { "list", "'RPUSH', 'list', 'item ' .. i" },
                                            { "zset", "'ZADD', 'zset', i, 'member ' .. i" },
                                            { "stream", "'XADD', 'stream', '*', 'order', i" } };
-  double ours;
 
-  fill ("'HSET', 'hash', 'field:' .. i, 'value ' .. i", N_ELEMENTS);
-  open_key (database, "hash");
-  scroll (40);
-  ours = search ("value 765432");
-  g_print ("  %.2f times that\n", ours / scan_bare ());
+  time_hash ("'HSET', 'hash', 'field:' .. i, 'value ' .. i");
+  /* Tokens pass for Base64, and JSON may hide text in its escapes. */
+  time_hash ("'HSET', 'hash', 'Token' .. redis.sha1hex(i), '{\\\"id\\\":' .. i .. '}'");
   for (gsize i = 0; i < G_N_ELEMENTS (others); i++)
     {
       test_run (database, "FLUSHALL");
@@ -135,7 +146,7 @@ time_strings (void)
   fill (
       "'SET', '10 MB of JSON', '[' .. string.rep('{\\\"id\\\":12345,\\\"on\\\":true},', 44e4) .. '1]'",
       1);
-  open_key (database, "10 MB of JSON");
+  stopwatch_judge ("opening", open_key (database, "10 MB of JSON"), "ms", 300);
   fill ("'APPEND', '512 MB', string.rep('some plain text ', 65536)", 512);
   open_key (database, "512 MB");
   stopwatch_start ();
@@ -144,70 +155,35 @@ time_strings (void)
   stopwatch_report ("  search all of it");
 }
 
-typedef struct
-{
-  GIOStream *server;
-  GBytes *bytes;
-} Delivery;
-
-static void
-deliver_cb (gpointer data)
-{
-  g_autofree Delivery *delivery = data;
-
-  g_output_stream_write_bytes (g_io_stream_get_output_stream (delivery->server), delivery->bytes,
-                               NULL, NULL);
-  g_bytes_unref (delivery->bytes);
-}
-
-static void
-received_cb (GObject *source, GAsyncResult *result, gpointer server)
-{
-  GBytes *bytes = g_input_stream_read_bytes_finish (G_INPUT_STREAM (source), result, NULL);
-
-  if (kg_bytes_get_size (bytes) == 0)
-    return;
-  g_timeout_add_once (DELAY_MS, deliver_cb,
-                      g_memdup2 (&(Delivery){ server, bytes }, sizeof (Delivery)));
-  g_input_stream_read_bytes_async (G_INPUT_STREAM (source), 65536, 0, NULL, received_cb, server);
-}
-
-/* A proxy that holds each request back. Its connections last as long as the program. */
-static gboolean
-incoming_cb (GSocketService *service, GIOStream *client, GObject *source, TestRedis *redis)
-{
-  g_autoptr (GSocketClient) dialer = g_socket_client_new ();
-  GIOStream *server =
-      G_IO_STREAM (g_socket_client_connect_to_host (dialer, "127.0.0.1", redis->port, NULL, NULL));
-
-  g_input_stream_read_bytes_async (g_io_stream_get_input_stream (g_object_ref (client)), 65536, 0,
-                                   NULL, received_cb, server);
-  g_output_stream_splice_async (g_io_stream_get_output_stream (client),
-                                g_io_stream_get_input_stream (server), 0, 0, NULL, NULL, NULL);
-  return TRUE;
-}
-
 static void
 count_round_trips (TestRedis *redis)
 {
-  static const char *const keys[] = { "small string", "small hash", "large list" };
-  g_autoptr (GSocketService) proxy = g_socket_service_new ();
-  guint16 port = test_free_port ();
-  g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string ("127.0.0.1", port);
-  g_autoptr (KgDatabase) far = NULL;
+  static const char *const keys[][2] = {
+    { "string", "'SET', 'string', i" },
+    { "hash", "'HSET', 'hash', i, i" },
+    { "hash of large fields", "'HSET', 'hash of large fields', i, string.rep('x', 2e4)" },
+    { "list", "'RPUSH', 'list', i" },
+    { "set", "'SADD', 'set', 'member ' .. i" },
+    { "zset", "'ZADD', 'zset', i, i" },
+    { "geo set", "'GEOADD', 'geo set', i / 100, 50, i" },
+    { "stream", "'XADD', 'stream', '*', 'order', i" },
+    { "HyperLogLog", "'PFADD', 'HyperLogLog', i" },
+    { "map cache", "'HSET', 'map cache', i, struct.pack('dLc0', 0, 2, 'ab')" },
+  };
+  g_autoptr (TestDelay) delay = test_delay_start (redis->port, DELAY_MS);
+  g_autoptr (KgDatabase) far = test_database_open (test_delay_get_port (delay));
 
-  g_assert_true (g_socket_listener_add_address (G_SOCKET_LISTENER (proxy), address,
-                                                G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL,
-                                                NULL, NULL));
-  g_signal_connect (proxy, "incoming", G_CALLBACK (incoming_cb), redis);
-  fill ("'SET', 'small string', i", 1);
-  fill ("'HSET', 'small hash', i, i", 50);
-  fill ("'RPUSH', 'large list', i", N_ELEMENTS);
-  far = test_database_open (port);
-  test_run (far, "PING");
+  test_run (database, "FLUSHALL");
   g_print ("With %d ms of delay:\n", DELAY_MS);
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
-    g_print ("  %d round trips\n", (int) open_key (far, keys[i]) / DELAY_MS);
+    {
+      fill (keys[i][1], 2000);
+      test_run (far, "PING");
+      test_delay_take_round_trips (delay);
+      open_key (far, keys[i][0]);
+      stopwatch_judge ("round trips", test_delay_take_round_trips (delay), "", 3);
+    }
+  adw_bin_set_child (ADW_BIN (holder), NULL);
 }
 
 int
