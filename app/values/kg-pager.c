@@ -208,6 +208,7 @@ kg_pager_advance (KgPager *self, const KgReply *replies, GError **error)
 
   page = g_new0 (KgPage, 1);
   page->kind = self->kind;
+  page->is_first = !self->started;
   page->pending = self->query.group != NULL;
   page->needle = kg_bytes_ref (self->needle);
   page->items = kg_reply_ref (scans ? kg_reply_get_element (first, 1) : first);
@@ -272,24 +273,23 @@ new_pending (const KgReply *row)
 }
 
 static KgElement *
-new_element (KgPage *page, gsize i, const KgReply *first, const KgReply *second)
+new_element (KgPage *page, gsize i, const KgReply *first, const KgReply *second, gsize limit)
 {
   KgElement *element;
 
   if (page->kind == KG_KIND_STREAM)
-    return page->pending ? new_pending (first)
-                         : kg_element_new_entry (first, KG_ELEMENT_VALUE_SIZE);
+    return page->pending ? new_pending (first) : kg_element_new_entry (first, limit);
 
   if (page->kind == KG_KIND_LIST)
     {
-      element = kg_element_new (NULL, first, KG_ELEMENT_VALUE_SIZE);
+      element = kg_element_new (NULL, first, limit);
       element->previous =
           kg_element_copy_start (kg_reply_get_element (page->items, i - 1), NEIGHBOUR_SIZE);
       element->next =
           kg_element_copy_start (kg_reply_get_element (page->items, i + 1), NEIGHBOUR_SIZE);
     }
   else
-    element = kg_element_new (first, second, KG_ELEMENT_VALUE_SIZE);
+    element = kg_element_new (first, second, limit);
 
   if (page->kind == KG_KIND_LIST || page->kind == KG_KIND_ZSET)
     element->index = page->first_index + i;
@@ -316,10 +316,11 @@ kg_page_make_elements (KgPage *page)
       gsize i = page->backwards ? page->n_elements - 1 - n : n;
       const KgReply *first = kg_reply_get_element (page->items, i * width);
       const KgReply *second = width == 2 ? kg_reply_get_element (page->items, i * 2 + 1) : NULL;
+      gsize limit = page->is_first && n == 0 ? G_MAXSSIZE : KG_ELEMENT_VALUE_SIZE;
 
       if (page->needle == NULL || matches (page, first)
           || (page->kind == KG_KIND_HASH && matches (page, second)))
-        g_ptr_array_add (elements, new_element (page, i, first, second));
+        g_ptr_array_add (elements, new_element (page, i, first, second, limit));
     }
   return elements;
 }

@@ -37,6 +37,7 @@ typedef struct
   KgReply *items;
   KgReply *exact; /* The answer for the field or member named just as the filter, if it exists. */
   KgKind kind;
+  gboolean is_first; /* Its first row opens at once, and stays whole to save a round trip. */
   gboolean pending;
   gboolean backwards;
   gboolean is_all; /* A whole hash or set, which has no order of its own. */

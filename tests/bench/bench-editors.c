@@ -9,7 +9,9 @@
 #include "test-ui.h"
 
 #define N_ELEMENTS 1000000
-#define DELAY_MS 50
+#define FILLED_AT_ONCE 50000
+/* Longer than any stall, or requests that leave together would count as several trips. */
+#define DELAY_MS 400
 
 static KgDatabase *database;
 static GtkWidget *holder, *page;
@@ -97,7 +99,9 @@ scan_bare (void)
 static void
 fill (const char *call, guint count)
 {
-  test_run (database, "EVAL \"for i = 1, %u do redis.call(%s) end\" 0", count, call);
+  for (guint first = 1; first <= count; first += FILLED_AT_ONCE)
+    test_run (database, "EVAL \"for i = %u, %u do redis.call(%s) end\" 0", first,
+              MIN (first + FILLED_AT_ONCE - 1, count), call);
 }
 
 static void

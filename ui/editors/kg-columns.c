@@ -59,7 +59,7 @@ content_cell (KgElement *row, gpointer reading)
 {
   g_autoptr (GBytes) content = kg_reading_dup_content (reading, row);
   g_autofree char *label = kg_cell_preview (content);
-  g_autofree char *size = kg_element_is_cut (row) ? g_format_size (row->size) : NULL;
+  g_autofree char *size = row->size > KG_ELEMENT_VALUE_SIZE ? g_format_size (row->size) : NULL;
   g_autofree char *time = NULL;
   gint64 number;
 

@@ -122,13 +122,14 @@ kg_element_form_add_rows (KgForm *form)
   adw_entry_row_add_suffix (
       ADW_ENTRY_ROW (kg_form_add_text (form, "id", _ ("ID (* for the next one)"), "*")), more);
   g_signal_connect (more, "clicked", G_CALLBACK (more_clicked_cb), form);
-  add_pair (form);
 }
 
 void
 kg_element_form_set_shape (KgForm *form, KgShape shape)
 {
   get_state (form)->shape = shape;
+  if (shape == KG_SHAPE_STREAM && get_state (form)->n_pairs == 0)
+    add_pair (form);
   show_rows (form);
   kg_form_show_value (form,
                       shapes[shape].value_title != NULL ? _ (shapes[shape].value_title) : NULL);
@@ -290,8 +291,7 @@ follow_sample (KgForm *form, KgShape shape, KgElement *sample)
       g_autofree char *field =
           kg_escape (g_bytes_get_data (name, NULL), MIN (g_bytes_get_size (name), 1000));
 
-      if (i > 0)
-        add_pair (form);
+      add_pair (form);
       gtk_editable_set_text (kg_form_get_row (form, id), field);
     }
 }
@@ -344,8 +344,8 @@ kg_element_form_present (GtkWidget *parent,
   get_state (form)->shape = shape;
   if (samples != NULL && samples->len > 0)
     {
-      follow_sample (form, shape, samples->pdata[0]);
       follow_encodings (form, samples);
+      follow_sample (form, shape, samples->pdata[0]);
     }
   kg_element_form_set_shape (form, shape);
   kg_form_present (form);

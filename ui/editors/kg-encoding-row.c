@@ -42,9 +42,14 @@ kg_encoding_row_apply (KgForm *form, const char *id, GBytes *typed, GError **err
   GObject *row = kg_form_get_row (form, id);
   g_autoptr (GBytes) content = typed;
   GPtrArray *encodings;
+  KgEncoding *chosen;
+  GBytes *stored;
 
   if (row == NULL || content == NULL)
     return g_steal_pointer (&content);
   encodings = g_object_get_data (row, "encodings");
-  return kg_encoding_apply (encodings->pdata[kg_form_get_choice (form, id)], content, error);
+  chosen = encodings->pdata[kg_form_get_choice (form, id)];
+  if ((stored = kg_encoding_apply (chosen, content, error)) == NULL)
+    g_prefix_error (error, "%s: ", kg_encoding_get_name (chosen));
+  return stored;
 }

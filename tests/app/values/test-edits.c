@@ -168,12 +168,15 @@ test_removing_a_cut_row (void)
   g_autoptr (GPtrArray) chosen = g_ptr_array_new ();
   g_autoptr (KgElements) rows = NULL;
 
-  test_run (test_other, "HSET h f %s", value);
+  test_run (test_other, "HSET h f %s g %s", value, value);
   rows = test_load_rows ("h", NULL);
   g_ptr_array_add (chosen, kg_elements_get (rows, 0));
-  g_assert_true (kg_element_is_cut (chosen->pdata[0]));
+  g_ptr_array_add (chosen, kg_elements_get (rows, 1));
+  g_assert_cmpint (kg_element_is_cut (chosen->pdata[0]) + kg_element_is_cut (chosen->pdata[1]), ==,
+                   1);
   test_undo (test_edit (kg_element_new_removal (chosen, test_bytes ("h"), KG_KIND_HASH)));
   test_assert_reply (test_other, "HGET h f", value);
+  test_assert_reply (test_other, "HGET h g", value);
 }
 
 static void

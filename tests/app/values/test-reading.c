@@ -92,8 +92,10 @@ test_pages_are_limited_in_bytes (void)
   kg_elements_set_query (rows, &(KgQuery){ 0 });
   test_wait_until (!kg_elements_is_busy (rows));
   g_assert_cmpuint (count (rows), <=, 3);
-  g_assert_cmpuint (kg_elements_get (rows, 0)->size, ==, 1000000);
-  g_assert_cmpuint (g_bytes_get_size (kg_elements_get (rows, 0)->value), ==, KG_ELEMENT_VALUE_SIZE);
+  kg_elements_want (rows, 2);
+  test_wait_until (count (rows) >= 2);
+  g_assert_cmpuint (kg_elements_get (rows, 1)->size, ==, 1000000);
+  g_assert_cmpuint (g_bytes_get_size (kg_elements_get (rows, 1)->value), ==, KG_ELEMENT_VALUE_SIZE);
 }
 
 static void

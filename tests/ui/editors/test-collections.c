@@ -416,8 +416,11 @@ test_large_field_is_saved_whole (void)
   g_autofree char *longer = g_strconcat (value, "y", NULL);
   KgKeyPage *page;
 
+  test_run (test_other, "HSET h a first");
   test_run (test_other, "HSET h f %s", value);
   page = test_page_open ("h");
+  test_page_wait_for_value ("first");
+  test_ui_click (page, "f");
   test_page_wait_for_value (value);
   test_run (test_other, "HSET h f %s", longer);
   kg_key_page_refresh (page);
