@@ -496,13 +496,21 @@ kg_key_page_init (KgKeyPage *self)
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 
+/* Of many restored tabs, most are never looked at. */
+static void
+first_mapped_cb (KgKeyPage *self)
+{
+  g_signal_handlers_disconnect_by_func (self, first_mapped_cb, NULL);
+  kg_key_load (self->key);
+}
+
 GtkWidget *
 kg_key_page_new (KgDatabase *database, GBytes *key)
 {
   KgKeyPage *self = g_object_new (KG_TYPE_KEY_PAGE, NULL);
 
   self->key = kg_key_new (database, key);
-  kg_key_load (self->key);
+  g_signal_connect (self, "map", G_CALLBACK (first_mapped_cb), NULL);
   kg_key_header_set_key (self->header, self->key, self->views);
   g_signal_connect_object (self->key, "loaded", G_CALLBACK (loaded_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (get_history (self), "written", G_CALLBACK (written_cb), self,

@@ -86,7 +86,7 @@ ended_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   if (gtk_widget_get_root (spread->parent) == NULL)
     return;
   kg_job_report (spread->parent, KG_JOB (job), result, _ ("TTLs spread: %s"),
-                 (KgOffer){ _ ("Undo"), undo_cb, g_rc_box_acquire (spread), spread_unref });
+                 (KgOffer){ _ ("_Undo"), undo_cb, g_rc_box_acquire (spread), spread_unref });
   spread->done (spread->parent);
 }
 

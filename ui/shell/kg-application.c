@@ -80,8 +80,11 @@ kg_application_activate (GApplication *application)
   KgApplication *self = KG_APPLICATION (application);
 
   if (self->window == NULL)
+    {
     g_set_weak_pointer (&self->window,
                         kg_window_new (GTK_APPLICATION (self), self->profiles, self->instances));
+    kg_window_remember (self->window);
+    }
   gtk_window_present (GTK_WINDOW (self->window));
 }
 
@@ -152,7 +155,7 @@ kg_application_command_line (GApplication *application, GApplicationCommandLine 
     kg_window_open_named_key (self->window, invocation->key);
   if (is_first)
     start_with_app (self, !invocation->is_local && invocation->snapshot == NULL
-                              && invocation->profile == NULL);
+                              && invocation->profile == NULL && !kg_window_resume (self->window));
   return EXIT_SUCCESS;
 }
 

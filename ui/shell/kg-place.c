@@ -29,6 +29,8 @@ struct _KgPlace
   char *wanted_key;
   GQueue reaching; /* Of GTask. */
   guint n_shared_jobs;
+  GKeyFile *memory; /* NULL unless the tabs are remembered. */
+  char *group;
 };
 
 G_DEFINE_FINAL_TYPE (KgPlace, kg_place, ADW_TYPE_BIN)
@@ -87,6 +89,46 @@ stop_connecting (KgPlace *self)
   g_clear_object (&self->connecting);
 }
 
+gboolean
+kg_place_is_saved (KgPlace *self)
+{
+  return self->instance != NULL ? kg_instance_get_snapshot (self->instance) == NULL
+                                : kg_profile_store_lookup (self->store, self->profile->id) != NULL;
+}
+
+void
+kg_place_set_memory (KgPlace *self, GKeyFile *memory, const char *group)
+{
+  self->memory = g_key_file_ref (memory);
+  self->group = g_strdup (group);
+}
+
+void
+kg_place_save_tabs (KgPlace *self)
+{
+  if (self->memory == NULL || self->workspace == NULL || !kg_place_is_saved (self))
+    return;
+  g_key_file_set_integer (
+      self->memory, self->group, "first-database",
+      kg_session_get_profile (kg_workspace_get_session (self->workspace))->database);
+  g_key_file_set_integer (self->memory, self->group, "database",
+                          kg_database_get_number (kg_workspace_get_database (self->workspace)));
+  kg_tabs_save (kg_workspace_get_tabs (self->workspace), self->memory, self->group);
+}
+
+/* The one last shown, unless the user has since named another or asks for a key by name. */
+static int
+choose_database (KgPlace *self, KgSession *session)
+{
+  int first = kg_session_get_profile (session)->database;
+
+  if (self->memory == NULL || !g_key_file_has_group (self->memory, self->group)
+      || self->wanted_key != NULL || kg_session_get_topology (session) == KG_TOPOLOGY_CLUSTER
+      || g_key_file_get_integer (self->memory, self->group, "first-database", NULL) != first)
+    return first;
+  return MAX (g_key_file_get_integer (self->memory, self->group, "database", NULL), 0);
+}
+
 void
 kg_place_disconnect (KgPlace *self)
 {
@@ -96,6 +138,7 @@ kg_place_disconnect (KgPlace *self)
   if (self->workspace == NULL)
     return;
 
+  kg_place_save_tabs (self);
   session = g_object_ref (kg_workspace_get_session (self->workspace));
   g_signal_handlers_disconnect_by_data (session, self);
   self->workspace = NULL;
@@ -109,16 +152,16 @@ static void
 open_workspace (KgPlace *self, KgSession *session)
 {
   GtkWidget *home = self->instance != NULL ? kg_instance_page_new (self->instance) : NULL;
-  gboolean is_saved = self->instance != NULL
-                          ? kg_instance_get_snapshot (self->instance) == NULL
-                          : kg_profile_store_lookup (self->store, self->profile->id) != NULL;
+  int database = choose_database (self, session);
   KgProfile *opened = kg_session_get_profile (session);
   g_autofree char *wanted_key = g_steal_pointer (&self->wanted_key);
 
   /* The marks may have changed while it was connecting. */
   kg_session_set_marks (session, self->profile->read_only || opened->read_only,
                         self->profile->production || opened->production);
-  self->workspace = kg_workspace_new (session, is_saved, home);
+  self->workspace = kg_workspace_new (session, database, kg_place_is_saved (self), home);
+  if (self->memory != NULL)
+    kg_tabs_restore (kg_workspace_get_tabs (self->workspace), self->memory, self->group);
   if (self->instance != NULL)
     {
       kg_instance_page_set_session (KG_INSTANCE_PAGE (home), session);
@@ -196,6 +239,15 @@ kg_place_connect (KgPlace *self)
   gtk_label_set_text (self->connecting_label, text);
   gtk_stack_set_visible_child_name (self->stack, "connecting");
   start_connecting (self);
+}
+
+void
+kg_place_resume (KgPlace *self)
+{
+  if (self->instance == NULL && self->profile->production)
+    gtk_stack_set_visible_child_name (self->stack, "waiting");
+  else
+    kg_place_connect (self);
 }
 
 void
@@ -445,6 +497,8 @@ kg_place_dispose (GObject *object)
   g_clear_object (&self->profile);
   g_clear_object (&self->instance);
   g_clear_pointer (&self->wanted_key, g_free);
+  g_clear_pointer (&self->memory, g_key_file_unref);
+  g_clear_pointer (&self->group, g_free);
   G_OBJECT_CLASS (kg_place_parent_class)->dispose (object);
 }
 

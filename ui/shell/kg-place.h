@@ -27,6 +27,17 @@ KgPlace *kg_place_new_for_instance (KgInstance *instance);
 void kg_place_connect (KgPlace *self);
 void kg_place_disconnect (KgPlace *self);
 
+/* As kg_place_connect(), when the user has not asked: a production server is not dialled. */
+void kg_place_resume (KgPlace *self);
+
+/* Whether the server will be in the sidebar next time, unlike a URL or an RDB file. */
+gboolean kg_place_is_saved (KgPlace *self);
+
+/* Each workspace starts with the database and the tabs in this @group. Those of a saved server go
+ * back there when it is disconnected, and at kg_place_save_tabs(). */
+void kg_place_set_memory (KgPlace *self, GKeyFile *memory, const char *group);
+void kg_place_save_tabs (KgPlace *self);
+
 /* Connects too, after starting an instance if need be, and gives the session. */
 void kg_place_reach_async (KgPlace *self, GAsyncReadyCallback callback, gpointer user_data);
 KgSession *kg_place_reach_finish (GAsyncResult *result, GError **error);

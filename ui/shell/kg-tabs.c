@@ -6,6 +6,8 @@
 
 #define TOOL "kg-tool"
 #define SETTLED "kg-settled"
+#define MOST_SAVED_TABS 30
+#define LONGEST_SAVED_KEY 4096
 
 struct _KgTabs
 {
@@ -299,6 +301,97 @@ gboolean
 kg_tabs_has_unsaved (KgTabs *self)
 {
   return find_unsaved (self) != NULL;
+}
+
+/* A tool's id, or "DATABASE:BASE64" for a key. NULL if the tab is not one to bring back. */
+static char *
+dup_word (AdwTabPage *tab)
+{
+  const KgTool *tool = tool_of (adw_tab_page_get_child (tab));
+  KgKeyPage *page = key_page_of (tab);
+  GBytes *key = page != NULL ? kg_key_page_get_key (page) : NULL;
+  g_autofree char *name = NULL;
+
+  if (tool != NULL)
+    return g_strdup (tool->id);
+  if (key == NULL || g_bytes_get_size (key) > LONGEST_SAVED_KEY)
+    return NULL;
+  name = g_base64_encode (g_bytes_get_data (key, NULL), g_bytes_get_size (key));
+  return g_strdup_printf ("%d:%s", kg_database_get_number (kg_key_page_get_database (page)), name);
+}
+
+static void
+save_word (GKeyFile *file, const char *group, const char *name, AdwTabPage *tab)
+{
+  g_autofree char *word = tab != NULL ? dup_word (tab) : NULL;
+
+  g_key_file_set_string (file, group, name, word != NULL ? word : "");
+}
+
+void
+kg_tabs_save (KgTabs *self, GKeyFile *file, const char *group)
+{
+  g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+
+  for (int i = 0; i < count_tabs (self); i++)
+    {
+      AdwTabPage *tab = adw_tab_view_get_nth_page (self->view, i);
+      gboolean fits = i >= count_tabs (self) - MOST_SAVED_TABS || adw_tab_page_get_selected (tab);
+      char *word = fits ? dup_word (tab) : NULL;
+
+      if (word != NULL)
+        g_ptr_array_add (words, word);
+    }
+  g_key_file_set_string_list (file, group, "tabs", (const char *const *) words->pdata, words->len);
+  save_word (file, group, "selected", adw_tab_view_get_selected_page (self->view));
+  save_word (file, group, "glance", self->glance);
+}
+
+static AdwTabPage *
+restore_key (KgTabs *self, const char *word)
+{
+  KgSession *session = kg_database_get_session (self->database);
+  g_auto (GStrv) parts = g_strsplit (word, ":", 2);
+  g_autoptr (KgDatabase) database = NULL;
+  g_autoptr (GBytes) key = NULL;
+  guint64 number;
+  guchar *name;
+  gsize size;
+
+  if (g_strv_length (parts) != 2
+      || !g_ascii_string_to_unsigned (parts[0], 10, 0, G_MAXINT, &number, NULL)
+      || (number > 0 && kg_session_get_topology (session) == KG_TOPOLOGY_CLUSTER))
+    return NULL;
+  name = g_base64_decode (parts[1], &size);
+  key = g_bytes_new_take (name, size);
+  database = kg_database_new (session, (int) number);
+  if (find_key_page (self, database, key) != NULL)
+    return NULL;
+  return add_key_page (self, database, key, count_tabs (self));
+}
+
+void
+kg_tabs_restore (KgTabs *self, GKeyFile *file, const char *group)
+{
+  g_auto (GStrv) words = g_key_file_get_string_list (file, group, "tabs", NULL, NULL);
+  g_autofree char *selected = g_key_file_get_string (file, group, "selected", NULL);
+  g_autofree char *glance = g_key_file_get_string (file, group, "glance", NULL);
+
+  for (int i = 0; words != NULL && words[i] != NULL && i <= MOST_SAVED_TABS; i++)
+    {
+      const KgTool *tool = kg_tool_find (words[i]);
+      AdwTabPage *tab = NULL;
+
+      if (tool == NULL)
+        tab = restore_key (self, words[i]);
+      else if (kg_tool_suits (tool, kg_database_get_session (self->database)))
+        tab = ensure_tool (self, tool);
+      if (tab != NULL && g_strcmp0 (words[i], selected) == 0
+          && (tool == NULL || !tool->listens_at_once))
+        adw_tab_view_set_selected_page (self->view, tab);
+      if (tab != NULL && tool == NULL && g_strcmp0 (words[i], glance) == 0)
+        g_set_weak_pointer (&self->glance, tab);
+    }
 }
 
 static void settle_next (GTask *task);

@@ -44,6 +44,11 @@ void kg_tabs_follow_event (KgTabs *self,
                            GBytes *new_key);
 void kg_tabs_follow_change (KgTabs *self, KgDatabase *database, KgKeyList *keys, gboolean present);
 
+/* Which tabs are open, and nothing of what is in them. A restored tab asks the server for nothing
+ * until it is looked at. */
+void kg_tabs_save (KgTabs *self, GKeyFile *file, const char *group);
+void kg_tabs_restore (KgTabs *self, GKeyFile *file, const char *group);
+
 gboolean kg_tabs_has_unsaved (KgTabs *self);
 
 /* Asks about each page with unsaved changes, and closes it. FALSE as soon as one must stay. */

@@ -43,7 +43,7 @@ const KgTool kg_tools[] = {
     .set_database = set_lua_database },
   { "pubsub", N_("Pub/Sub"), "network-transmit-receive-symbolic", kg_pubsub_panel_new },
   { "events", N_("Keyspace Events"), "preferences-system-notifications-symbolic",
-    kg_key_events_panel_new },
+    kg_key_events_panel_new, .listens_at_once = TRUE },
   { "monitor", N_("Monitor"), "view-reveal-symbolic", kg_monitor_panel_new },
   { "slow-log", N_("Slow Log"), "alarm-symbolic", kg_slow_log_panel_new },
   { "clients", N_("Clients"), "network-workgroup-symbolic", kg_clients_panel_new },

@@ -91,15 +91,21 @@ open_snapshot_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
                           g_object_ref (self));
 }
 
-static KgInstance *
-find_instance (KgWindow *self, GVariant *id)
+KgInstance *
+kg_window_find_instance (KgWindow *self, const char *id)
 {
   KgInstance *instance;
 
   for (guint i = 0; (instance = kg_instance_store_get (self->instances, i)) != NULL; i++)
-    if (g_str_equal (kg_instance_get_id (instance), g_variant_get_string (id, NULL)))
+    if (g_str_equal (kg_instance_get_id (instance), id))
       return instance;
   return NULL;
+}
+
+static KgInstance *
+find_instance (KgWindow *self, GVariant *id)
+{
+  return kg_window_find_instance (self, g_variant_get_string (id, NULL));
 }
 
 static void

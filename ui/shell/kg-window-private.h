@@ -16,6 +16,7 @@ struct _KgWindow
   GHashTable *places; /* By the id of their profile or instance; the stack owns them. */
   KgPlace *place;     /* NULL while the welcome page is shown. */
   gboolean was_left;  /* For another program, not for a dialog. */
+  GKeyFile *state;    /* NULL unless it is remembered. */
 
   GtkWidget *sidebar;
   GtkBox *lists;
@@ -35,6 +36,9 @@ struct _KgWindow
 
 /* NULL unless what is shown is connected. */
 KgWorkspace *kg_window_get_workspace (KgWindow *self);
+
+/* NULL if there is none. */
+KgInstance *kg_window_find_instance (KgWindow *self, const char *id);
 
 /* @server is a KgProfile or a KgInstance. */
 KgPlace *kg_window_ensure_place (KgWindow *self, gpointer server);
@@ -63,9 +67,8 @@ void kg_window_add_instance_actions (KgWindow *self);
 void kg_window_copy_keys (KgWindow *self, KgBulk *bulk);
 void kg_window_clone_keys (KgWindow *self, KgBulk *bulk);
 
-/* kg-window-state.c: the size and the style. */
-void kg_window_restore_state (KgWindow *self);
-void kg_window_save_state (KgWindow *self);
+/* kg-window-state.c */
+void kg_window_recall_place (KgWindow *self, KgPlace *place, const char *id);
 
 /* kg-window-quit.c: destroys the window once nothing can be lost by that. */
 void kg_window_quit (KgWindow *self);

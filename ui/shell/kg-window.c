@@ -79,6 +79,7 @@ kg_window_ensure_place (KgWindow *self, gpointer server)
   place = KG_IS_INSTANCE (server) ? kg_place_new_for_instance (server)
                                   : kg_place_new_for_profile (self->profiles, server);
   g_hash_table_insert (self->places, g_strdup (id), place);
+  kg_window_recall_place (self, place, id);
   gtk_stack_add_child (self->stack, GTK_WIDGET (place));
   g_signal_connect_swapped (place, "changed", G_CALLBACK (place_changed_cb), self);
   g_signal_connect_swapped (place, "session-changed", G_CALLBACK (session_changed_cb), self);
@@ -230,6 +231,7 @@ kg_window_dispose (GObject *object)
   g_clear_pointer (&self->places, g_hash_table_unref);
   self->place = NULL;
   G_OBJECT_CLASS (kg_window_parent_class)->dispose (object);
+  g_clear_pointer (&self->state, g_key_file_unref);
   g_clear_object (&self->profiles);
   g_clear_object (&self->instances);
 }
@@ -293,10 +295,5 @@ kg_window_new (GtkApplication *application, KgProfileStore *profiles, KgInstance
   if (kg_instance_store_get_problems (instances) != NULL)
     g_signal_connect_after (self, "map", G_CALLBACK (report_problems_cb), NULL);
   kg_window_show_place (self, NULL);
-  if (application != NULL)
-    {
-      kg_window_restore_state (self);
-      g_signal_connect (self, "unmap", G_CALLBACK (kg_window_save_state), NULL);
-    }
   return self;
 }

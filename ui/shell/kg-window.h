@@ -13,10 +13,16 @@ G_BEGIN_DECLS
 #define KG_TYPE_WINDOW (kg_window_get_type ())
 G_DECLARE_FINAL_TYPE (KgWindow, kg_window, KG, WINDOW, AdwApplicationWindow)
 
-/* Without an @application, the size and style are not remembered.
- * Closing the window stops every instance. */
+/* @application may be NULL. Closing the window stops every instance. */
 KgWindow *
 kg_window_new (GtkApplication *application, KgProfileStore *profiles, KgInstanceStore *instances);
+
+/* Takes the size and each server's tabs from the last run, and saves them at the end of this one.
+ * Call it before anything is shown. */
+void kg_window_remember (KgWindow *self);
+
+/* Shows the server that the last run ended on, if that is still saved. It starts no instance. */
+gboolean kg_window_resume (KgWindow *self);
 
 void kg_window_show_profile (KgWindow *self, KgProfile *profile);
 void kg_window_show_instance (KgWindow *self, KgInstance *instance);

@@ -189,13 +189,13 @@ kg_workspace_init (KgWorkspace *self)
 }
 
 KgWorkspace *
-kg_workspace_new (KgSession *session, gboolean is_saved, GtkWidget *home)
+kg_workspace_new (KgSession *session, int database, gboolean is_saved, GtkWidget *home)
 {
   KgWorkspace *self = g_object_new (KG_TYPE_WORKSPACE, NULL);
   KgProfile *profile = kg_session_get_profile (session);
   g_autoptr (KgKeyPrefs) prefs = kg_key_prefs_new (profile, is_saved);
 
-  self->database = kg_database_new (session, profile->database);
+  self->database = kg_database_new (session, database);
   self->browser = KG_BROWSER (kg_browser_new (self->database, prefs));
   self->tabs = KG_TABS (kg_tabs_new (self->database, home));
   gtk_paned_set_start_child (self->paned, GTK_WIDGET (self->browser));

@@ -12,7 +12,10 @@ open_window (TestWindow *self)
   self->instances = kg_instance_store_new (instances);
   g_set_weak_pointer (&self->window, kg_window_new (NULL, self->profiles, self->instances));
   gtk_window_set_default_size (GTK_WINDOW (self->window), 1024, 640);
+  if (self->remembers)
+    kg_window_remember (self->window);
   gtk_window_present (GTK_WINDOW (self->window));
+  kg_window_resume (self->window);
   test_ui_wait_for (self->window, "Main Menu");
 }
 

@@ -12,6 +12,7 @@ typedef struct
   KgProfileStore *profiles;
   KgInstanceStore *instances;
   KgWindow *window; /* NULL once it has been closed. */
+  gboolean remembers; /* Set it, and reopen, for a window that keeps window.ini. */
 } TestWindow;
 
 /* At the smallest size that Keyglass is meant for. */

@@ -7,5 +7,6 @@ ui_tests += {'window': files(
   'test-preferences.c',
   'test-privacy.c',
   'test-program.c',
+  'test-restoring.c',
   'test-safety.c',
 )}

@@ -75,6 +75,7 @@ main (int argc, char **argv)
   add_bulk_tests ();
   add_instance_tests ();
   add_keyboard_tests ();
+  add_restoring_tests ();
   add_preferences_tests ();
   add_privacy_tests ();
   add_program_tests ();

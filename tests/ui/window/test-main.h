@@ -9,6 +9,7 @@ void add_keyboard_tests (void);
 void add_preferences_tests (void);
 void add_privacy_tests (void);
 void add_program_tests (void);
+void add_restoring_tests (void);
 void add_safety_tests (void);
 
 /* Opens the key of this name from the filter, and waits for its page. */
