@@ -220,6 +220,9 @@ static void
 kg_bitmap_editor_init (KgBitmapEditor *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  /* The grid scrolls to its cursor; the viewport would scroll to the grid's end. */
+  gtk_viewport_set_scroll_to_focus (GTK_VIEWPORT (gtk_widget_get_parent (GTK_WIDGET (self->grid))),
+                                    FALSE);
   self->target = -1;
   self->offset_bar = KG_OFFSET_BAR (kg_offset_bar_new (_ ("Go to bit")));
   g_signal_connect_swapped (self->offset_bar, "moved", G_CALLBACK (move_to), self);

@@ -272,7 +272,8 @@ add_columns (KgGroupsEditor *self)
 {
   KgElementTable *table = self->group_table;
 
-  kg_element_table_add_column (table, &(KgElementColumn){ _ ("Group"), kg_cell_name }, NULL);
+  kg_element_table_add_column (
+      table, &(KgElementColumn){ C_ ("of consumers", "Group"), kg_cell_name }, NULL);
   kg_element_table_add_column (table, &(KgElementColumn){ _ ("Consumers"), count_cell, 92, TRUE },
                                "consumers");
   kg_element_table_add_column (table, &(KgElementColumn){ _ ("Pending"), count_cell, 76, TRUE },

@@ -81,9 +81,9 @@ kg_application_activate (GApplication *application)
 
   if (self->window == NULL)
     {
-    g_set_weak_pointer (&self->window,
-                        kg_window_new (GTK_APPLICATION (self), self->profiles, self->instances));
-    kg_window_remember (self->window);
+      g_set_weak_pointer (&self->window,
+                          kg_window_new (GTK_APPLICATION (self), self->profiles, self->instances));
+      kg_window_remember (self->window);
     }
   gtk_window_present (GTK_WINDOW (self->window));
 }

@@ -15,7 +15,7 @@ typedef struct
   const char *icon;
   GtkWidget *(*create) (KgDatabase *database);
 
-  gboolean is_pinned; /* Its tab is always there. Any other is destroyed when it is closed. */
+  gboolean is_pinned;       /* Its tab is always there. Any other is destroyed when it is closed. */
   gboolean listens_at_once; /* It loads the server, so only the user brings it into sight. */
   void (*set_database) (GtkWidget *tool, KgDatabase *database); /* Optional: follows the picker. */
   gboolean (*suits) (KgSession *session);                       /* Optional: else it always does. */

@@ -16,7 +16,8 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (KgWorkspace, kg_workspace, KG, WORKSPACE, GtkBox)
 
 /* Favourites and searches are remembered if @is_saved. For @home, see kg_tabs_new(). */
-KgWorkspace *kg_workspace_new (KgSession *session, int database, gboolean is_saved, GtkWidget *home);
+KgWorkspace *
+kg_workspace_new (KgSession *session, int database, gboolean is_saved, GtkWidget *home);
 
 KgSession *kg_workspace_get_session (KgWorkspace *self);
 KgBrowser *kg_workspace_get_browser (KgWorkspace *self);

@@ -11,7 +11,7 @@ typedef struct
   TestFolder *folder;
   KgProfileStore *profiles;
   KgInstanceStore *instances;
-  KgWindow *window; /* NULL once it has been closed. */
+  KgWindow *window;   /* NULL once it has been closed. */
   gboolean remembers; /* Set it, and reopen, for a window that keeps window.ini. */
 } TestWindow;
 
