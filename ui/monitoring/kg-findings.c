@@ -146,7 +146,8 @@ new_zoom_bar (KgCensus *census, const KgPrefix *prefix)
   GtkWidget *bar = g_object_new (GTK_TYPE_BOX, "spacing", 12, "margin-bottom", 6, NULL);
   g_autofree char *label = dup_prefix_label (census, prefix);
 
-  gtk_box_append (GTK_BOX (bar), g_object_new (GTK_TYPE_BUTTON, "label", _ ("Zoom Out"),
+  gtk_box_append (GTK_BOX (bar), g_object_new (GTK_TYPE_BUTTON, "label",
+                                               C_ ("to the enclosing prefix", "Zoom Out"),
                                                "action-name", "doctor.zoom-out", NULL));
   gtk_box_append (GTK_BOX (bar), g_object_new (GTK_TYPE_LABEL, "label", label, "hexpand", TRUE,
                                                "ellipsize", PANGO_ELLIPSIZE_START, NULL));

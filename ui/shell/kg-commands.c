@@ -86,7 +86,8 @@ const KgCommand kg_commands[] = {
   { TABS, N_("Next Tab"), NULL, "<Control>Tab" },
   { TABS, N_("Previous Tab"), NULL, "<Control><Shift>Tab" },
   { TABS, N_("Go to a Tab"), NULL, "<Alt>1...9" },
-  { TABS, N_("Move the Tab"), NULL, "<Control><Shift>Page_Up <Control><Shift>Page_Down" },
+  { TABS, N_("Move the Tab Left"), NULL, "<Control><Shift>Page_Up" },
+  { TABS, N_("Move the Tab Right"), NULL, "<Control><Shift>Page_Down" },
   { NULL },
 };
 /* clang-format on */

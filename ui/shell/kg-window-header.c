@@ -23,7 +23,7 @@ dup_subtitle (KgProfile *profile, KgSession *session, const char *title)
   if (!g_str_equal (address, title))
     g_strv_builder_add (builder, address);
   if (topology != KG_TOPOLOGY_SINGLE)
-    g_strv_builder_add (builder, topology == KG_TOPOLOGY_CLUSTER ? "Cluster" : "Sentinel");
+    g_strv_builder_add (builder, topology == KG_TOPOLOGY_CLUSTER ? _ ("Cluster") : _ ("Sentinel"));
   if (session != NULL && kg_session_get_read_only (session))
     g_strv_builder_add (builder, _ ("Read-only"));
   parts = g_strv_builder_end (builder);

@@ -113,9 +113,12 @@ name_tab (GtkWidget *tab)
   g_autoptr (AdwTabPage) page = NULL;
 
   g_object_get (tab, "page", &page, NULL);
-  if (page == NULL)
+  if (page == NULL || gtk_widget_get_parent (tab) == NULL)
     return;
   kg_accessible_set_name (tab, adw_tab_page_get_title (page));
+  /* In libadwaita 1.2, a wrapper takes the focus. */
+  if (gtk_widget_get_focusable (gtk_widget_get_parent (tab)))
+    set_label (gtk_widget_get_parent (tab), tab);
   g_signal_handlers_disconnect_by_func (page, name_tab, tab);
   g_signal_connect_object (page, "notify::title", G_CALLBACK (name_tab), tab, G_CONNECT_SWAPPED);
 }
@@ -214,6 +217,9 @@ realize_cb (GSignalInvocationHint *hint, guint n_values, const GValue *values, g
     keep_named (widget, "notify::title", name_by_title);
   else if (is_tab (widget))
     keep_named (widget, "notify::page", name_tab);
+  else if (GTK_IS_MENU_BUTTON (widget) && gtk_menu_button_get_label ((gpointer) widget) != NULL
+           && !has_name (widget))
+    keep_named (widget, "notify::label", name_by_texts);
   else if ((GTK_IS_MENU_BUTTON (widget) || GTK_IS_DROP_DOWN (widget) || GTK_IS_EDITABLE (widget))
            && !has_name (widget) && !has_label (widget))
     keep_named (widget, "notify::tooltip-text", name_by_tooltip);

@@ -2,6 +2,8 @@
 
 #include <adwaita.h>
 
+#define FOCUS_BEFORE "kg-focus-before"
+
 #define KG_TYPE_TAB_STOP (kg_tab_stop_get_type ())
 G_DECLARE_FINAL_TYPE (KgTabStop, kg_tab_stop, KG, TAB_STOP, AdwBin)
 
@@ -78,4 +80,47 @@ kg_keyboard_find_menu_place (GtkWidget *holder, GdkRectangle *place)
                                   gtk_widget_get_height (holder) - 1),
                            1, 1 };
   return TRUE;
+}
+
+static void
+popover_mapped_cb (GtkWidget *popover)
+{
+  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (popover));
+
+  g_object_set_data_full (G_OBJECT (popover), FOCUS_BEFORE,
+                          focus != NULL ? g_object_ref (focus) : NULL, g_object_unref);
+}
+
+/* After a submenu, GTK leaves the focus on a hidden item, where no key works any more. */
+static void
+popover_closed_cb (GtkWidget *popover)
+{
+  g_autoptr (GtkWidget) before = g_object_steal_data (G_OBJECT (popover), FOCUS_BEFORE);
+  GtkRoot *root = gtk_widget_get_root (popover);
+
+  if (root != NULL && kg_keyboard_is_within (popover)
+      && (before == NULL || !gtk_widget_get_mapped (before) || !gtk_widget_grab_focus (before)))
+    gtk_root_set_focus (root, NULL);
+}
+
+static gboolean
+realize_cb (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
+{
+  GtkWidget *widget = g_value_get_object (values);
+
+  if (GTK_IS_POPOVER (widget) && gtk_popover_get_autohide (GTK_POPOVER (widget)))
+    {
+      g_signal_handlers_disconnect_by_func (widget, popover_mapped_cb, NULL);
+      g_signal_handlers_disconnect_by_func (widget, popover_closed_cb, NULL);
+      g_signal_connect (widget, "map", G_CALLBACK (popover_mapped_cb), NULL);
+      g_signal_connect (widget, "unmap", G_CALLBACK (popover_closed_cb), NULL);
+    }
+  return TRUE;
+}
+
+void
+kg_keyboard_init (void)
+{
+  g_signal_add_emission_hook (g_signal_lookup ("realize", GTK_TYPE_WIDGET), 0, realize_cb, NULL,
+                              NULL);
 }

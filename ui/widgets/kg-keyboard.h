@@ -6,6 +6,9 @@
 
 G_BEGIN_DECLS
 
+/* From now on, a popover gives the focus back to where it took it from. */
+void kg_keyboard_init (void);
+
 /* Whether the focus is on a widget inside @holder. */
 gboolean kg_keyboard_is_within (GtkWidget *holder);
 

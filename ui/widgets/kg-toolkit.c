@@ -1,6 +1,7 @@
 #include "widgets/kg-toolkit.h"
 
 #include "widgets/kg-accessible.h"
+#include "widgets/kg-keyboard.h"
 #include "widgets/kg-type-badge.h"
 
 #include <gtksourceview/gtksource.h>
@@ -92,6 +93,7 @@ kg_toolkit_init (void)
   g_signal_add_emission_hook (g_signal_lookup ("realize", GTK_TYPE_WIDGET), 0, watch_tooltip_cb,
                               NULL, NULL);
   kg_accessible_init ();
+  kg_keyboard_init ();
   if (!gdk_display_is_composited (display))
     flatten_popovers (display);
   gtk_icon_theme_add_resource_path (gtk_icon_theme_get_for_display (display),

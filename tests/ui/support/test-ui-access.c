@@ -214,6 +214,8 @@ check_stop (Check *check, GtkWidget *stop, GtkWidget *before)
   if ((is_node (stop, "row") || GTK_IS_FLOW_BOX_CHILD (stop)) && !has_name (stop)
       && test_ui_find_type (stop, GTK_TYPE_LABEL) != NULL)
     add_fault (check, stop, "No accessible name");
+  if (gtk_widget_get_ancestor (stop, ADW_TYPE_TAB_BAR) != NULL && !has_name (stop))
+    add_fault (check, stop, "No accessible name");
   if (list != NULL && before != NULL && gtk_widget_is_ancestor (before, list)
       && gtk_widget_get_ancestor (list, GTK_TYPE_POPOVER) == NULL)
     add_fault (check, list, "Tab stops at every row; see kg_keyboard_wrap_list()");

@@ -240,15 +240,9 @@ centre_dialogs (void)
     }
 }
 
-void
-test_ui_screenshot (const char *name)
+static void
+save_pictures (const char *folder, const char *name)
 {
-  const char *folder = g_getenv ("KEYGLASS_SCREENSHOTS");
-
-  test_ui_check_access ();
-  if (folder == NULL)
-    return;
-
   g_mkdir_with_parents (folder, 0755);
   let_frames_draw ();
   centre_dialogs ();
@@ -263,4 +257,15 @@ test_ui_screenshot (const char *name)
           "convert 'xwd:%s/Xvfb_screen0' -bordercolor black -border 1 -trim +repage '%s/%s-%s.png'",
           home, folder, name, dark ? "dark" : "light");
     }
+}
+
+/* The check comes last, since its walk scrolls the pages. */
+void
+test_ui_screenshot (const char *name)
+{
+  const char *folder = g_getenv ("KEYGLASS_SCREENSHOTS");
+
+  if (folder != NULL)
+    save_pictures (folder, name);
+  test_ui_check_access ();
 }

@@ -93,9 +93,10 @@ test_sorting (void)
   test_ui_wait_for (window->window, "appendonly");
   gtk_widget_child_focus (test_ui_find_type (window->window, KG_TYPE_TABLE), GTK_DIR_TAB_FORWARD);
   press_to_reach (window, "shift+F10", "GtkPopover");
-  test_ui_click (window->window, "Sort Descending");
+  test_ui_press ("Down Right");
   test_ui_click (test_ui_find_type (window->window, GTK_TYPE_POPOVER), "Setting");
   test_ui_wait_for (window->window, "zset-max-listpack-value");
+  press_to_reach (window, "ctrl+t", "KgConsoleInput");
 }
 
 static void
