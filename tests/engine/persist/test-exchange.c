@@ -64,6 +64,9 @@ test_their_rewritten_commands (gconstpointer program)
   assert_answers (peer, "BGREWRITEAOF", "+*");
   server_await (peer, "INFO persistence", "*aof_rewrite_in_progress:0*");
   assert_answers (peer, "SET after rewrite", "+OK\r\n");
+
+  /* Such a file cannot bring back pending entries that have been deleted, even for its writer. */
+  server_restart (peer);
   assert_copy_agrees (peer, NULL, "--appendonly yes", detail);
 }
 
