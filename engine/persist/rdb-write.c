@@ -16,9 +16,17 @@
 #define MIN_COMPRESSED 96
 #define STRING_PART (256 * 1024)
 
+static void
+free_part (void *part)
+{
+  kge_buffer_clear (part);
+  g_free (part);
+}
+
 void
 kge_rdb_writer_clear (KgeRdbWriter *writer)
 {
+  g_queue_clear_full (&writer->trailer_parts, free_part);
   kge_buffer_clear (&writer->trailer);
   kge_buffer_clear (&writer->scratch);
   g_clear_pointer (&writer->stream, kge_stream_writer_free);
@@ -117,6 +125,13 @@ write_field (const KgeField *field, void *user_data)
     kge_rdb_put_fixed (writer->output, is_timed ? field->deadline : -1, 8);
   else if (writer->type == KGE_RDB_HASH && is_timed)
     {
+      /* Growing one buffer would copy all of it in one go. */
+      if (writer->trailer.length >= STRING_PART / 2)
+        {
+          g_queue_push_tail (&writer->trailer_parts,
+                             g_memdup2 (&writer->trailer, sizeof (KgeBuffer)));
+          writer->trailer = (KgeBuffer){ 0 };
+        }
       kge_buffer_append (&writer->trailer, KGE_LITERAL (KGE_RDB_DEADLINE_PREFIX));
       kge_rdb_put_length (&writer->trailer, 8 + field->name.length);
       kge_rdb_put_fixed (&writer->trailer, field->deadline, 8);
@@ -182,33 +197,33 @@ kge_rdb_writer_begin (KgeRdbWriter *writer, const KgeEntry *entry)
   return writer->type;
 }
 
+static void
+move_bytes (KgeBuffer *from, KgeBuffer *to)
+{
+  kge_buffer_append (to, kge_buffer_slice (from));
+  to->failed |= from->failed;
+  kge_buffer_reset (from, STRING_PART);
+}
+
 static gboolean
 write_trailer (KgeRdbWriter *writer, gsize until)
 {
-  KgeBuffer *trailer = &writer->trailer;
-
-  do
+  for (KgeBuffer *part; (part = g_queue_pop_head (&writer->trailer_parts)) != NULL;)
     {
-      gsize size = MIN (trailer->length - writer->trailer_written, STRING_PART);
-
-      if (size > 0)
-        kge_buffer_append (writer->output,
-                           KGE_SLICE (trailer->data + writer->trailer_written, size));
-      writer->trailer_written += size;
+      move_bytes (part, writer->output);
+      free_part (part);
+      if ((writer->is_in_trailer = writer->output->length >= until))
+        return FALSE;
     }
-  while (writer->trailer_written < trailer->length && writer->output->length < until);
-  if (writer->trailer_written < trailer->length)
-    return FALSE;
-  writer->output->failed |= trailer->failed;
-  writer->trailer_written = 0;
-  kge_buffer_reset (trailer, STRING_PART);
+  writer->is_in_trailer = FALSE;
+  move_bytes (&writer->trailer, writer->output);
   return TRUE;
 }
 
 gboolean
 kge_rdb_writer_continue (KgeRdbWriter *writer, gsize until)
 {
-  while (writer->trailer_written == 0 && !write_part (writer))
+  while (!writer->is_in_trailer && !write_part (writer))
     if (writer->output->length >= until)
       return FALSE;
 

@@ -19,8 +19,9 @@ typedef struct
   guint64 position;
   KgeListCursor list_cursor;
   gint64 earliest;
-  KgeBuffer trailer; /* Records that follow the value. */
-  gsize trailer_written;
+  KgeBuffer trailer;    /* Records that follow the value. */
+  GQueue trailer_parts; /* Of KgeBuffer: earlier such records. */
+  gboolean is_in_trailer;
   KgeBuffer scratch;
   struct KgeStreamWriter *stream;
 } KgeRdbWriter;
