@@ -156,6 +156,11 @@ test_favourite_and_menu (void)
   test_ui_right_click (row);
   test_ui_wait_for (NULL, "Favourite");
   test_ui_wait_until (!test_ui_looks_pressed (row));
+
+  /* A menu that is left open keeps the keyboard from later tests. */
+  test_ui_click (NULL, "Favourite");
+  test_ui_wait_for (NULL, "Added “user:70” to the favourites");
+  test_ui_wait_for_none (NULL, "Favourite");
 }
 
 static void
