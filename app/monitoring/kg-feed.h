@@ -2,8 +2,8 @@
  * through failovers and restarts.
  *
  * Signals:
- *   received (const char *address, KgReply *messages, guint64 n_dropped)   as KgConnection's
- * "pushed" changed ()   the state has changed */
+ *   received (const char *address, KgReply *messages, guint64 n_dropped)   a connection's "pushed"
+ *   changed ()   the state has changed */
 
 #pragma once
 

@@ -31,8 +31,10 @@ extern const KgSetting kg_profile_settings[];
 /* Chooses the way to sign in to SSH from the key or password that is set. */
 void kg_profile_infer_ssh_auth (KgProfile *self);
 
-/* Reads true, yes, on or 1, and their opposites. */
+/* A copy without the spaces around it, invisible ones included. */
 char *kg_trim (const char *text);
+
+/* Reads true, yes, on or 1, and their opposites. */
 gboolean kg_parse_flag (const char *text, gboolean *flag, GError **error);
 
 G_END_DECLS

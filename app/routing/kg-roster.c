@@ -51,7 +51,7 @@ entry_free (gpointer data)
 }
 
 static KgMember *
-enrol (KgRoster *self, KgRole role, const char *address, gboolean is_failing)
+enrol (KgRoster *self, KgMemberRole role, const char *address, gboolean is_failing)
 {
   Entry *entry = g_hash_table_lookup (self->entries, address);
 
@@ -177,7 +177,7 @@ goes_by_names (KgRoster *self, GPtrArray *nodes)
 }
 
 static KgMember *
-enrol_node (KgRoster *self, KgRole role, const KgClusterNode *node, gboolean by_name)
+enrol_node (KgRoster *self, KgMemberRole role, const KgClusterNode *node, gboolean by_name)
 {
   return enrol (self, role,
                 by_name && node->named_address != NULL ? node->named_address : node->address,
@@ -206,7 +206,7 @@ read_cluster (KgRoster *self, const KgReply *reply)
 }
 
 static void
-enrol_watched (KgRoster *self, KgRole role, const KgReply *facts)
+enrol_watched (KgRoster *self, KgMemberRole role, const KgReply *facts)
 {
   const char *flags = kg_reply_get_data (kg_reply_lookup (facts, "flags"), NULL);
   g_autofree char *address =

@@ -13,12 +13,12 @@ typedef enum
   KG_ROLE_PRIMARY,
   KG_ROLE_REPLICA,
   KG_ROLE_SENTINEL,
-} KgRole;
+} KgMemberRole;
 
 /* A figure is -1 until it is known. */
 typedef struct
 {
-  KgRole role;
+  KgMemberRole role;
   char *address;
   GArray *slots;       /* KgSlotRange; empty except for a Cluster's primaries. */
   gboolean is_failing; /* In the eyes of its peers. */

@@ -125,7 +125,7 @@ static void
 build_groups (KgTopologyPage *self, GPtrArray *members)
 {
   AdwPreferencesGroup *group = NULL;
-  KgRole previous = KG_ROLE_PRIMARY;
+  KgMemberRole previous = KG_ROLE_PRIMARY;
   guint n_groups = 0;
 
   kg_box_clear (self->groups);
