@@ -1,5 +1,6 @@
 #include "kg-transfer.h"
 
+#include "kg-private-file.h"
 #include "kg-record-csv.h"
 #include "kg-record-json.h"
 #include "kg-record-reader.h"
@@ -13,7 +14,7 @@ typedef struct
 
   GFile *file;
   KgKeyFileFormat format;
-  GOutputStream *output;
+  GOutputStream *output; /* Borrowed while the file is being filled. */
 
   KgRecordWriter writer;
 
@@ -40,7 +41,6 @@ transfer_free (gpointer data)
   g_object_unref (self->reader.database);
   kg_key_list_unref (self->keys);
   g_clear_object (&self->file);
-  g_clear_object (&self->output);
   g_clear_object (&self->writer.database);
   g_clear_pointer (&self->found, kg_key_list_unref);
   g_bytes_unref (self->text);
@@ -103,30 +103,25 @@ write_records (KgRecordReader *reader, GPtrArray *records, GError **error)
   return g_output_stream_write_all (self->output, text->str, text->len, NULL, NULL, error);
 }
 
-static gboolean export(KgJob *job, gpointer work, GError **error)
+static gboolean
+fill_file (GOutputStream *output, gpointer work, GError **error)
 {
   Transfer *self = work;
   const char *header = self->format == KG_KEY_FILE_CSV        ? KG_RECORD_CSV_HEADER
                        : self->format == KG_KEY_FILE_COMMANDS ? ""
                                                               : KG_RECORD_JSON_HEADER "\n";
-  g_autoptr (GCancellable) abandon = g_cancellable_new ();
-  gboolean existed = g_file_query_exists (self->file, NULL);
 
-  self->output = G_OUTPUT_STREAM (
-      g_file_replace (self->file, NULL, FALSE,
-                      G_FILE_CREATE_PRIVATE | G_FILE_CREATE_REPLACE_DESTINATION, NULL, error));
-  if (self->output == NULL)
-    return FALSE;
-  if (g_output_stream_write_all (self->output, header, strlen (header), NULL, NULL, error)
-      && kg_record_reader_run (&self->reader, self->keys, error))
-    return g_output_stream_close (self->output, NULL, error);
+  self->output = output;
+  return g_output_stream_write_all (output, header, strlen (header), NULL, NULL, error)
+         && kg_record_reader_run (&self->reader, self->keys, error);
+}
 
-  /* A cancelled close keeps the old file; a new one would pass for a whole export. */
-  g_cancellable_cancel (abandon);
-  g_output_stream_close (self->output, abandon, NULL);
-  if (!existed)
-    g_file_delete (self->file, NULL, NULL);
-  return FALSE;
+static gboolean
+export_keys (KgJob *job, gpointer work, GError **error)
+{
+  Transfer *self = work;
+
+  return kg_private_file_fill (self->file, fill_file, self, error);
 }
 
 KgJob *
@@ -137,7 +132,7 @@ kg_export_job_new (KgDatabase *database, KgKeyList *keys, GFile *file, KgKeyFile
   self->reader.take = write_records;
   self->file = g_object_ref (file);
   self->format = format;
-  return new_job (self, export);
+  return new_job (self, export_keys);
 }
 
 static gboolean

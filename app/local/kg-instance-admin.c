@@ -1,6 +1,7 @@
 #include "kg-instance-admin.h"
 
 #include "kg-database.h"
+#include "kg-private-file.h"
 
 #include <glib/gi18n.h>
 
@@ -67,28 +68,13 @@ kg_instance_send_finish (KgInstance *self, GAsyncResult *result, GError **error)
   return g_task_propagate_pointer (G_TASK (result), error);
 }
 
-/* A replacing stream leaves an old file whole until the new one is complete; a move may not.
- * Replacing the destination drops its permissions. */
 static gboolean
-deliver (GFile *source, GFile *destination, GError **error)
+copy_contents (GOutputStream *output, gpointer source, GError **error)
 {
-  g_autoptr (GCancellable) abandon = g_cancellable_new ();
   g_autoptr (GFileInputStream) input = g_file_read (source, NULL, error);
-  g_autoptr (GFileOutputStream) output = NULL;
 
-  if (input != NULL)
-    output =
-        g_file_replace (destination, NULL, FALSE,
-                        G_FILE_CREATE_PRIVATE | G_FILE_CREATE_REPLACE_DESTINATION, NULL, error);
-  if (output == NULL)
-    return FALSE;
-  if (g_output_stream_splice (G_OUTPUT_STREAM (output), G_INPUT_STREAM (input), 0, NULL, error)
-      >= 0)
-    return g_output_stream_close (G_OUTPUT_STREAM (output), NULL, error);
-
-  g_cancellable_cancel (abandon);
-  g_output_stream_close (G_OUTPUT_STREAM (output), abandon, NULL);
-  return FALSE;
+  return input != NULL
+         && g_output_stream_splice (output, G_INPUT_STREAM (input), 0, NULL, error) >= 0;
 }
 
 static void
@@ -96,7 +82,9 @@ deliver_thread (GTask *task, gpointer self, gpointer data, GCancellable *cancell
 {
   GPtrArray *files = data;
   GError *error = NULL;
-  gboolean is_delivered = deliver (files->pdata[1], files->pdata[0], &error);
+  /* A move across disks would not leave an old file whole until the new one is complete. */
+  gboolean is_delivered =
+      kg_private_file_fill (files->pdata[0], copy_contents, files->pdata[1], &error);
 
   g_file_delete (files->pdata[1], NULL, NULL);
   if (is_delivered)

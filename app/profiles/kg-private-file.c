@@ -16,6 +16,29 @@ kg_private_file_write (const char *path, const char *text, GError **error)
       path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600, error);
 }
 
+gboolean
+kg_private_file_fill (GFile *file, KgFillFunc fill, gpointer data, GError **error)
+{
+  g_autoptr (GCancellable) abandon = g_cancellable_new ();
+  gboolean existed = g_file_query_exists (file, NULL);
+  /* Replacing the destination drops its permissions. */
+  g_autoptr (GFileOutputStream) output = g_file_replace (
+      file, NULL, FALSE, G_FILE_CREATE_PRIVATE | G_FILE_CREATE_REPLACE_DESTINATION, NULL, error);
+
+  if (output == NULL)
+    return FALSE;
+  if (fill (G_OUTPUT_STREAM (output), data, error)
+      && g_output_stream_close (G_OUTPUT_STREAM (output), NULL, error))
+    return TRUE;
+
+  /* A cancelled close keeps the old file. */
+  g_cancellable_cancel (abandon);
+  g_output_stream_close (G_OUTPUT_STREAM (output), abandon, NULL);
+  if (!existed)
+    g_file_delete (file, NULL, NULL);
+  return FALSE;
+}
+
 GKeyFile *
 kg_private_file_load_keys (const char *path, const char *group, int version)
 {
