@@ -46,11 +46,28 @@ take_size (gpointer work, const KgItem *item)
   kg_job_count_done (item->job, 1);
 }
 
+/* An ACL forbids RESTORE with "-@dangerous", and shows that only when it is tried. Every server
+ * refuses this payload; the session learns from the words of the refusal. */
+static gboolean
+may_restore (KgDeletion *self, KgJob *job)
+{
+  GPtrArray *pipeline = kg_pipeline_new ();
+  KgRequest *probe = kg_batch_add (pipeline, "RESTORE", self->keys, 0);
+  G_GNUC_UNUSED g_autoptr (KgReply) refusal = NULL;
+
+  kg_request_add_integer (probe, 0);
+  kg_request_add_text (probe, "probe");
+  refusal = kg_job_exchange (job, self->database, pipeline, NULL);
+  return kg_job_can (job, self->database, "RESTORE");
+}
+
 static gboolean
 measure (KgJob *job, gpointer work, GError **error)
 {
   KgDeletion *self = work;
 
+  if (self->can_undo && self->keys->length > 0)
+    self->can_undo = may_restore (self, job);
   return !self->can_undo || !kg_job_can (job, self->database, "MEMORY USAGE")
          || (kg_batch_walk (job, self->database, self->keys->length,
                             &(KgWalker){ ask_size, take_size }, self, error)

@@ -14,7 +14,7 @@ typedef struct KgDeletion KgDeletion;
 KgDeletion *kg_deletion_new (KgDatabase *database, KgKeyList *keys);
 void kg_deletion_free (KgDeletion *self);
 
-/* Finds out whether the values can be kept for Undo. It changes nothing. */
+/* Finds out whether the values can be kept for Undo, and restored. It changes nothing. */
 KgJob *kg_deletion_new_measure_job (KgDeletion *self);
 gboolean kg_deletion_can_undo (KgDeletion *self);
 

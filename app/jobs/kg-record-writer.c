@@ -11,6 +11,7 @@ typedef struct
   KgWord spare; /* Its data is NULL if one command writes the key. */
   guint first;
   guint end;
+  gboolean is_checked; /* The command at `end` asks for the spare key's TTL. */
 } Part;
 
 static void
@@ -70,6 +71,20 @@ new_expire (const KgWord *key, gint64 left)
 }
 
 static void
+add_build (KgRecordWriter *self, Part *part, GPtrArray *pipeline)
+{
+  guint second;
+
+  /* If PERSIST were refused only beside the rename, the key would expire with the spare name. */
+  if (part->record->deadline == 0 && !self->may_persist)
+    g_ptr_array_add (pipeline, kg_word_new_request ("PERSIST", &part->spare));
+  second = pipeline->len + 1;
+  kg_record_add_commands (part->record, &part->spare, pipeline);
+  part->is_checked = pipeline->len > second;
+  g_ptr_array_insert (pipeline, (int) second, new_expire (&part->spare, SPARE_LIFE_MS));
+}
+
+static void
 add_part (KgRecordWriter *self, KgRecord *record, GPtrArray *pipeline, GArray *parts)
 {
   gint64 left = record->deadline != 0 ? kg_deadline_get_time_left (record->deadline) : 0;
@@ -90,10 +105,11 @@ add_part (KgRecordWriter *self, KgRecord *record, GPtrArray *pipeline, GArray *p
                          _ ("A Cluster cannot take a collection of this name in one step"));
           return;
         }
-      kg_record_add_commands (record, &part.spare, pipeline);
-      g_ptr_array_insert (pipeline, (int) part.first + 1, new_expire (&part.spare, SPARE_LIFE_MS));
+      add_build (self, &part, pipeline);
     }
   part.end = pipeline->len;
+  if (part.is_checked)
+    g_ptr_array_add (pipeline, kg_word_new_request ("PTTL", &part.spare));
   g_array_append_val (parts, part);
 }
 
@@ -104,6 +120,19 @@ find_error (const Part *part, const KgReply *replies)
     if (kg_reply_get_kind (kg_reply_get_element (replies, i)) == KG_REPLY_ERROR)
       return kg_reply_get_data (kg_reply_get_element (replies, i), NULL);
   return NULL;
+}
+
+/* A full server may evict the spare key. The commands that follow then make it anew, without its
+ * TTL and its earlier rows. */
+static const char *
+find_build_error (const Part *part, const KgReply *replies)
+{
+  const char *failure = find_error (part, replies);
+
+  if (failure == NULL && part->is_checked
+      && kg_reply_get_integer (kg_reply_get_element (replies, part->end)) == -1)
+    return _ ("The server is full, and evicted it while it was being written");
+  return failure;
 }
 
 static void
@@ -180,15 +209,17 @@ kg_record_writer_finish (KgRecordWriter *self, GError **error)
   for (guint i = 0; i < parts->len; i++)
     {
       Part *part = &g_array_index (parts, Part, i);
-      const char *failure = find_error (part, built);
+      const char *failure = find_build_error (part, built);
 
       if (part->spare.data == NULL || failure != NULL)
         conclude (self, part, failure,
                   part->spare.data == NULL
                       && kg_reply_get_kind (kg_reply_get_element (built, part->first))
                              == KG_REPLY_NIL);
-      if (part->spare.data != NULL)
-        add_publication (self, part, failure == NULL, publication);
+      if (part->spare.data == NULL)
+        continue;
+      self->may_persist |= failure == NULL && part->record->deadline == 0;
+      add_publication (self, part, failure == NULL, publication);
     }
   if (publication->len == 0)
     return TRUE;

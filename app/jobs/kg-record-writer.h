@@ -19,6 +19,7 @@ typedef struct
   /* Private. */
   guint32 mark; /* A spare name has this, which is random, and a number. */
   guint32 n_spares;
+  gboolean may_persist; /* The server has taken a PERSIST. */
   KgErrand *errand;
   GPtrArray *records;
   GArray *parts;

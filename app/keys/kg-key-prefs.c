@@ -13,10 +13,28 @@ struct _KgKeyPrefs
 
   GKeyFile *file;
   char *path;
+  gboolean is_ahead; /* Of the file, since the last write failed. */
   char *profile_separator;
 };
 
 G_DEFINE_FINAL_TYPE (KgKeyPrefs, kg_key_prefs, G_TYPE_OBJECT)
+
+/* Comes before each change, so that saving keeps what another window has saved. */
+static void
+reload (KgKeyPrefs *self)
+{
+  GKeyFile *file;
+
+  if (self->path == NULL || self->is_ahead)
+    return;
+  if ((file = kg_private_file_load_keys (self->path, BROWSER, FORMAT_VERSION)) == NULL)
+    {
+      g_clear_pointer (&self->path, g_free);
+      return;
+    }
+  g_key_file_unref (self->file);
+  self->file = file;
+}
 
 static void
 save (KgKeyPrefs *self)
@@ -26,7 +44,8 @@ save (KgKeyPrefs *self)
 
   g_key_file_set_integer (self->file, BROWSER, "version", FORMAT_VERSION);
   text = g_key_file_to_data (self->file, NULL, NULL);
-  if (self->path != NULL && !kg_private_file_write (self->path, text, &error))
+  self->is_ahead = self->path != NULL && !kg_private_file_write (self->path, text, &error);
+  if (self->is_ahead)
     g_message ("%s", error->message);
 }
 
@@ -47,9 +66,11 @@ change_list (KgKeyPrefs *self,
              gboolean present,
              guint limit)
 {
-  g_auto (GStrv) before = dup_list (self, group, name);
+  g_auto (GStrv) before = NULL;
   g_autoptr (GPtrArray) after = g_ptr_array_new_null_terminated (1, NULL, TRUE);
 
+  reload (self);
+  before = dup_list (self, group, name);
   if (present)
     g_ptr_array_add (after, (char *) item);
   for (char **other = before; *other != NULL && after->len < limit; other++)
@@ -127,6 +148,7 @@ kg_key_prefs_add_search (KgKeyPrefs *self, const char *text, gboolean is_glob)
 void
 kg_key_prefs_clear_searches (KgKeyPrefs *self)
 {
+  reload (self);
   g_key_file_remove_key (self->file, BROWSER, "searches", NULL);
   save (self);
 }
@@ -140,6 +162,7 @@ kg_key_prefs_get_flat (KgKeyPrefs *self)
 void
 kg_key_prefs_set_flat (KgKeyPrefs *self, gboolean flat)
 {
+  reload (self);
   g_key_file_set_boolean (self->file, BROWSER, "flat", flat);
   save (self);
 }
@@ -158,6 +181,7 @@ kg_key_prefs_dup_separator (KgKeyPrefs *self)
 void
 kg_key_prefs_set_separator (KgKeyPrefs *self, const char *separator)
 {
+  reload (self);
   g_key_file_set_string (self->file, BROWSER, "separator", separator);
   g_key_file_set_string (self->file, BROWSER, "replaces", self->profile_separator);
   save (self);
@@ -191,14 +215,11 @@ kg_key_prefs_new (KgProfile *profile, gboolean is_saved)
   KgKeyPrefs *self = g_object_new (KG_TYPE_KEY_PREFS, NULL);
   g_autofree char *id = g_uri_escape_string (profile->id, NULL, FALSE);
   g_autofree char *name = g_strconcat (id, ".ini", NULL);
-  g_autofree char *path =
-      g_build_filename (g_get_user_data_dir (), "keyglass", "browser", name, NULL);
 
   self->profile_separator = g_strdup (profile->separator);
-  self->file = is_saved ? kg_private_file_load_keys (path, BROWSER, FORMAT_VERSION) : NULL;
-  if (self->file != NULL)
-    self->path = g_steal_pointer (&path);
-  else
-    self->file = g_key_file_new ();
+  self->file = g_key_file_new ();
+  if (is_saved)
+    self->path = g_build_filename (g_get_user_data_dir (), "keyglass", "browser", name, NULL);
+  reload (self);
   return self;
 }

@@ -1,6 +1,6 @@
 /* Connection URLs. GUri is not used: it refuses the host lists of Sentinel URLs and the unescaped
  * "@", "/", "#" and "?" that people leave in passwords. */
-#include "kg-profile.h"
+#include "kg-profile-private.h"
 
 #include <glib/gi18n.h>
 
@@ -102,7 +102,12 @@ read_query (KgProfile *profile, const char *query, GError **error)
       else if (g_str_equal (name, "sentinelmasterid"))
         kg_profile_set_text (&profile->sentinel_master, value);
       else if (g_str_equal (name, "ssl") || g_str_equal (name, "tls"))
-        profile->tls |= g_ascii_strcasecmp (value, "true") == 0;
+        {
+          gboolean is_on;
+
+          /* A word that is not understood must not send the password in the clear. */
+          profile->tls |= !kg_parse_flag (value, &is_on, NULL) || is_on;
+        }
     }
   return TRUE;
 }

@@ -294,6 +294,63 @@ test_delete_without_transactions (void)
     }
 }
 
+static void
+test_undo_is_promised_only_with_restore (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (KgKeyList) keys = fill_sample (database);
+  g_autoptr (KgDeletion) allowed = kg_deletion_new (database, keys);
+  g_autoptr (KgDeletion) forbidden = kg_deletion_new (database, keys);
+
+  assert_run (kg_deletion_new_measure_job (allowed), "11 0 0");
+  g_assert_true (kg_deletion_can_undo (allowed));
+  test_assert_reply (database, "DBSIZE", "11");
+
+  test_run (database, "ACL SETUSER default -@dangerous");
+  g_free (run (kg_deletion_new_measure_job (forbidden)));
+  g_assert_false (kg_deletion_can_undo (forbidden));
+}
+
+/* Under a volatile policy, the spare key is the first to be evicted. */
+static void
+test_evicted_collection_replaces_nothing (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start ("--maxmemory-policy", "volatile-lru", NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (GFile) file = g_file_new_build_filename (redis->folder, "keys", NULL);
+  g_autoptr (KgKeyList) keys = NULL;
+
+  test_run (database, "EVAL \"for i = 1, 20000 do "
+                      "redis.call('RPUSH', KEYS[1], string.rep('x', 500)) end\" 1 queue");
+  keys = list_keys (database);
+  assert_run (kg_export_job_new (database, keys, file, KG_KEY_FILE_JSON_LINES), "1 0 0");
+  test_run (database, "LTRIM queue 0 1");
+  test_run (database, "CONFIG SET maxmemory 8mb");
+
+  assert_run (new_import (database, file, TRUE), "0 0 1");
+  test_assert_reply (database, "LLEN queue", "2");
+  test_assert_reply (database, "DBSIZE", "1");
+}
+
+static void
+test_collection_never_keeps_the_spare_ttl (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (GFile) file = g_file_new_build_filename (redis->folder, "keys", NULL);
+  g_autoptr (KgKeyList) keys = NULL;
+
+  test_run (database, "RPUSH queue a");
+  keys = list_keys (database);
+  assert_run (kg_export_job_new (database, keys, file, KG_KEY_FILE_JSON_LINES), "1 0 0");
+  test_run (database, "ACL SETUSER default -persist");
+
+  assert_run (new_import (database, file, TRUE), "0 0 1");
+  test_assert_reply (database, "PTTL queue", "-1");
+  test_assert_reply (database, "DBSIZE", "1");
+}
+
 static const struct
 {
   const char *text;
@@ -421,8 +478,13 @@ test_export_is_safe (void)
   g_autoptr (KgDatabase) database = test_database_open (redis->port);
   g_autoptr (KgKeyList) keys = fill_sample (database);
   g_autoptr (GFile) file = g_file_new_build_filename (redis->folder, "keys", NULL);
+  KgJob *first = kg_export_job_new (database, keys, file, KG_KEY_FILE_JSON_LINES);
   KgJob *cancelled = kg_export_job_new (database, keys, file, KG_KEY_FILE_JSON_LINES);
   g_autofree char *text = NULL;
+
+  kg_job_cancel (first);
+  assert_run (first, "Cancelled");
+  g_assert_false (g_file_query_exists (file, NULL));
 
   assert_run (kg_export_job_new (database, keys, file, KG_KEY_FILE_CSV), "11 0 0");
   kg_job_cancel (cancelled);
@@ -529,6 +591,9 @@ main (int argc, char **argv)
   g_test_add_func ("/jobs/into-cluster", test_into_cluster);
   g_test_add_func ("/jobs/undo-has-the-last-write", test_undo_has_the_last_write);
   g_test_add_func ("/jobs/delete-without-transactions", test_delete_without_transactions);
+  g_test_add_func ("/jobs/undo-needs-restore", test_undo_is_promised_only_with_restore);
+  g_test_add_func ("/jobs/evicted-collection", test_evicted_collection_replaces_nothing);
+  g_test_add_func ("/jobs/spare-ttl", test_collection_never_keeps_the_spare_ttl);
   g_test_add_func ("/jobs/copy-in-many-batches", test_copy_in_many_batches);
   g_test_add_func ("/jobs/strings-that-are-refused", test_strings_that_are_refused);
   g_test_add_func ("/jobs/log-counts-a-long-batch", test_log_counts_a_long_batch);

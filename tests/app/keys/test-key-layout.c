@@ -351,6 +351,7 @@ test_prefs_are_kept (void)
   g_autoptr (KgKeyPrefs) first = kg_key_prefs_new (profile, TRUE);
   g_autoptr (KgKeyPrefs) second = NULL;
   g_autoptr (KgKeyPrefs) unsaved = NULL;
+  g_autoptr (KgKeyPrefs) later = NULL;
   g_autofree char *separator = NULL;
   g_auto (GStrv) searches = NULL;
 
@@ -369,6 +370,12 @@ test_prefs_are_kept (void)
   g_assert_cmpstr (separator, ==, " ");
   unsaved = kg_key_prefs_new (profile, FALSE);
   g_assert_false (kg_key_prefs_is_favourite (unsaved, 3, key));
+
+  kg_key_prefs_set_favourite (first, 0, key, TRUE);
+  kg_key_prefs_set_flat (second, TRUE);
+  later = kg_key_prefs_new (profile, TRUE);
+  g_assert_true (kg_key_prefs_is_favourite (later, 0, key));
+  g_assert_true (kg_key_prefs_get_flat (later));
 }
 
 int
