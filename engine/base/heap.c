@@ -159,6 +159,7 @@ kge_heap_free (KgeHeap *heap, void *block, gsize size)
   if (G_UNLIKELY (is_large (size)))
     {
       heap->large_used -= size;
+      heap->measure_at -= size; /* The process holds it a while longer. */
       if (CHECKED_BLOCKS)
         g_free (large_header (block, size));
       else
@@ -220,8 +221,7 @@ measure_room (KgeHeap *heap, gsize size)
 
   if (size >= left && size < heap->brink)
     {
-      kge_retired_release (&heap->retired, G_MAXSIZE);
-      kge_slabs_trim (&heap->slabs, G_MAXSIZE);
+      give_back_all (heap);
       left = heap->brink - MIN (kge_process_memory_needed (&heap->process), heap->brink);
     }
   heap->measure_at = 0;
