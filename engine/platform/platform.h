@@ -16,6 +16,9 @@
 #define KGE_SEND_FLAGS 0
 #endif
 
+/* Call this first on a thread that runs commands. */
+void kge_platform_prepare_thread (void);
+
 /* Why the thread's last socket call failed; UV_EAGAIN if it only could not finish yet. */
 int kge_platform_socket_error (void);
 

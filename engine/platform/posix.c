@@ -58,6 +58,11 @@ kge_pages_discard (void *start, gsize size)
 #endif
 }
 
+void
+kge_platform_prepare_thread (void)
+{
+}
+
 int
 kge_platform_socket_error (void)
 {

@@ -69,6 +69,16 @@ kge_pages_discard (void *start, gsize size)
   VirtualUnlock (start, size);
 }
 
+/* A new thread rounds long doubles to a double's 53 bits, so INCRBYFLOAT would make 0.1 into
+ * 0.10000000000000001. */
+void
+kge_platform_prepare_thread (void)
+{
+#ifdef __x86_64__
+  __asm__ volatile ("fninit");
+#endif
+}
+
 int
 kge_platform_socket_error (void)
 {

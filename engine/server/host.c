@@ -124,8 +124,10 @@ run_thread (void *data)
 {
   KgeHost *host = data;
   KgeObserver observer = { host->observer.log != NULL ? pass_on_log : NULL, .user_data = host };
-  KgeServer *server = kge_server_new (host->config, &observer, NULL, TRUE, &host->error);
+  KgeServer *server;
 
+  kge_platform_prepare_thread ();
+  server = kge_server_new (host->config, &observer, NULL, TRUE, &host->error);
   if (server == NULL)
     {
       enter_phase (host, PHASE_ENDED);

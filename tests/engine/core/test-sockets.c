@@ -3,6 +3,7 @@
 #include "keyglass-engine.h"
 #include "test-process.h"
 
+#include <float.h>
 #include <locale.h>
 
 #define ROUNDS 100
@@ -126,6 +127,17 @@ test_decimal_comma (void)
   g_assert_cmpstr (localeconv ()->decimal_point, ==, ",");
   test_two_engines_come_and_go ();
   setlocale (LC_NUMERIC, "C");
+}
+
+static void
+test_thread_has_full_precision (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (KgeServer) server = start (folder, NULL, NULL, NULL);
+  g_autoptr (GSocket) client = connect_to (server);
+
+  assert_answer (client, "INCRBYFLOAT f 0.1\r\n",
+                 LDBL_MANT_DIG > DBL_MANT_DIG ? "$3\r\n0.1\r\n" : "$19\r\n0.10000000000000001\r\n");
 }
 
 static void
@@ -353,6 +365,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/sockets/two-engines-come-and-go", test_two_engines_come_and_go);
   g_test_add_func ("/sockets/decimal-comma", test_decimal_comma);
+  g_test_add_func ("/sockets/thread-has-full-precision", test_thread_has_full_precision);
   g_test_add_func ("/sockets/busy-port", test_busy_port);
   g_test_add_func ("/sockets/port-busy-on-all-addresses", test_port_busy_on_all_addresses);
 #ifdef __linux__
