@@ -6,7 +6,6 @@
 #include <glib/gi18n.h>
 #include <limits.h>
 #include <mach-o/dyld.h>
-#include <sys/resource.h>
 
 #define SYSTEM_CERTIFICATES "/etc/ssl/cert.pem"
 
@@ -39,25 +38,12 @@ point_at_resource (const char *variable, const char *name)
     g_setenv (variable, path, TRUE);
 }
 
-/* A program starts with room for 256 files, which a local server's clients soon use up. */
-static void
-raise_file_limit (void)
-{
-  struct rlimit files;
-
-  if (getrlimit (RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= OPEN_MAX)
-    return;
-  files.rlim_cur = MIN (files.rlim_max, OPEN_MAX);
-  setrlimit (RLIMIT_NOFILE, &files);
-}
-
 void
 kg_platform_start (void)
 {
   point_at_resource ("XDG_DATA_DIRS", "share");
   point_at_resource ("GIO_MODULE_DIR", "lib/gio/modules");
   point_at_resource ("GDK_PIXBUF_MODULE_FILE", "lib/loaders.cache");
-  raise_file_limit ();
 }
 
 char *
