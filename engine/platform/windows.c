@@ -75,7 +75,7 @@ void
 kge_platform_prepare_thread (void)
 {
 #ifdef __x86_64__
-  __asm__ volatile ("fninit");
+  __asm__ volatile("fninit");
 #endif
 }
 

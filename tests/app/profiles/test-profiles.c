@@ -43,8 +43,11 @@ void
 test_assert_profile (KgProfile *profile, const char *expected)
 {
   g_autofree char *text = test_describe_profile (profile);
+  g_autofree char *wanted = g_strdup (expected);
 
-  g_assert_cmpstr (text, ==, expected);
+  /* Paths are spelt with the system's separator. */
+  g_assert_cmpstr (g_strdelimit (text, G_DIR_SEPARATOR_S, '/'), ==,
+                   g_strdelimit (wanted, G_DIR_SEPARATOR_S, '/'));
 }
 
 static void
