@@ -103,7 +103,7 @@ name_by_button_text (GtkWidget *button)
   g_autofree char *text = NULL;
 
   g_object_get (button, "label", &text, NULL);
-  if (text != NULL && is_named (button, text))
+  if (text != NULL && has_name (button) && is_named (button, text))
     name_by_texts (button);
 }
 

@@ -132,7 +132,10 @@ test_url_and_key (void)
   GSubprocess *process;
 
   test_node_tell (redis->port, NULL, "HSET wanted a 1");
+  /* Some desktops turn accessibility off, and widgets then have no names to read. */
+  g_setenv ("GTK_A11Y", "none", TRUE);
   process = test_process_start ((const char *[]){ program, url, "--key", "wanted", NULL });
+  g_setenv ("GTK_A11Y", "test", TRUE);
   test_ui_wait_until (test_node_says (redis->port, NULL, "INFO commandstats", "cmdstat_hscan"));
   end_cleanly (process);
   g_assert_false (g_file_test (saved, G_FILE_TEST_EXISTS));
