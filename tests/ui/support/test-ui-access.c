@@ -235,6 +235,12 @@ walk (Check *check, GtkWindow *window, GtkDirectionType direction)
       stop = gtk_window_get_focus (window);
       if (stop == NULL)
         continue;
+      /* In newer GTK, the row of an inactive window does not know that it has the focus. */
+      if (stop == before && GTK_IS_LIST_BOX_ROW (stop) && !gtk_window_is_active (window))
+        {
+          test_ui_activate (window);
+          continue;
+        }
       if (!g_hash_table_add (seen, stop))
         return;
       check_stop (check, stop, before);

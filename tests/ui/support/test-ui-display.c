@@ -176,6 +176,13 @@ window_id (GtkWidget *window)
 }
 
 void
+test_ui_activate (GtkWindow *window)
+{
+  run_tool ("xdotool windowfocus --sync %lu", window_id (GTK_WIDGET (window)));
+  test_ui_wait_until (gtk_window_is_active (window));
+}
+
+void
 test_ui_press (const char *keys)
 {
   GtkWidget *window = test_ui_find_type (NULL, GTK_TYPE_WINDOW);

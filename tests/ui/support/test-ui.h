@@ -47,6 +47,9 @@ void test_ui_click (gpointer root, const char *text);
 /* Replaces the text of the entry, entry row or text view named @name, and returns that widget. */
 GtkWidget *test_ui_type (gpointer root, const char *name, const char *text);
 
+/* Does what a window manager would do after a click. */
+void test_ui_activate (GtkWindow *window);
+
 /* Sends real key presses, in xdotool's words ("ctrl+f", "Down Return"), to the newest window. */
 void test_ui_press (const char *keys);
 
