@@ -16,6 +16,10 @@ struct _KgTabs
   AdwTabView *view;
   KgDatabase *database;
   AdwTabPage *glance; /* Weak: the tab that the next key to be looked at replaces. */
+
+  GQueue unrestored; /* Of words; see dup_word(). */
+  int n_restored;
+  guint restoring; /* An idle source. */
 };
 
 G_DEFINE_FINAL_TYPE (KgTabs, kg_tabs, GTK_TYPE_BOX)
@@ -333,6 +337,9 @@ kg_tabs_save (KgTabs *self, GKeyFile *file, const char *group)
 {
   g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (1, g_free, TRUE);
 
+  /* @file still has the tabs that are on their way back. */
+  if (self->restoring != 0)
+    return;
   for (int i = 0; i < count_tabs (self); i++)
     {
       AdwTabPage *tab = adw_tab_view_get_nth_page (self->view, i);
@@ -354,6 +361,7 @@ restore_key (KgTabs *self, const char *word)
   g_auto (GStrv) parts = g_strsplit (word, ":", 2);
   g_autoptr (KgDatabase) database = NULL;
   g_autoptr (GBytes) key = NULL;
+  KgKeyPage *page;
   guint64 number;
   guchar *name;
   gsize size;
@@ -365,9 +373,39 @@ restore_key (KgTabs *self, const char *word)
   name = g_base64_decode (parts[1], &size);
   key = g_bytes_new_take (name, size);
   database = kg_database_new (session, (int) number);
-  if (find_key_page (self, database, key) != NULL)
-    return NULL;
-  return add_key_page (self, database, key, count_tabs (self));
+  page = find_key_page (self, database, key);
+  return page != NULL ? tab_of (self, page) : add_key_page (self, database, key, count_tabs (self));
+}
+
+/* The tab of @word, which may be open already. NULL if there can be none. */
+static AdwTabPage *
+restore_tab (KgTabs *self, const char *word)
+{
+  const KgTool *tool = kg_tool_find (word);
+
+  if (tool == NULL)
+    return restore_key (self, word);
+  return kg_tool_suits (tool, kg_database_get_session (self->database)) ? ensure_tool (self, tool)
+                                                                        : NULL;
+}
+
+/* One at a time, since thirty pages at once would hold up the start. */
+static gboolean
+restore_next_cb (gpointer user_data)
+{
+  KgTabs *self = user_data;
+  g_autofree char *word = g_queue_pop_head (&self->unrestored);
+  AdwTabPage *tab = restore_tab (self, word);
+
+  if (tab != NULL && !adw_tab_page_get_pinned (tab))
+    {
+      int position = adw_tab_view_get_n_pinned_pages (self->view) + self->n_restored++;
+
+      adw_tab_view_reorder_page (self->view, tab, MIN (position, count_tabs (self) - 1));
+    }
+  if (g_queue_is_empty (&self->unrestored))
+    self->restoring = 0;
+  return self->restoring != 0;
 }
 
 void
@@ -376,22 +414,17 @@ kg_tabs_restore (KgTabs *self, GKeyFile *file, const char *group)
   g_auto (GStrv) words = g_key_file_get_string_list (file, group, "tabs", NULL, NULL);
   g_autofree char *selected = g_key_file_get_string (file, group, "selected", NULL);
   g_autofree char *glance = g_key_file_get_string (file, group, "glance", NULL);
+  AdwTabPage *tab = selected != NULL ? restore_tab (self, selected) : NULL;
+  const KgTool *tool = tab != NULL ? tool_of (adw_tab_page_get_child (tab)) : NULL;
 
+  if (tab != NULL && (tool == NULL || !tool->listens_at_once))
+    adw_tab_view_set_selected_page (self->view, tab);
+  if (glance != NULL)
+    g_set_weak_pointer (&self->glance, restore_key (self, glance));
   for (int i = 0; words != NULL && words[i] != NULL && i <= MOST_SAVED_TABS; i++)
-    {
-      const KgTool *tool = kg_tool_find (words[i]);
-      AdwTabPage *tab = NULL;
-
-      if (tool == NULL)
-        tab = restore_key (self, words[i]);
-      else if (kg_tool_suits (tool, kg_database_get_session (self->database)))
-        tab = ensure_tool (self, tool);
-      if (tab != NULL && g_strcmp0 (words[i], selected) == 0
-          && (tool == NULL || !tool->listens_at_once))
-        adw_tab_view_set_selected_page (self->view, tab);
-      if (tab != NULL && tool == NULL && g_strcmp0 (words[i], glance) == 0)
-        g_set_weak_pointer (&self->glance, tab);
-    }
+    g_queue_push_tail (&self->unrestored, g_strdup (words[i]));
+  if (!g_queue_is_empty (&self->unrestored))
+    self->restoring = g_idle_add_full (G_PRIORITY_LOW, restore_next_cb, self, NULL);
 }
 
 static void settle_next (GTask *task);
@@ -472,6 +505,16 @@ page_detached_cb (KgTabs *self, AdwTabPage *tab)
 }
 
 static void
+kg_tabs_dispose (GObject *object)
+{
+  KgTabs *self = KG_TABS (object);
+
+  g_clear_handle_id (&self->restoring, g_source_remove);
+  g_queue_clear_full (&self->unrestored, g_free);
+  G_OBJECT_CLASS (kg_tabs_parent_class)->dispose (object);
+}
+
+static void
 kg_tabs_finalize (GObject *object)
 {
   KgTabs *self = KG_TABS (object);
@@ -484,6 +527,7 @@ kg_tabs_finalize (GObject *object)
 static void
 kg_tabs_class_init (KgTabsClass *klass)
 {
+  G_OBJECT_CLASS (klass)->dispose = kg_tabs_dispose;
   G_OBJECT_CLASS (klass)->finalize = kg_tabs_finalize;
   wrote_signal =
       g_signal_new ("wrote", KG_TYPE_TABS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);

@@ -97,6 +97,7 @@ test_tabs (void)
   test_window_reopen (window);
   wait_for_value (wait_for_page (window), "first");
   test_ui_wait_for (window->window, "db2");
+  test_ui_wait_for (window->window, "db0 · gone");
   select_tab (window, 2);
   test_ui_wait_for (window->window, "No Such Key");
   test_ui_screenshot ("window-restored");
