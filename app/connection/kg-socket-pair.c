@@ -8,6 +8,8 @@
 
 #include <fcntl.h>
 
+const gboolean kg_socket_reports_room = TRUE;
+
 gboolean
 kg_socket_pair_new (GSocket **near_end, GSocket **far_end, GError **error)
 {
@@ -50,6 +52,8 @@ kg_socket_spawn (GSocket *socket, const char *line, GError **error)
 }
 
 #else
+
+const gboolean kg_socket_reports_room = FALSE;
 
 static guint16
 take_port (GSocketAddress *address)

@@ -13,5 +13,9 @@ int kg_socket_duplicate (GSocket *socket);
 /* Call this before waiting on @socket, if it has been read through such a descriptor. */
 void kg_socket_refresh (GSocket *socket);
 
+/* Whether a socket's source wakes for room to write that such a descriptor waits for. Windows tells
+ * of room only once after each send that found none. */
+extern const gboolean kg_socket_reports_room;
+
 /* Starts a shell command with @socket as its input and output. */
 gboolean kg_socket_spawn (GSocket *socket, const char *line, GError **error);

@@ -10,6 +10,7 @@
 #include <glib/gi18n.h>
 
 #define BUFFER_SIZE (64 * 1024)
+#define ROOM_WAIT_MS 20
 #define OPENED '+'
 #define REFUSED '-'
 
@@ -180,11 +181,17 @@ watch_for (KgTunnel *self, Watch *watch, GSocket *socket, gboolean reading, gboo
 }
 
 static void
-wait_for_work (KgTunnel *self)
+wait_for_work (KgTunnel *self, ssh_event event)
 {
+  gboolean is_writing = (ssh_get_status (self->hop->session) & SSH_WRITE_PENDING) != 0;
+
+  if (is_writing && !kg_socket_reports_room)
+    {
+      ssh_event_dopoll (event, ROOM_WAIT_MS);
+      return;
+    }
   kg_socket_refresh (self->socket);
-  watch_for (self, &self->watch, self->socket, TRUE,
-             ssh_get_status (self->hop->session) & SSH_WRITE_PENDING);
+  watch_for (self, &self->watch, self->socket, TRUE, is_writing);
   for (guint i = 0; i < self->bridges->len; i++)
     {
       Bridge *bridge = self->bridges->pdata[i];
@@ -240,7 +247,7 @@ run (gpointer data)
           || (ssh_get_status (session) & (SSH_CLOSED | SSH_CLOSED_ERROR)) || !is_needed (self))
         break;
       if (!has_moved)
-        wait_for_work (self);
+        wait_for_work (self, event);
     }
 
   g_atomic_int_set (&self->is_retired, TRUE);
