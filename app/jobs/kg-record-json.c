@@ -46,7 +46,7 @@ append_escape (GString *text, char byte)
   g_string_append_c (text, '\\');
   if (byte < ' ')
     g_string_append_len (
-        text, (char[]){ 'u', '0', '0', '0' + byte / 16, "0123456789abcdef"[byte % 16] }, 5);
+        text, ((char[]){ 'u', '0', '0', '0' + byte / 16, "0123456789abcdef"[byte % 16] }), 5);
   else
     g_string_append_c (text, byte);
 }
