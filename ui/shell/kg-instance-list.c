@@ -33,7 +33,7 @@ kg_instance_describe_state (KgInstance *instance)
       if (kg_instance_get_error (instance) == NULL)
         return g_strdup (_ ("Stopped"));
       if (kg_instance_runs_elsewhere (instance))
-        return g_strdup (_ ("Running in another Keyglass"));
+        return g_strdup (_ ("Running elsewhere"));
       return g_strdup (is_file ? _ ("Could not be opened") : _ ("Could not start"));
     }
 }

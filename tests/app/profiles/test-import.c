@@ -186,6 +186,7 @@ test_refusals (void)
     { "a.yml", "spring.redis.sentinel.nodes: h:1", "both sentinel.master and" },
     { "a.json", "[{\"host\": \"h\", \"port\": [1]}]", "“port” is missing or not valid" },
     { "a.json", "[{\"host\": \"h\", \"sshOptions\": \"x\"}]", "sshOptions.host" },
+    { "a.json", "[{\"id\": 1, \"host\": \"h\", \"environment\": \"prod\"}]", "not marked" },
     { "a.yml", "- {addr: h, proxy: {type: socks}}", "proxy.type" },
   };
   g_autofree char *deep = g_strnfill (KG_IMPORT_MAX_SIZE + 1, '[');

@@ -313,7 +313,7 @@ test_running_elsewhere (gconstpointer persistence)
   test_ui_click (NULL, "Close");
   g_assert_false (kg_instance_set_settings (here, kg_instance_get_settings (here), NULL));
   test_ui_click (window->window, "Start Server");
-  test_ui_wait_for (window->window, "Running in another Keyglass");
+  test_ui_wait_for (window->window, "Running elsewhere");
   test_ui_screenshot ("instance-elsewhere");
   g_assert_null (test_ui_find (window->window, "Delete…"));
   g_assert_null (test_ui_find (window->window, "Server Settings"));
