@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define MAX_AMOUNT ((gint64) 1 << 53)
+
 #define FIRST_BLOCK_SIZE 1024
 #define LARGEST_BLOCK_SIZE (256 * 1024)
 
@@ -186,7 +188,7 @@ kg_reply_get_kind (const KgReply *self)
 }
 
 gint64
-kg_reply_get_integer (const KgReply *self)
+kg_reply_get_exact_integer (const KgReply *self)
 {
   gint64 number = 0;
 
@@ -195,6 +197,14 @@ kg_reply_get_integer (const KgReply *self)
   if (has_data (self))
     g_ascii_string_to_signed (self->data, 10, G_MININT64, G_MAXINT64, &number, NULL);
   return number;
+}
+
+gint64
+kg_reply_get_integer (const KgReply *self)
+{
+  gint64 number = kg_reply_get_exact_integer (self);
+
+  return CLAMP (number, -MAX_AMOUNT, MAX_AMOUNT);
 }
 
 const char *

@@ -30,8 +30,11 @@ void kg_reply_unref (KgReply *self);
 
 KgReplyKind kg_reply_get_kind (const KgReply *self);
 
-/* An integer, or a string that spells one. */
+/* An integer, or a string that spells one. The first stays within 2⁵³ of 0, so that a count or a
+ * time can be added to others, or multiplied by 1,000; the second is for what is stored or shown.
+ */
 gint64 kg_reply_get_integer (const KgReply *self);
+gint64 kg_reply_get_exact_integer (const KgReply *self);
 
 /* The bytes of a string, status or error, followed by a NUL. @size may be NULL. */
 const char *kg_reply_get_data (const KgReply *self, gsize *size);

@@ -127,7 +127,8 @@ kg_batch_note (KgJob *job, KgOutcome outcome, const KgRecord *record, const char
 gint64
 kg_deadline_from_pttl (const KgReply *reply)
 {
-  gint64 left = kg_reply_get_kind (reply) == KG_REPLY_INTEGER ? kg_reply_get_integer (reply) : -1;
+  gint64 left =
+      kg_reply_get_kind (reply) == KG_REPLY_INTEGER ? kg_reply_get_exact_integer (reply) : -1;
 
   return left >= 0 ? g_get_real_time () / 1000 + MIN (left, G_MAXINT64 / 2) : 0;
 }

@@ -68,7 +68,7 @@ add_word (KgRecord *record, const KgReply *reply)
   const char *data = kg_reply_get_data (reply, &size);
 
   if (size == 0 && kg_reply_get_kind (reply) == KG_REPLY_INTEGER)
-    add_number (record, kg_reply_get_integer (reply));
+    add_number (record, kg_reply_get_exact_integer (reply));
   else
     kg_record_add_word (record, data, size);
 }

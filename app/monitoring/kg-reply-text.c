@@ -120,7 +120,7 @@ print_reply (Printer *printer, const KgReply *reply, int indent)
     g_string_append (printer->text, "(nil)");
   else if (kind == KG_REPLY_INTEGER)
     g_string_append_printf (printer->text, "(integer) %" G_GINT64_FORMAT,
-                            kg_reply_get_integer (reply));
+                            kg_reply_get_exact_integer (reply));
   else
     {
       g_string_append (printer->text, kind == KG_REPLY_ERROR ? "(error) " : "");

@@ -241,7 +241,8 @@ kg_import_redis_insight (KgImport *self, JsonNode *root)
       if (has_field (&entry, "environment") && !profile->production
           && !field_is (&entry, "environment", "development")
           && !field_is (&entry, "environment", "unspecified"))
-        kg_import_note (self, profile, _ ("Its environment is not known, so it is not marked as production"));
+        kg_import_note (self, profile,
+                        _ ("Its environment is not known, so it is not marked as production"));
       if (profile->tls_certificate_text != NULL
           && !kg_profile_uses_secret (profile, KG_SECRET_TLS_KEY))
         kg_import_note (

@@ -61,7 +61,8 @@ flatten (const KgReply *reply, GChecksum *checksum)
 
   if (kind == KG_REPLY_INTEGER)
     {
-      size = g_snprintf (number, sizeof number, "%" G_GINT64_FORMAT, kg_reply_get_integer (reply));
+      size = g_snprintf (number, sizeof number, "%" G_GINT64_FORMAT,
+                         kg_reply_get_exact_integer (reply));
       data = number;
     }
   else if (kind != KG_REPLY_STRING && kind != KG_REPLY_STATUS)

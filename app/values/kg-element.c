@@ -203,7 +203,7 @@ kg_element_new_record (const KgReply *record)
 
       g_ptr_array_add (self->pairs, copy_or_empty (kg_reply_get_element (record, i), G_MAXSIZE));
       g_ptr_array_add (self->pairs, kg_reply_get_kind (value) == KG_REPLY_INTEGER
-                                        ? kg_bytes_from_integer (kg_reply_get_integer (value))
+                                        ? kg_bytes_from_integer (kg_reply_get_exact_integer (value))
                                         : kg_reply_dup_bytes (value));
     }
   return self;

@@ -78,7 +78,7 @@ add_field_ttls (Copy *copy, GPtrArray *requests)
 {
   for (gsize i = 0; i < kg_reply_get_length (copy->field_ttls); i++)
     {
-      gint64 ttl = kg_reply_get_integer (kg_reply_get_element (copy->field_ttls, i));
+      gint64 ttl = kg_reply_get_exact_integer (kg_reply_get_element (copy->field_ttls, i));
       KgRequest *request;
 
       if (ttl <= 0)

@@ -224,7 +224,8 @@ check_field (KgChange *change, KgReplies replies, GError **error)
   if (change->found == NULL)
     return check_field_deadline (change->step, change->moment, error);
 
-  change->moment = change->step->has_field_ttls ? MAX (kg_reply_get_integer (deadline), 0) : 0;
+  change->moment =
+      change->step->has_field_ttls ? MAX (kg_reply_get_exact_integer (deadline), 0) : 0;
   return TRUE;
 }
 
@@ -263,7 +264,7 @@ const KgPlace kg_place_field = {
 static GBytes *
 parse_field_deadline (const KgReply *reply)
 {
-  gint64 deadline = kg_reply_get_integer (kg_reply_get_element (reply, 0));
+  gint64 deadline = kg_reply_get_exact_integer (kg_reply_get_element (reply, 0));
 
   return deadline > 0 ? kg_bytes_from_integer (deadline) : NULL;
 }

@@ -114,7 +114,7 @@ check_clock (KgStep *step, KgReplies replies, GError **error)
 {
   const KgReply *time = kg_replies_get (replies, READ_TIME);
   const KgReply *deadline = kg_replies_get (replies, READ_DEADLINE);
-  gint64 ttl = kg_reply_get_integer (kg_replies_get (replies, READ_TTL));
+  gint64 ttl = kg_reply_get_exact_integer (kg_replies_get (replies, READ_TTL));
 
   if (!kg_reply_check (kg_replies_get (replies, READ_TTL), error))
     return FALSE;
@@ -122,17 +122,17 @@ check_clock (KgStep *step, KgReplies replies, GError **error)
   step->server_clock = kg_reply_get_length (time) == 2;
   step->exact_deadline = step->server_clock && kg_reply_get_kind (deadline) == KG_REPLY_INTEGER;
   if (step->server_clock)
-    step->now = kg_reply_get_integer (kg_reply_get_element (time, 0)) * 1000
-                + kg_reply_get_integer (kg_reply_get_element (time, 1)) / 1000;
+    step->now = (guint32) kg_reply_get_integer (kg_reply_get_element (time, 0)) * (gint64) 1000
+                + (guint32) kg_reply_get_integer (kg_reply_get_element (time, 1)) / 1000;
   else
     step->now = g_get_real_time () / 1000;
 
   if (ttl == -2 && !g_str_equal (step->old_type, "none"))
     return kg_edit_fail (error, KG_EDIT_ERROR_STALE, _ ("The key has expired or been deleted."));
   if (step->exact_deadline && kg_reply_get_integer (deadline) > 0)
-    step->old_deadline = kg_reply_get_integer (deadline);
+    step->old_deadline = kg_reply_get_exact_integer (deadline);
   else
-    step->old_deadline = ttl >= 0 ? step->now + ttl : 0;
+    step->old_deadline = ttl >= 0 ? step->now + MIN (ttl, G_MAXINT64 - step->now) : 0;
 
   if (step->expected_deadline >= 0
       && ABS (step->old_deadline - step->expected_deadline) > DEADLINE_TOLERANCE_MS)

@@ -10,6 +10,7 @@ subdir('keys')
 subdir('values')
 subdir('monitoring')
 subdir('jobs')
+subdir('hostile')
 
 foreach name, sources : app_tests
   if name in ['cluster', 'sentinel', 'ssh', 'transports']

@@ -2,13 +2,8 @@
 
 #include "kg-reader.h"
 #include "test-mangle.h"
-#include "test-process.h"
-#include "test-ui.h"
 
 #include <gio/gnetworking.h>
-
-#define LULL (15 * G_TIME_SPAN_MILLISECOND)
-#define LONGEST_WAIT (500 * G_TIME_SPAN_MILLISECOND)
 
 struct TestLiar
 {
@@ -191,23 +186,6 @@ test_liar_count_replies (TestLiar *self)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return self->n_replies;
-}
-
-void
-test_liar_wait_for_lull (TestLiar *self)
-{
-  gint64 start = g_get_monotonic_time ();
-  guint count;
-
-  do
-    {
-      gint64 end = g_get_monotonic_time () + LULL;
-
-      count = test_liar_count_replies (self);
-      test_ui_wait_until (g_get_monotonic_time () > end);
-    }
-  while ((count != test_liar_count_replies (self) || g_main_context_pending (NULL))
-         && g_get_monotonic_time () - start < LONGEST_WAIT);
 }
 
 void

@@ -21,9 +21,6 @@ void test_liar_set (TestLiar *self, TestLie lie, int percent);
 
 guint test_liar_count_replies (TestLiar *self);
 
-/* Runs the main loop until no reply has passed for a moment, or for at most half a second. */
-void test_liar_wait_for_lull (TestLiar *self);
-
 void test_liar_free (TestLiar *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TestLiar, test_liar_free)

@@ -180,7 +180,8 @@ write_part (Mangler *self, const KgReply *reply)
   else if (kind == KG_REPLY_NIL)
     g_string_append (self->out, "$-1\r\n");
   else if (kind == KG_REPLY_INTEGER)
-    g_string_append_printf (self->out, ":%" G_GINT64_FORMAT "\r\n", kg_reply_get_integer (reply));
+    g_string_append_printf (self->out, ":%" G_GINT64_FORMAT "\r\n",
+                            kg_reply_get_exact_integer (reply));
   else if (kind != KG_REPLY_ARRAY)
     g_string_append_printf (self->out, "%c%s\r\n", kind == KG_REPLY_ERROR ? '-' : '+', data);
   else

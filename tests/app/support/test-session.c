@@ -160,7 +160,7 @@ test_query_integer (KgDatabase *database, const char *format, ...)
   va_start (arguments, format);
   reply = send_line (database, NULL, format, arguments);
   va_end (arguments);
-  return kg_reply_get_integer (reply);
+  return kg_reply_get_exact_integer (reply);
 }
 
 static void
@@ -173,7 +173,7 @@ append_reply (GString *text, const KgReply *reply)
   if (kind == KG_REPLY_NIL || kind == KG_REPLY_ERROR)
     g_string_append (text, kind == KG_REPLY_NIL ? "(nil)" : "(error) ");
   if (kind == KG_REPLY_INTEGER)
-    g_string_append_printf (text, "%" G_GINT64_FORMAT, kg_reply_get_integer (reply));
+    g_string_append_printf (text, "%" G_GINT64_FORMAT, kg_reply_get_exact_integer (reply));
 
   for (const char *end = data + size, *invalid; data < end; data = invalid + 1)
     {

@@ -65,7 +65,8 @@ describe_all (void)
           kg_kind_from_type (kg_reply_get_data (kg_reply_get_element (replies, at), NULL));
 
       state[i] = describe_key (
-          kind, kg_reply_get_integer (kg_reply_get_element (replies, at + KG_KIND_STREAM + 1)),
+          kind,
+          kg_reply_get_exact_integer (kg_reply_get_element (replies, at + KG_KIND_STREAM + 1)),
           kg_reply_get_element (replies, at + kind));
     }
   return state;

@@ -1,1 +1,1 @@
-ui_tests += {'hostile': files('test-hostile.c', 'test-liar.c', 'test-mangle.c')}
+ui_tests += {'hostile': files('test-hostile.c')}

@@ -2,79 +2,32 @@
  * not valid and a NULL in the wrong place fail too. `-m thorough` runs for much longer. */
 
 #include "editors/kg-key-page.h"
-#include "kg-scan.h"
 #include "shell/kg-tools.h"
-#include "test-cluster.h"
-#include "test-liar.h"
-#include "test-mangle.h"
-#include "test-sentinels.h"
+#include "test-scene.h"
 #include "test-window.h"
 
 #define ROUNDS (g_test_thorough () ? 12 : 1)
 #define CLICKS 4
+#define LULL (15 * G_TIME_SPAN_MILLISECOND)
+#define LONGEST_WAIT (500 * G_TIME_SPAN_MILLISECOND)
 
-/* The second word of each is a key. */
-static const char *const fixtures[] = {
-  "SET text '{\"a\":1}'",
-  "SETRANGE long 3000000 x",
-  "SETBIT bits 100 1",
-  "PFADD visitors a b",
-  "HSET hash a 1 b 2 c 3",
-  "RPUSH list a b c",
-  "SADD set a b c",
-  "ZADD board 1 a 2 b 3 c",
-  "GEOADD shops 116.397 39.908 a 116.407 39.914 b",
-  "XADD orders 1-1 item tea count 2",
-  "HSET lock 8743c9c0-0795-4907-87fd-6c719a6b4586:41 2",
-  "HSET spring:session:sessions:1 creationTime 1 lastAccessedTime 2 maxInactiveInterval 1800",
-};
-
-typedef struct
-{
-  KgProfile *profile; /* Through the liar. */
-  TestLiar *liar;
-  KgDatabase *direct;
-} Scene;
-
-/* Takes @profile. */
-static Scene
-scene_new (KgProfile *profile)
-{
-  Scene self = { profile, .direct = test_database_open_profile (profile) };
-
-  self.profile = kg_profile_copy (profile);
-  self.liar = test_liar_start (self.profile);
-  test_liar_allow (self.liar, profile->port);
-  g_object_unref (profile);
-  return self;
-}
-
+/* Runs the main loop until no reply has passed for a moment. Its length decides only how far a page
+ * gets before the next click. */
 static void
-scene_clear (Scene *self)
+wait_for_lull (TestLiar *self)
 {
-  test_ui_close_all ();
-  test_liar_free (self->liar);
-  g_object_unref (self->profile);
-  g_object_unref (self->direct);
-}
+  gint64 start = g_get_monotonic_time ();
+  guint count;
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Scene, scene_clear)
+  do
+    {
+      gint64 end = g_get_monotonic_time () + LULL;
 
-static void
-stock (Scene *self)
-{
-  for (gsize i = 0; i < G_N_ELEMENTS (fixtures); i++)
-    g_free (test_query_text (self->direct, fixtures[i]));
-  g_free (test_query_text (self->direct, "XGROUP CREATE orders billing 0"));
-  g_free (test_query_text (self->direct, "XREADGROUP GROUP billing ann STREAMS orders >"));
-  test_run (self->direct, "EXPIRE lock 600");
-  test_run (self->direct, "PUBLISH news hello");
-}
-
-static void
-start_lying (Scene *self)
-{
-  test_liar_set (self->liar, test_reply_mangle, g_test_rand_int_range (5, 45));
+      count = test_liar_count_replies (self);
+      test_ui_wait_until (g_get_monotonic_time () > end);
+    }
+  while ((count != test_liar_count_replies (self) || g_main_context_pending (NULL))
+         && g_get_monotonic_time () - start < LONGEST_WAIT);
 }
 
 /* Menus lead to file choosers and other programs. */
@@ -97,7 +50,7 @@ list_controls (GtkWidget *widget, GPtrArray *controls)
 
 /* Clicks anything in the newest window, which may be a question that the last click raised. */
 static void
-click_around (Scene *self)
+click_around (TestScene *self)
 {
   GListModel *windows = gtk_window_get_toplevels ();
 
@@ -107,7 +60,7 @@ click_around (Scene *self)
       g_autoptr (GtkWidget) window = NULL;
       g_autoptr (GtkWidget) control = NULL;
 
-      test_liar_wait_for_lull (self->liar);
+      wait_for_lull (self->liar);
       window = g_list_model_get_item (windows, g_list_model_get_n_items (windows) - 1);
       list_controls (window, controls);
       if (controls->len == 0)
@@ -118,7 +71,7 @@ click_around (Scene *self)
       else
         gtk_widget_activate_action (control, "listitem.select", "(bb)", FALSE, FALSE);
     }
-  test_liar_wait_for_lull (self->liar);
+  wait_for_lull (self->liar);
 }
 
 static gboolean
@@ -136,54 +89,46 @@ close_page (GtkWidget *page)
   test_ui_wait_until (is_freed (&page));
 }
 
-static KgDatabase *
-open_truthfully (Scene *self)
-{
-  test_liar_set (self->liar, NULL, 0);
-  return test_database_open_profile (self->profile);
-}
-
 static void
 test_editors (void)
 {
   g_autoptr (TestRedis) redis = test_redis_start (NULL);
-  g_auto (Scene) scene = scene_new (test_profile_new (redis->port));
+  g_autoptr (TestScene) scene = test_scene_new (test_profile_new (redis->port));
+  g_autoptr (GPtrArray) names = test_scene_stock (scene);
 
-  for (guint i = 0; i < ROUNDS * G_N_ELEMENTS (fixtures); i++)
+  for (guint i = 0; i < ROUNDS * names->len; i++)
     {
-      g_auto (GStrv) words = g_strsplit (fixtures[i % G_N_ELEMENTS (fixtures)], " ", 3);
-      g_autoptr (GBytes) key = g_bytes_new (words[1], strlen (words[1]));
-      g_autoptr (KgDatabase) database = open_truthfully (&scene);
+      GBytes *key = names->pdata[i % names->len];
+      g_autoptr (KgDatabase) database = test_scene_open (scene);
       GtkWidget *page;
 
-      g_test_message ("%s", words[1]);
-      stock (&scene);
-      start_lying (&scene);
+      g_ptr_array_unref (test_scene_stock (scene));
+      test_scene_start_lying (scene);
       page = kg_key_page_new (database, key);
       test_ui_show (page, 720, 560);
-      click_around (&scene);
+      click_around (scene);
       close_page (page);
       kg_session_close (kg_database_get_session (database));
     }
 }
 
 static void
-use_tool (Scene *self, const KgTool *tool)
+use_tool (TestScene *self, const KgTool *tool)
 {
-  g_autoptr (KgDatabase) database = open_truthfully (self);
+  g_autoptr (KgDatabase) database = test_scene_open (self);
   GtkWidget *page;
 
   if (!kg_tool_suits (tool, kg_database_get_session (database)))
     return;
   g_test_message ("%s", tool->id);
   kg_session_set_read_only (kg_database_get_session (database), TRUE);
-  start_lying (self);
+  test_scene_start_lying (self);
   page = tool->create (database);
   test_ui_show (page, 720, 560);
   if (g_str_equal (tool->id, "console"))
     test_ui_type (NULL, "Command", "INFO\nHGETALL hash\nXINFO STREAM orders FULL\nMONITOR");
   click_around (self);
-  stock (self);
+  g_ptr_array_unref (test_scene_stock (self));
   click_around (self);
   close_page (page);
   kg_session_close (kg_database_get_session (database));
@@ -194,17 +139,17 @@ test_tools (void)
 {
   g_autoptr (TestRedis) redis =
       test_redis_start ("--slowlog-log-slower-than", "0", "--notify-keyspace-events", "KEA", NULL);
-  g_auto (Scene) scene = scene_new (test_profile_new (redis->port));
+  g_autoptr (TestScene) scene = test_scene_new (test_profile_new (redis->port));
 
-  stock (&scene);
+  g_ptr_array_unref (test_scene_stock (scene));
   for (int round = 0; round < ROUNDS; round++)
     for (const KgTool *tool = kg_tools; tool->id != NULL; tool++)
-      use_tool (&scene, tool);
+      use_tool (scene, tool);
 }
 
 /* The lies begin with the handshake; afterwards a new connection in the same window must work. */
 static void
-connect_and_browse (Scene *self)
+connect_and_browse (TestScene *self)
 {
   static const char *const actions[] = { "win.refresh", "browser.retime-all",
                                          "browser.delete-all" };
@@ -215,10 +160,10 @@ connect_and_browse (Scene *self)
     {
       GtkWidget *browser;
 
-      stock (self);
-      start_lying (self);
+      g_ptr_array_unref (test_scene_stock (self));
+      test_scene_start_lying (self);
       kg_window_show_profile (window->window, self->profile);
-      test_liar_wait_for_lull (self->liar);
+      wait_for_lull (self->liar);
       if ((browser = test_ui_find (window->window, "Filter keys")) != NULL)
         gtk_widget_activate_action (browser, actions[i % G_N_ELEMENTS (actions)], NULL);
       if (test_ui_find (window->window, "Could Not Connect") == NULL)
@@ -235,72 +180,21 @@ static void
 test_window_on_one_server (void)
 {
   g_autoptr (TestRedis) redis = test_redis_start (NULL);
-  g_auto (Scene) scene = scene_new (test_profile_new (redis->port));
+  g_autoptr (TestScene) scene = test_scene_new (test_profile_new (redis->port));
 
-  connect_and_browse (&scene);
+  connect_and_browse (scene);
 }
 
 static void
-ask_about_topology (Scene *self)
-{
-  for (int i = 0; i < 20 * ROUNDS; i++)
-    {
-      g_autoptr (KgSession) session = NULL;
-
-      start_lying (self);
-      if ((session = test_session_try_open (self->profile, NULL)) != NULL)
-        kg_session_close (session);
-    }
-  for (int i = 0; i < 2 * ROUNDS; i++)
-    use_tool (self, kg_tool_find ("topology"));
-}
-
-static guint16 loop_port;
-
-static gboolean
-redirect_for_ever (const KgReply *reply, GRand *random, GString *out)
-{
-  if (kg_reply_is_text (reply, "looping"))
-    g_string_append_printf (out, "-%s 1 127.0.0.1:%u\r\n",
-                            g_rand_boolean (random) ? "MOVED" : "ASK", loop_port);
-  else
-    test_reply_encode (reply, out);
-  return TRUE;
-}
-
-static void
-test_cluster (void)
+test_topology (void)
 {
   g_autoptr (TestCluster) cluster = test_cluster_start (NULL);
-  g_auto (Scene) scene = scene_new (test_profile_new (cluster->nodes[0]->port));
-  g_autoptr (KgDatabase) database = NULL;
-  g_autoptr (GError) error = NULL;
-
-  for (guint i = 0; i < TEST_CLUSTER_NODES; i++)
-    test_liar_allow (scene.liar, cluster->nodes[i]->port);
-  ask_about_topology (&scene);
-
-  /* The key "b" lives on the first primary, which then sends every client to itself. */
-  loop_port = cluster->nodes[0]->port;
-  test_run (scene.direct, "SET b looping");
-  database = open_truthfully (&scene);
-  kg_session_get_profile (kg_database_get_session (database))->timeout = 1;
-  test_liar_set (scene.liar, redirect_for_ever, 100);
-  g_assert_null (test_try (database, &error, "GET b"));
-  g_assert_error (error, KG_ERROR, KG_ERROR_SERVER);
-}
-
-static void
-test_sentinels (void)
-{
   g_autoptr (TestSentinels) group = test_sentinels_start ();
-  g_auto (Scene) scene = scene_new (test_sentinels_new_profile (group));
+  g_autoptr (TestScene) of_cluster = test_scene_new_for_cluster (cluster);
+  g_autoptr (TestScene) of_sentinels = test_scene_new_for_sentinels (group);
 
-  for (guint i = 0; i < TEST_N_SENTINELS; i++)
-    test_liar_allow (scene.liar, group->sentinels[i]->port);
-  test_liar_allow (scene.liar, group->master->port);
-  test_liar_allow (scene.liar, group->replica->port);
-  ask_about_topology (&scene);
+  for (int i = 0; i < 4 * ROUNDS; i++)
+    use_tool (i % 2 == 0 ? of_cluster : of_sentinels, kg_tool_find ("topology"));
 }
 
 /* The page of a SCAN, HSCAN or SSCAN is a cursor and an array. */
@@ -316,11 +210,11 @@ never_end_a_scan (const KgReply *reply, GRand *random, GString *out)
 }
 
 static gboolean
-is_quiet (Scene *self)
+is_quiet (TestScene *self)
 {
   guint count = test_liar_count_replies (self->liar);
 
-  test_liar_wait_for_lull (self->liar);
+  wait_for_lull (self->liar);
   return count == test_liar_count_replies (self->liar);
 }
 
@@ -329,20 +223,20 @@ static void
 test_endless_scan (void)
 {
   g_autoptr (TestRedis) redis = test_redis_start (NULL);
-  g_auto (Scene) scene = scene_new (test_profile_new (redis->port));
+  g_autoptr (TestScene) scene = test_scene_new (test_profile_new (redis->port));
   g_autoptr (TestWindow) window = test_window_new ();
 
-  stock (&scene);
-  test_liar_set (scene.liar, never_end_a_scan, 100);
-  kg_window_show_profile (window->window, scene.profile);
+  g_ptr_array_unref (test_scene_stock (scene));
+  test_liar_set (scene->liar, never_end_a_scan, 100);
+  kg_window_show_profile (window->window, scene->profile);
   test_window_wait_for_browser (window);
   kg_window_open_named_key (window->window, "hash");
   test_ui_wait_until (test_ui_find_type (window->window, KG_TYPE_KEY_PAGE) != NULL
-                      && test_liar_count_replies (scene.liar) > 300);
+                      && test_liar_count_replies (scene->liar) > 300);
   test_ui_screenshot ("endless-scan");
   gtk_widget_activate_action (GTK_WIDGET (window->window), "win.close-tab", NULL);
   test_ui_click (test_window_wait_for_browser (window), "Stop*");
-  test_ui_wait_until (is_quiet (&scene));
+  test_ui_wait_until (is_quiet (scene));
 }
 
 int
@@ -352,8 +246,7 @@ main (int argc, char **argv)
   g_test_add_func ("/hostile/editors", test_editors);
   g_test_add_func ("/hostile/tools", test_tools);
   g_test_add_func ("/hostile/window", test_window_on_one_server);
-  g_test_add_func ("/hostile/cluster", test_cluster);
-  g_test_add_func ("/hostile/sentinels", test_sentinels);
+  g_test_add_func ("/hostile/topology", test_topology);
   g_test_add_func ("/hostile/endless-scan", test_endless_scan);
   return test_ui_run ();
 }

@@ -1,0 +1,1 @@
+app_tests += {'hostile': files('test-hostile.c')}
