@@ -1,5 +1,7 @@
 #include "monitoring/kg-node-picker.h"
 
+#include "widgets/kg-accessible.h"
+
 #include <glib/gi18n.h>
 
 struct _KgNodePicker
@@ -88,8 +90,7 @@ kg_node_picker_init (KgNodePicker *self)
 {
   self->drop_down = GTK_DROP_DOWN (gtk_drop_down_new_from_strings ((const char *[]){ NULL }));
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->drop_down), _ ("Node"));
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->drop_down), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Node"), -1);
+  kg_accessible_set_name (self->drop_down, _ ("Node"));
   g_signal_connect_object (self->drop_down, "notify::selected", G_CALLBACK (selected_cb), self,
                            G_CONNECT_SWAPPED);
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->drop_down));

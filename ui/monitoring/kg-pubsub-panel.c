@@ -4,6 +4,7 @@
 #include "monitoring/kg-watch-panels.h"
 #include "widgets/kg-toast.h"
 
+#include "widgets/kg-accessible.h"
 #include "widgets/kg-keyboard.h"
 
 #include <glib/gi18n.h>
@@ -104,7 +105,7 @@ add_entry (KgPubsubPanel *self, GtkWidget *bar, const char *name, KgPanelFunc ac
 {
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "placeholder-text", name, "hexpand", TRUE, NULL);
 
-  gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  kg_accessible_set_name (entry, name);
   g_signal_connect_swapped (entry, "activate", G_CALLBACK (activated), self);
   gtk_box_append (GTK_BOX (bar), entry);
   return GTK_EDITABLE (entry);

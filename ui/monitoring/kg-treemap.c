@@ -1,6 +1,7 @@
 #include "monitoring/kg-treemap.h"
 
 #include "kg-profile.h"
+#include "widgets/kg-accessible.h"
 
 #include <math.h>
 
@@ -107,8 +108,7 @@ kg_treemap_add (KgTreemap *self, const char *title, const char *figure, double w
   Tile tile = { g_object_new (GTK_TYPE_BUTTON, "child", label, "tooltip-text", text, NULL),
                 weight };
 
-  gtk_accessible_update_property (GTK_ACCESSIBLE (tile.button), GTK_ACCESSIBLE_PROPERTY_LABEL, text,
-                                  -1);
+  kg_accessible_set_name (tile.button, text);
   gtk_widget_add_css_class (tile.button, style);
   gtk_widget_set_parent (tile.button, GTK_WIDGET (self));
   g_array_append_val (self->tiles, tile);

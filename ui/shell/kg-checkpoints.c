@@ -1,6 +1,7 @@
 #include "shell/kg-checkpoints.h"
 
 #include "kg-instance-admin.h"
+#include "widgets/kg-accessible.h"
 #include "widgets/kg-containers.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toast.h"
@@ -53,8 +54,7 @@ add_row (KgCheckpoints *self, const KgReply *entry)
                     "tooltip-text", _ ("Delete Checkpoint"), NULL);
 
   g_object_set (row, "title", name, "subtitle", note, NULL);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (delete), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Delete Checkpoint"), -1);
+  kg_accessible_set_name (delete, _ ("Delete Checkpoint"));
   add_button (row, gtk_button_new_with_label (_ ("Roll Back")), "checkpoint.roll-back", name);
   add_button (row, delete, "checkpoint.delete", name);
   gtk_list_box_append (self->rows, GTK_WIDGET (row));
@@ -132,8 +132,7 @@ save_cb (GtkWidget *self, const char *action, GVariant *parameter)
   g_autofree char *name = g_date_time_format (now, "%F %T");
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", name, "activates-default", TRUE, NULL);
 
-  gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Checkpoint name"), -1);
+  kg_accessible_set_name (entry, _ ("Checkpoint name"));
   g_object_set_data_full (G_OBJECT (entry), "kg-checkpoints", g_object_ref (self), g_object_unref);
   kg_ask (
       self,

@@ -1,5 +1,6 @@
 #include "shell/kg-database-picker.h"
 
+#include "widgets/kg-accessible.h"
 #include "widgets/kg-containers.h"
 #include "widgets/kg-format.h"
 
@@ -49,7 +50,7 @@ add_row (KgDatabasePicker *self, const KgDatabaseInfo *info)
   if (info->n_keys == 0 && !is_current)
     gtk_widget_add_css_class (GTK_WIDGET (box), "dim-label");
   g_object_set_data (G_OBJECT (row), "kg-number", GINT_TO_POINTER (info->number));
-  gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  kg_accessible_set_name (row, name);
   gtk_list_box_append (self->rows, row);
   return row;
 }
@@ -173,7 +174,6 @@ kg_database_picker_init (KgDatabasePicker *self)
       g_object_new (GTK_TYPE_MENU_BUTTON, "child", self->label, "always-show-arrow", TRUE,
                     "tooltip-text", _ ("Database"), "popover", new_popover (self), NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->button), "flat");
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->button), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Database"), -1);
+  kg_accessible_set_name (self->button, _ ("Database"));
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->button));
 }

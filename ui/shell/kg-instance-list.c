@@ -1,5 +1,7 @@
 #include "shell/kg-instance-list.h"
 
+#include "widgets/kg-accessible.h"
+
 #include <glib/gi18n.h>
 
 struct _KgInstanceList
@@ -50,8 +52,7 @@ update_button (GtkWidget *button, KgInstance *instance)
                                                  : starts ? "media-playback-start-symbolic"
                                                           : "media-playback-stop-symbolic");
   gtk_widget_set_tooltip_text (button, label);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
-                                  -1);
+  kg_accessible_set_name (button, label);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (button),
                                   starts ? "win.start-instance" : "win.stop-instance");
   gtk_widget_set_visible (button, state == KG_INSTANCE_STOPPED || state == KG_INSTANCE_RUNNING);
@@ -153,8 +154,7 @@ kg_instance_list_init (KgInstanceList *self)
 {
   self->rows = GTK_LIST_BOX (gtk_list_box_new ());
   gtk_widget_add_css_class (GTK_WIDGET (self->rows), "navigation-sidebar");
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->rows), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Local servers"), -1);
+  kg_accessible_set_name (self->rows, _ ("Local servers"));
   gtk_list_box_set_header_func (self->rows, update_header, NULL, NULL);
   g_signal_connect_swapped (self->rows, "row-activated", G_CALLBACK (row_activated_cb), self);
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->rows));

@@ -2,6 +2,7 @@
 
 #include "shell/kg-commands.h"
 #include "shell/kg-tools.h"
+#include "widgets/kg-accessible.h"
 
 #include <adwaita.h>
 #include <glib/gi18n.h>
@@ -162,8 +163,7 @@ palette_new (GtkWindow *parent)
 
   self->entry = g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text",
                               _ ("Command, server or key name"), NULL);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Command, server or key name"), -1);
+  kg_accessible_set_name (self->entry, _ ("Command, server or key name"));
   self->rows = GTK_LIST_BOX (gtk_list_box_new ());
   gtk_widget_add_css_class (GTK_WIDGET (self->rows), "navigation-sidebar");
   scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->rows, "vexpand", TRUE,

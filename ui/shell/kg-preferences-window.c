@@ -1,5 +1,7 @@
 #include "shell/kg-preferences-window.h"
 
+#include "widgets/kg-accessible.h"
+
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
@@ -87,8 +89,7 @@ new_zoom_row (KgPreferences *preferences)
 
   gtk_widget_set_valign (spin, GTK_ALIGN_CENTER);
   gtk_spin_button_set_update_policy (GTK_SPIN_BUTTON (spin), GTK_UPDATE_IF_VALID);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (spin), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Zoom"),
-                                  -1);
+  kg_accessible_set_name (spin, _ ("Zoom"));
   g_object_bind_property (preferences, "zoom", spin, "value",
                           G_BINDING_SYNC_CREATE | G_BINDING_BIDIRECTIONAL);
   adw_action_row_add_suffix (row, spin);

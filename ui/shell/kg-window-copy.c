@@ -5,6 +5,7 @@
 
 #include "connections/kg-confirm.h"
 #include "kg-transfer.h"
+#include "widgets/kg-accessible.h"
 #include "widgets/kg-dialogs.h"
 
 #include <glib/gi18n.h>
@@ -223,8 +224,7 @@ kg_window_copy_keys (KgWindow *self, KgBulk *bulk)
     }
   server = g_object_new (ADW_TYPE_COMBO_ROW, "title", _ ("To Server"), "model", names, NULL);
   number = gtk_spin_button_new_with_range (0, G_MAXUINT16, 1);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (number), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("To Database"), -1);
+  kg_accessible_set_name (number, _ ("To Database"));
   kg_bulk_add_row (bulk, "server", server, server);
   kg_bulk_add_row (bulk, "number",
                    g_object_new (ADW_TYPE_ACTION_ROW, "title", _ ("To Database"), NULL), number);

@@ -2,6 +2,8 @@
 
 #include "shell/kg-window-private.h"
 
+#include "widgets/kg-accessible.h"
+
 #include <glib/gi18n.h>
 
 static char *
@@ -65,8 +67,7 @@ update_lock (KgWindow *self, KgSession *session)
   gtk_button_set_icon_name (self->lock_button,
                             is_locked ? "changes-prevent-symbolic" : "changes-allow-symbolic");
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->lock_button), label);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->lock_button), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  label, -1);
+  kg_accessible_set_name (self->lock_button, label);
 }
 
 static void

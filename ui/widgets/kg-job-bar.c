@@ -1,5 +1,6 @@
 #include "widgets/kg-job-bar.h"
 
+#include "widgets/kg-accessible.h"
 #include "widgets/kg-format.h"
 
 #include <glib/gi18n.h>
@@ -45,7 +46,7 @@ kg_job_bar_show (GtkBox *box, KgJob *job, const char *title)
   GtkWidget *cancel = gtk_button_new_with_label (_ ("Cancel"));
 
   g_object_set_data_full (G_OBJECT (bar), "kg-title", g_strdup (title), g_free);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (bar), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
+  kg_accessible_set_name (bar, title);
   gtk_widget_add_css_class (row, "job-bar");
   gtk_box_append (GTK_BOX (row), bar);
   gtk_box_append (GTK_BOX (row), cancel);

@@ -1,5 +1,6 @@
 #include "widgets/kg-job-report.h"
 
+#include "widgets/kg-accessible.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-format.h"
 
@@ -22,8 +23,7 @@ kg_line_card_new (const char *text, const char *accessible_name)
   for (const char *at = text; n_lines < 7 && (at = strchr (at, '\n')) != NULL; at++)
     n_lines++;
   gtk_text_buffer_set_text (gtk_text_view_get_buffer (GTK_TEXT_VIEW (view)), text, -1);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  accessible_name, -1);
+  kg_accessible_set_name (view, accessible_name);
   return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", view, "height-request", 20 + 17 * n_lines,
                        "width-request", 360, "overflow", GTK_OVERFLOW_HIDDEN, "css-classes",
                        (const char *[]){ "card", "line-card", NULL }, NULL);
