@@ -107,6 +107,8 @@ kg_socket_refresh (GSocket *socket)
 {
   char byte;
 
+  /* libssh makes its descriptor blocking, and both share that setting. */
+  ioctlsocket (g_socket_get_fd (socket), FIONBIO, &(u_long){ 1 });
   g_socket_set_blocking (socket, FALSE);
   g_socket_receive_message (socket, NULL, &(GInputVector){ &byte, 1 }, 1, NULL, NULL,
                             &(int){ G_SOCKET_MSG_PEEK }, NULL, NULL);
