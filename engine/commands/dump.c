@@ -93,7 +93,11 @@ read_payload (KgeCall *call, KgeRdbReader *reader)
   unsupported = kge_rdb_describe_unsupported (&reader->input, type);
   if (unsupported != NULL)
     return kge_reply_error (call, "ERR Bad data format: Keyglass cannot hold %s", unsupported);
-  return kge_rdb_read_value (reader, type) || kge_reply_error (call, "ERR Bad data format");
+  if (kge_rdb_read_value (reader, type))
+    return TRUE;
+  return g_error_matches (reader->input.error, KGE_ERROR, KGE_ERROR_IO)
+             ? kge_reply_no_memory (call)
+             : kge_reply_error (call, "ERR Bad data format");
 }
 
 static void

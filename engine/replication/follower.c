@@ -1,6 +1,7 @@
 /* The primary's stream runs as the commands of one more client. */
 
 #include "persist/persistence.h"
+#include "protocol/reply.h"
 #include "protocol/resp.h"
 #include "replication/state.h"
 #include "replication/upstream.h"
@@ -9,11 +10,33 @@
 #define KEPT_BUFFER_SIZE (64 * 1024)
 
 void
+kge_replication_defer (KgeServer *server)
+{
+  KgeUpstream *upstream = server->replication->upstream;
+  gboolean is_half_run;
+
+  if (upstream == NULL || upstream->state != KGE_UPSTREAM_STREAMING)
+    return;
+  is_half_run = upstream->transaction.length > 0 && upstream->client->transaction == NULL;
+  kge_upstream_fail (upstream, "there is no memory for its data; see memory-ceiling-percent");
+  upstream->heartbeat_at = server->now + KGE_MOST_REST_MS;
+
+  /* Sending a transaction again would repeat the part of it that has run. */
+  if (is_half_run)
+    kge_replication_restart_history (server);
+}
+
+void
 kge_replication_report_error (KgeServer *server, KgeSlice error)
 {
   KgeUpstream *upstream = server->replication->upstream;
   g_autofree char *text = NULL;
 
+  if (kge_slice_equal (error, KGE_LITERAL (KGE_NO_MEMORY_ERROR)))
+    {
+      kge_replication_defer (server);
+      return;
+    }
   if (upstream == NULL || server->now - upstream->complained_at < COMPLAINT_PERIOD_MS)
     return;
   upstream->complained_at = server->now;

@@ -14,6 +14,10 @@ void kge_replication_flush (KgeServer *server);
 /* For when the data has changed in a way that no command tells: replicas must start afresh. */
 void kge_replication_restart_history (KgeServer *server);
 
+/* The primary's running command needs more memory than there is. The link is dropped before the
+ * command counts as applied, so that it is sent again later. */
+void kge_replication_defer (KgeServer *server);
+
 /* For an error in reply to the primary, which never hears it. */
 void kge_replication_report_error (KgeServer *server, KgeSlice error);
 

@@ -5,6 +5,7 @@
 #include "keyspace/eviction.h"
 #include "persist/snapshot.h"
 #include "protocol/reply.h"
+#include "replication/replication.h"
 #include "server/acl.h"
 #include "server/blocking.h"
 #include "server/cluster.h"
@@ -220,6 +221,18 @@ is_held_by_snapshot (KgeCall *call, guint flags)
   return holdup.is_held;
 }
 
+/* What is replayed has already happened, so it cannot be refused. But a primary may have more
+ * memory than this process, and is then no longer followed. */
+static KgeVerdict
+admit_replayed (KgeCall *call)
+{
+  if (!(call->client->flags & KGE_CLIENT_PRIMARY) || !(call->command->flags & KGE_CMD_DENY_OOM)
+      || (kge_heap_takes_data (call->heap) && kge_size_refusal (call) == NULL))
+    return KGE_ADMITTED;
+  kge_replication_defer (call->server);
+  return KGE_REFUSED;
+}
+
 KgeVerdict
 kge_admit (KgeCall *call, KgeCommandSlot *slot)
 {
@@ -239,7 +252,7 @@ kge_admit (KgeCall *call, KgeCommandSlot *slot)
   else if (!kge_command_takes (slot->command, call->argc))
     refusal = g_strdup_printf ("ERR wrong number of arguments for '%s' command", slot->full_name);
   else if (client->flags & KGE_CLIENT_REPLAY)
-    return KGE_ADMITTED;
+    return admit_replayed (call);
   else if ((refusal = check_client (call, slot)) == NULL)
     refusal = check_state (call, slot, flags = kge_call_flags (call));
 

@@ -115,6 +115,96 @@ test_other_growth_stops_at_the_brink (gconstpointer command)
   assert_recovers (server);
 }
 
+static void
+test_restore_names_the_cause (void)
+{
+  g_autoptr (Server) server = start_capped ();
+  g_autoptr (Server) source = server_start (NULL, "--rdbcompression yes");
+  g_autoptr (GString) reply = NULL;
+  const char *payload;
+
+  assert_answers (source,
+                  "EVAL \"local item = string.rep('x', 2e5) "
+                  "for i = 1, 1750 do redis.call('rpush', 'large', item) end\" 0",
+                  "$-1\r\n");
+  server_send (source, "DUMP large");
+  reply = server_receive (source);
+  payload = strchr (reply->str, '\n') + 1;
+  server_send_words (server, 4,
+                     (KgeSlice[]){ KGE_LITERAL ("RESTORE"), KGE_LITERAL ("k"), KGE_LITERAL ("0"),
+                                   KGE_SLICE (payload, reply->str + reply->len - 2 - payload) });
+  g_string_free (reply, TRUE);
+  reply = server_receive (server);
+  g_assert_nonnull (reply);
+  assert_like (reply->str, "-OOM *");
+}
+
+/* Another spelling of the @host makes a replica dial again at once. */
+static void
+follow (Server *replica, const char *host, Server *primary)
+{
+  g_free (server_ask (replica, "REPLICAOF %s %u", host, primary->process->port));
+}
+
+static Server *
+start_primary_of (Server *replica)
+{
+  Server *primary = server_start (NULL, "--repl-backlog-size 100mb");
+
+  follow (replica, "127.0.0.1", primary);
+  server_await (replica, "INFO replication", "*master_link_status:up*");
+  return primary;
+}
+
+static void
+test_replica_stops_at_the_ceiling (void)
+{
+  g_autoptr (Server) replica = start_capped ();
+  g_autoptr (Server) primary = start_primary_of (replica);
+
+  assert_answers (replica, "CONFIG SET memory-ceiling-percent 5", "+OK\r\n");
+  for (guint i = 0; i < 40; i++)
+    g_free (server_ask (primary, "EVAL \"redis.call('incr', 'count') "
+                                 "redis.call('rpush', 'list', string.rep('x', 1e6))\" 0"));
+  server_await (replica, "INFO replication", "*master_link_status:down*");
+  g_assert_cmpint (server_stat (replica, "used_memory"), <, 25000000);
+
+  assert_answers (replica, "CONFIG SET memory-ceiling-percent 50", "+OK\r\n");
+  follow (replica, "localhost", primary);
+  server_await (replica, "LLEN list", ":40\r\n");
+  assert_answers (replica, "GET count", "$2\r\n40\r\n");
+  g_assert_cmpint (server_stat (primary, "sync_full"), ==, 1);
+}
+
+static void
+test_replica_skips_no_write (void)
+{
+  g_autoptr (Server) replica = start_capped ();
+  g_autoptr (Server) primary = start_primary_of (replica);
+
+  assert_answers (primary, "SETRANGE large 350000000 x", ":*");
+  assert_answers (primary, "INCR count", ":*");
+  server_await (replica, "INFO replication", "*master_link_status:down*");
+  assert_answers (replica, "DBSIZE", ":0\r\n");
+}
+
+static void
+test_replica_repeats_no_write (void)
+{
+  g_autoptr (Server) replica = start_capped ();
+  g_autoptr (Server) primary = start_primary_of (replica);
+
+  assert_answers (primary,
+                  "EVAL \"redis.call('incr', 'count') redis.call('setrange', 'large', 35e7, 'x') "
+                  "return redis.call('del', 'large')\" 0",
+                  ":1\r\n");
+  server_await (replica, "INFO replication", "*master_link_status:down*");
+  follow (replica, "localhost", primary);
+  server_await (replica, "INFO replication", "*master_link_status:up*");
+  g_assert_cmpint (server_stat (primary, "sync_full"), ==, 2);
+  assert_answers (replica, "GET count", "$1\r\n1\r\n");
+}
+
 static Server *
 connect_again (Server *server)
 {
@@ -189,6 +279,10 @@ main (int argc, char **argv)
   g_test_add_func ("/caps/data", test_data_stops_at_the_ceiling);
   g_test_add_data_func ("/caps/watches", "WATCH", test_other_growth_stops_at_the_brink);
   g_test_add_data_func ("/caps/transaction", "SET", test_other_growth_stops_at_the_brink);
+  g_test_add_func ("/caps/replica/ceiling", test_replica_stops_at_the_ceiling);
+  g_test_add_func ("/caps/replica/skips-no-write", test_replica_skips_no_write);
+  g_test_add_func ("/caps/replica/repeats-no-write", test_replica_repeats_no_write);
+  g_test_add_func ("/caps/restore", test_restore_names_the_cause);
   g_test_add_func ("/caps/stalled-readers", test_stalled_readers_are_closed);
   g_test_add_func ("/caps/descriptors", test_clients_leave_descriptors);
   g_test_add_func ("/caps/monitor", test_monitor_is_closed);
