@@ -21,10 +21,10 @@ subdir('engine')
 if get_option('manager')
   subdir('app')
 
-  # A wrong format directive in a translation would crash the window. A missing one is allowed.
-  test('translation', find_program('msgfmt'),
-    args: ['--check', '--output-file=zh_CN.mo', files('../resources/po/zh_CN.po')],
-  )
+  # A wrong format directive in a translation would crash the window.
+  if platform == 'linux'
+    test('translation', find_program('../resources/po/update'), args: '--check', timeout: 120)
+  endif
 endif
 
 # The window's tests bring an X server and a session bus, and the install's reads desktop files.
