@@ -496,21 +496,20 @@ kg_key_page_init (KgKeyPage *self)
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 
-/* Of many restored tabs, most are never looked at. */
 static void
-first_mapped_cb (KgKeyPage *self)
+read_first (KgKeyPage *self)
 {
-  g_signal_handlers_disconnect_by_func (self, first_mapped_cb, NULL);
+  g_signal_handlers_disconnect_by_func (self, read_first, NULL);
   kg_key_load (self->key);
 }
 
 GtkWidget *
-kg_key_page_new (KgDatabase *database, GBytes *key)
+kg_key_page_new_unread (KgDatabase *database, GBytes *key)
 {
   KgKeyPage *self = g_object_new (KG_TYPE_KEY_PAGE, NULL);
 
   self->key = kg_key_new (database, key);
-  g_signal_connect (self, "map", G_CALLBACK (first_mapped_cb), NULL);
+  g_signal_connect (self, "map", G_CALLBACK (read_first), NULL);
   kg_key_header_set_key (self->header, self->key, self->views);
   g_signal_connect_object (self->key, "loaded", G_CALLBACK (loaded_cb), self, G_CONNECT_SWAPPED);
   g_signal_connect_object (get_history (self), "written", G_CALLBACK (written_cb), self,
@@ -524,6 +523,15 @@ kg_key_page_new (KgDatabase *database, GBytes *key)
   update_title (self);
   update_actions (self);
   return GTK_WIDGET (self);
+}
+
+GtkWidget *
+kg_key_page_new (KgDatabase *database, GBytes *key)
+{
+  GtkWidget *page = kg_key_page_new_unread (database, key);
+
+  read_first (KG_KEY_PAGE (page));
+  return page;
 }
 
 KgDatabase *

@@ -18,6 +18,9 @@ G_DECLARE_FINAL_TYPE (KgKeyPage, kg_key_page, KG, KEY_PAGE, AdwBin)
 
 GtkWidget *kg_key_page_new (KgDatabase *database, GBytes *key);
 
+/* The same, but it reads the key only when it first comes into sight. */
+GtkWidget *kg_key_page_new_unread (KgDatabase *database, GBytes *key);
+
 KgDatabase *kg_key_page_get_database (KgKeyPage *self);
 GBytes *kg_key_page_get_key (KgKeyPage *self);
 const char *kg_key_page_get_title (KgKeyPage *self);

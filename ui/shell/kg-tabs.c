@@ -126,9 +126,8 @@ page_opened_key_cb (KgTabs *self, GBytes *key, KgKeyPage *page)
 }
 
 static AdwTabPage *
-add_key_page (KgTabs *self, KgDatabase *database, GBytes *key, int position)
+add_key_page (KgTabs *self, GtkWidget *page, int position)
 {
-  GtkWidget *page = kg_key_page_new (database, key);
   AdwTabPage *tab = adw_tab_view_insert (self->view, page, position);
 
   g_object_connect (page, "swapped-signal::notify::title", page_notified_cb, self,
@@ -146,8 +145,8 @@ kg_tabs_open_key (KgTabs *self, KgDatabase *database, GBytes *key, gboolean keep
   AdwTabPage *replaced = page == NULL && !keep ? self->glance : NULL;
   int position =
       replaced != NULL ? adw_tab_view_get_page_position (self->view, replaced) : count_tabs (self);
-  AdwTabPage *tab =
-      page != NULL ? tab_of (self, page) : add_key_page (self, database, key, position);
+  AdwTabPage *tab = page != NULL ? tab_of (self, page)
+                                 : add_key_page (self, kg_key_page_new (database, key), position);
 
   adw_tab_view_set_selected_page (self->view, tab);
   if (replaced != NULL)
@@ -374,7 +373,9 @@ restore_key (KgTabs *self, const char *word)
   key = g_bytes_new_take (name, size);
   database = kg_database_new (session, (int) number);
   page = find_key_page (self, database, key);
-  return page != NULL ? tab_of (self, page) : add_key_page (self, database, key, count_tabs (self));
+  return page != NULL
+             ? tab_of (self, page)
+             : add_key_page (self, kg_key_page_new_unread (database, key), count_tabs (self));
 }
 
 /* The tab of @word, which may be open already. NULL if there can be none. */
