@@ -9,6 +9,7 @@
 #define PROFILE_KEY "spring.config.activate.onprofile"
 #define PREFIX_PATTERN "^spring\\.(data\\.)?redis"
 #define MAX_SPRING_PROFILES 100
+#define CIPHER "{cipher}"
 
 /* application.yml, or application-dev.properties and the like. */
 #define FILE_NAME_PATTERN "^(application|bootstrap)(?:-(.+))?\\.(?:ya?ml|properties)$"
@@ -21,15 +22,23 @@ typedef struct
   guint unknown_secrets;
 } Settings;
 
-/* The value under spring.data.redis, or else under the older spring.redis; NULL if it is blank. */
+/* The name under spring.data.redis, or else under the older spring.redis. */
+static char *
+dup_key (Settings *settings, const char *name)
+{
+  g_autofree char *key = g_strconcat ("spring.data.redis.", name, NULL);
+
+  return g_hash_table_contains (settings->properties, key)
+             ? g_steal_pointer (&key)
+             : g_strconcat ("spring.redis.", name, NULL);
+}
+
+/* NULL if it is blank. */
 static char *
 dup_value (Settings *settings, const char *name, GError **error)
 {
-  g_autofree char *key = g_strconcat ("spring.data.redis.", name, NULL);
-  g_autofree char *old_key = g_strconcat ("spring.redis.", name, NULL);
-  g_autofree char *value = kg_properties_resolve (
-      settings->properties, g_hash_table_contains (settings->properties, key) ? key : old_key,
-      error);
+  g_autofree char *key = dup_key (settings, name);
+  g_autofree char *value = kg_properties_resolve (settings->properties, key, error);
 
   return value != NULL && *value != '\0' ? g_steal_pointer (&value) : NULL;
 }
@@ -50,6 +59,20 @@ read_setting (Settings *settings, const char *name, const char *setting)
     g_prefix_error (&settings->error, "%s: ", name);
 }
 
+static gboolean
+is_encrypted (const char *value)
+{
+  return value != NULL && (g_str_has_prefix (value, "ENC(") || g_str_has_prefix (value, CIPHER));
+}
+
+static void
+ask_for_secret (Settings *settings, KgSecret secret)
+{
+  kg_profile_set_secret (settings->profile, secret, NULL);
+  settings->profile->secrets_used |= 1u << secret;
+  settings->unknown_secrets++;
+}
+
 /* One that comes from the environment, or is encrypted, is asked for on connecting. */
 static void
 read_secret (Settings *settings, const char *name, KgSecret secret)
@@ -57,15 +80,24 @@ read_secret (Settings *settings, const char *name, KgSecret secret)
   g_autoptr (GError) error = NULL;
   g_autofree char *value = dup_value (settings, name, &error);
 
-  if (error != NULL
-      || (value != NULL
-          && (g_str_has_prefix (value, "ENC(") || g_str_has_prefix (value, "{cipher}"))))
-    {
-      settings->profile->secrets_used |= 1u << secret;
-      settings->unknown_secrets++;
-    }
+  if (error != NULL || is_encrypted (value))
+    ask_for_secret (settings, secret);
   else
     kg_profile_set_secret (settings->profile, secret, value);
+}
+
+/* A password that the files do not define is made to read as an encrypted one. */
+static char *
+dup_url (Settings *settings)
+{
+  g_autoptr (GRegex) password = g_regex_new ("(?<=[:/]\\$\\{)[^:{}]+(?=\\}@)", 0, 0, NULL);
+  g_autofree char *key = dup_key (settings, "url");
+  const char *raw = g_hash_table_lookup (settings->properties, key);
+
+  if (raw != NULL)
+    g_hash_table_insert (settings->properties, g_strdup (key),
+                         g_regex_replace (password, raw, -1, 0, "\\0:" CIPHER, 0, NULL));
+  return dup_needed (settings, "url");
 }
 
 /* A value in the place of a group of settings, or the reverse, would leave a default in force. */
@@ -95,19 +127,34 @@ check_shape (Settings *settings, gboolean has_sentinels)
                          _ ("Sentinel needs both sentinel.master and sentinel.nodes"));
 }
 
+/* Naming a bundle turns TLS on, unless ssl.enabled says otherwise. */
+static void
+read_tls (Settings *settings)
+{
+  g_autoptr (GError) unresolved = NULL;
+  g_autofree char *bundle = dup_value (settings, "ssl.bundle", &unresolved);
+  gboolean url_has_tls = settings->profile->tls;
+
+  settings->profile->tls = bundle != NULL || unresolved != NULL;
+  read_setting (settings, "ssl", "tls");
+  read_setting (settings, "ssl.enabled", "tls");
+  settings->profile->tls |= url_has_tls;
+}
+
 static void
 read_connection (Settings *settings)
 {
-  g_autofree char *url = dup_needed (settings, "url");
+  g_autofree char *url = dup_url (settings);
   g_autofree char *sentinels = dup_needed (settings, "sentinel.nodes");
   g_autofree char *nodes = dup_needed (settings, "cluster.nodes");
   KgProfile *from_url = url != NULL && settings->error == NULL
                             ? kg_profile_new_from_url (url, &settings->error)
                             : NULL;
-  gboolean tls = from_url != NULL && from_url->tls;
 
   settings->profile = from_url != NULL ? from_url : kg_profile_new ();
   check_shape (settings, sentinels != NULL);
+  if (is_encrypted (settings->profile->secrets[KG_SECRET_PASSWORD]))
+    ask_for_secret (settings, KG_SECRET_PASSWORD);
   if (url == NULL)
     {
       kg_profile_set_text (&settings->profile->host, "localhost");
@@ -121,9 +168,7 @@ read_connection (Settings *settings)
     }
   if (settings->profile->database == 0 && (nodes == NULL || sentinels != NULL))
     read_setting (settings, "database", "database");
-  read_setting (settings, "ssl", "tls");
-  read_setting (settings, "ssl.enabled", "tls");
-  settings->profile->tls |= tls;
+  read_tls (settings);
   if (sentinels != NULL)
     {
       read_setting (settings, "sentinel.master", "sentinel_master");

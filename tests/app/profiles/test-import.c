@@ -141,6 +141,16 @@ static void
 test_spring_forms (void)
 {
   static const char *const cases[][3] = {
+    { "a.yml", "spring.data.redis:\n  host: h\n  ssl:\n    bundle: shop\n",
+      "name=Spring host=h tls=yes\n" },
+    { "a.yml", "spring.data.redis:\n  host: h\n  ssl.bundle: ${BUNDLE}\n",
+      "name=Spring host=h tls=yes\n" },
+    { "a.yml", "spring.data.redis:\n  host: h\n  ssl: {bundle: shop, enabled: false}\n",
+      "name=Spring host=h\n" },
+    { "a.properties", "spring.redis.url=redis://u:${PW}@h:1",
+      "name=Spring host=h port=1 username=u password=?\nSpring: The file does not give the password, so it will be asked for\n" },
+    { "a.properties", "pw=p\nspring.redis.url=redis://:${PW}@h:1",
+      "name=Spring host=h port=1 password=p\n" },
     { "a.yml", "spring.redis:\n  url: rediss://u:p@h:1/2\n  host: other\n",
       "name=Spring host=h port=1 username=u database=2 tls=yes password=p\n" },
     { "a.yml",
