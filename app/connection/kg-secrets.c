@@ -41,6 +41,16 @@ is_secret_setting (const KgRequest *self, guint index)
   return FALSE;
 }
 
+/* As when the space was missed, or was an input method's full-width one. */
+static gboolean
+is_joined_to_auth (const KgRequest *self)
+{
+  gsize size;
+  const char *data = kg_request_get_argument (self, 0, &size);
+
+  return size > strlen ("auth") + 1 && g_ascii_strncasecmp (data, "auth", strlen ("auth")) == 0;
+}
+
 /* Taking the whole rest also covers a command that was typed with a slip. */
 static guint
 find_by_command (const KgRequest *self)
@@ -49,6 +59,8 @@ find_by_command (const KgRequest *self)
   gboolean may_hold_settings;
   gboolean may_hold_login;
 
+  if (is_joined_to_auth (self))
+    return 0;
   if (resembles (self, 0, "auth"))
     return MIN (1, length);
   if (kg_request_has_word (self, 1, "SETUSER")

@@ -35,6 +35,7 @@ struct _KgConsole
   guint position;
   gboolean has_written;
   gboolean has_secret;
+  gboolean was_locked; /* So nothing was asked about it. */
   GCancellable *cancellable;
   KgConnection *stream;
 };
@@ -42,6 +43,7 @@ struct _KgConsole
 G_DEFINE_FINAL_TYPE (KgConsole, kg_console, ADW_TYPE_BIN)
 
 static void run_next (KgConsole *self);
+static void check_damage (KgConsole *self);
 
 static char *
 dup_prompt (KgConsole *self)
@@ -206,6 +208,11 @@ run_next (KgConsole *self)
       finish (self, NULL);
       return;
     }
+  if (self->was_locked && !kg_session_get_read_only (kg_database_get_session (self->database)))
+    {
+      check_damage (self);
+      return;
+    }
   request = self->script->pdata[self->position++];
   prompt = dup_prompt (self);
   command = kg_request_describe (request);
@@ -266,14 +273,14 @@ counted_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     kg_ask (GTK_WIDGET (self), &question, slow_answered_cb, g_object_ref (self));
 }
 
-/* The commands of the script whose risk is in this range, one to a line; NULL if there is none. */
+/* The commands still to run whose risk is in this range, one to a line; NULL if there is none. */
 static char *
 list_commands (KgConsole *self, KgRisk least, KgRisk most)
 {
   g_autoptr (GString) list = g_string_new (NULL);
   guint count = 0;
 
-  for (guint i = 0; i < self->script->len; i++)
+  for (guint i = self->position; i < self->script->len; i++)
     {
       KgRisk risk = kg_script_get_risk (self->script->pdata[i]);
 
@@ -323,7 +330,8 @@ check_damage (KgConsole *self)
       self, profile->production ? KG_RISK_WRITE : KG_RISK_SWEEPING, KG_RISK_SWEEPING);
   g_autofree char *body = NULL;
 
-  if (commands == NULL || kg_session_get_read_only (session))
+  self->was_locked = kg_session_get_read_only (session);
+  if (commands == NULL || self->was_locked)
     {
       check_slowness (self);
       return;

@@ -65,6 +65,8 @@ test_secrets (void)
     "MIGRATE host 1 key 0 1 AUTH2 ann hunter2",
     "AUHT hunter2",
     "aut hunter2",
+    "AUTHhunter2",
+    "auth\u3000hunter2",
     "HELO 2 ATUH ann hunter2",
     "ACL SETUSR ann >hunter2",
     "CONFIG SETT requirepas hunter2",

@@ -107,6 +107,7 @@ test_secrets_stay_hidden (Watch *watch)
 {
   static const char *const lines[] = {
     "AUHT hunter2",
+    "AUTH\u3000hunter2",
     "LOGIN ann hunter2",
     "redis-cli -a hunter2",
     "own-secret",
@@ -218,6 +219,25 @@ test_production (Watch *watch)
 }
 
 static void
+test_unlocked_while_running (Watch *watch)
+{
+  g_autoptr (KgProfile) profile = test_profile_new (watch->port);
+  GtkWidget *dialog;
+
+  profile->production = TRUE;
+  test_watch_use_profile (watch, profile);
+  test_watch_show (kg_console_new (watch->database));
+  enter ("XREAD BLOCK 0 STREAMS events $\nDEL events");
+  test_ui_wait_until (test_watch_says (watch->other, "INFO clients", "blocked_clients:1"));
+  kg_session_set_read_only (kg_database_get_session (watch->database), FALSE);
+  test_run (watch->other, "XADD events * a 1");
+  dialog = GTK_WIDGET (gtk_widget_get_root (test_ui_wait_for (NULL, "Connection name")));
+  test_ui_click (dialog, "Cancel");
+  test_wait_for_text ("Output", "1 command was not run");
+  test_assert_reply (watch->other, "EXISTS events", "1");
+}
+
+static void
 test_lua (Watch *watch)
 {
   test_watch_show (kg_lua_editor_new (watch->database));
@@ -258,5 +278,6 @@ test_add_console_tests (void)
   test_watch_add ("console/completion", test_completion);
   test_watch_add ("console/confirmations", test_confirmations);
   test_watch_add ("console/production", test_production);
+  test_watch_add ("console/unlocked-while-running", test_unlocked_while_running);
   test_watch_add ("console/lua", test_lua);
 }
