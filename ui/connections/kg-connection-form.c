@@ -198,12 +198,34 @@ apply_pasted_url (gpointer user_data)
   g_signal_emit_by_name (self, "problem", error != NULL ? error->message : NULL);
 }
 
-/* A URL that is being typed is left alone until the form is read. */
+/* A URL that is being typed is left alone until its row is left or the form is read. */
 static void
 text_inserted_cb (KgConnectionForm *self, const char *text)
 {
   if (strstr (text, "://") != NULL && self->paste_source == 0)
     self->paste_source = g_idle_add_once (apply_pasted_url, self);
+}
+
+static void
+row_left_cb (KgConnectionForm *self, GtkEventController *focus)
+{
+  GtkWidget *row = gtk_event_controller_get_widget (focus);
+  GtkRoot *root = gtk_widget_get_root (row);
+
+  /* Going to another window, as to copy a password, does not finish the URL. */
+  if (root != NULL && gtk_window_is_active (GTK_WINDOW (root)))
+    text_inserted_cb (self, gtk_editable_get_text (GTK_EDITABLE (row)));
+}
+
+static void
+watch_for_url (KgConnectionForm *self, GtkWidget *row)
+{
+  GtkEventController *focus = gtk_event_controller_focus_new ();
+
+  g_signal_connect_swapped (gtk_editable_get_delegate (GTK_EDITABLE (row)), "insert-text",
+                            G_CALLBACK (text_inserted_cb), self);
+  g_signal_connect_object (focus, "leave", G_CALLBACK (row_left_cb), self, G_CONNECT_SWAPPED);
+  gtk_widget_add_controller (row, focus);
 }
 
 static void
@@ -592,10 +614,8 @@ kg_connection_form_init (KgConnectionForm *self)
       if (kg_secret_from_name (entry_names[i]) != KG_N_SECRETS)
         g_signal_connect (row, "changed", G_CALLBACK (secret_changed_cb), self);
     }
-  g_signal_connect_swapped (gtk_editable_get_delegate (self->host), "insert-text",
-                            G_CALLBACK (text_inserted_cb), self);
-  g_signal_connect_swapped (gtk_editable_get_delegate (GTK_EDITABLE (get_row (self, "name"))),
-                            "insert-text", G_CALLBACK (text_inserted_cb), self);
+  watch_for_url (self, get_row (self, "host"));
+  watch_for_url (self, get_row (self, "name"));
   g_signal_connect_object (self->kind, "notify::selected", G_CALLBACK (kind_changed_cb), self,
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (self->ssh_auth, "notify::selected", G_CALLBACK (choice_changed_cb), self,

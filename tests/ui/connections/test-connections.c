@@ -161,6 +161,24 @@ test_pasted_url (Sidebar *sidebar)
 }
 
 static void
+test_typed_url (Sidebar *sidebar)
+{
+  g_autoptr (TestRedis) redis = test_redis_start ("--requirepass", "right", NULL);
+  g_autofree char *url = g_strdup_printf ("redis://127.0.0.1:%u", redis->port);
+  GtkEditable *host;
+
+  kg_connection_dialog_present (sidebar->list, sidebar->store, NULL);
+  host = GTK_EDITABLE (test_ui_type (NULL, "Host or URL", ""));
+  test_ui_activate (GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (host))));
+  for (int position = 0; url[position] != '\0';)
+    gtk_editable_insert_text (host, url + position, 1, &position);
+  test_ui_press ("Tab");
+  test_ui_wait_until (g_str_equal (gtk_editable_get_text (host), "127.0.0.1"));
+  test_ui_type (NULL, "Password", "right");
+  expect_test_to_say ("The connection works");
+}
+
+static void
 test_failures_name_their_cause (Sidebar *sidebar)
 {
   g_autoptr (TestRedis) redis = test_redis_start ("--requirepass", "right", NULL);
@@ -279,6 +297,7 @@ main (int argc, char **argv)
 {
   test_ui_init (&argc, &argv);
   test_sidebar_add ("/connections/pasted-url", test_pasted_url);
+  test_sidebar_add ("/connections/typed-url", test_typed_url);
   test_sidebar_add ("/connections/failures-name-their-cause", test_failures_name_their_cause);
   test_sidebar_add ("/connections/without-keyring", test_without_keyring);
   test_sidebar_add ("/connections/organising", test_organising);
