@@ -73,6 +73,14 @@ dup_option (GVariantDict *options, const char *name)
   return g_variant_print (value, FALSE);
 }
 
+static gboolean
+refuse_without (const char *option, const char *needed, GError **error)
+{
+  g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID, _ ("--%s needs --%s"), option,
+               needed);
+  return FALSE;
+}
+
 /* An option that means nothing without --host is a mistake, except those that others share. */
 static void
 check_stray_options (GVariantDict *options, GError **error)
@@ -81,10 +89,34 @@ check_stray_options (GVariantDict *options, GError **error)
     if (g_variant_dict_contains (options, entry->long_name)
         && !g_str_equal (entry->long_name, "port") && !g_str_equal (entry->long_name, "save"))
       {
-        g_set_error (error, KG_PROFILE_ERROR, KG_PROFILE_ERROR_INVALID, _ ("--%s needs --host"),
-                     entry->long_name);
+        refuse_without (entry->long_name, "host", error);
         return;
       }
+}
+
+static gboolean
+is_given (GVariantDict *options, const char *name)
+{
+  g_autofree char *text = dup_option (options, name);
+
+  return text != NULL && *g_strstrip (text) != '\0';
+}
+
+/* Half a route, as when a script's variable is empty, would lead to another server. */
+static gboolean
+check_route (GVariantDict *options, GError **error)
+{
+  static const char *const needs[][2] = {
+    { "ssh-username", "ssh-host" },
+    { "ssh-password", "ssh-host" },
+    { "ssh-private-key", "ssh-host" },
+    { "sentinel-node-password", "sentinel-master-name" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (needs); i++)
+    if (is_given (options, needs[i][0]) && !is_given (options, needs[i][1]))
+      return refuse_without (needs[i][0], needs[i][1], error);
+  return TRUE;
 }
 
 KgProfile *
@@ -102,6 +134,9 @@ kg_profile_new_from_options (GVariantDict *options,
       check_stray_options (options, error);
       return NULL;
     }
+
+  if (!check_route (options, error))
+    return NULL;
 
   g_clear_pointer (&profile->host, g_free);
   for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)

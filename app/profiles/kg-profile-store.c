@@ -275,6 +275,33 @@ kg_profile_store_find_same_target (KgProfileStore *self, KgProfile *profile)
   return find_profile (self, profile, (GEqualFunc) kg_profile_has_same_target);
 }
 
+/* Whatever the database or the user: SELECT and FLUSHALL reach the others' data. */
+static gboolean
+has_same_server (KgProfile *profile, KgProfile *other)
+{
+  g_autofree char *address = kg_profile_dup_address (profile);
+  g_autofree char *other_address = kg_profile_dup_address (other);
+
+  return g_ascii_strcasecmp (address, other_address) == 0
+         && g_strcmp0 (profile->sentinel_master, other->sentinel_master) == 0
+         && g_strcmp0 (profile->ssh_host, other->ssh_host) == 0;
+}
+
+void
+kg_profile_store_lend_marks (KgProfileStore *self, KgProfile *profile)
+{
+  for (guint i = 0; i < self->profiles->len; i++)
+    {
+      KgProfile *saved = self->profiles->pdata[i];
+
+      if (has_same_server (saved, profile))
+        {
+          profile->read_only |= saved->read_only;
+          profile->production |= saved->production;
+        }
+    }
+}
+
 GStrv
 kg_profile_store_dup_groups (KgProfileStore *self)
 {

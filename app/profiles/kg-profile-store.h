@@ -40,6 +40,9 @@ gboolean kg_profile_store_lower_group (KgProfileStore *self, const char *group, 
 /* A saved profile with the same target, or NULL. The reference stays the store's. */
 KgProfile *kg_profile_store_find_same_target (KgProfileStore *self, KgProfile *profile);
 
+/* Adds to @profile, which is not saved, the marks of every saved one for the same server. */
+void kg_profile_store_lend_marks (KgProfileStore *self, KgProfile *profile);
+
 /* The names of the groups, in order. */
 GStrv kg_profile_store_dup_groups (KgProfileStore *self);
 

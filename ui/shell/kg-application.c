@@ -113,6 +113,7 @@ show_profile (KgApplication *self, KgInvocation *invocation)
 
   if (saved != NULL)
     kg_invocation_heed_saved (invocation, saved);
+  kg_profile_store_lend_marks (self->profiles, profile);
   if (saved != NULL && invocation->save
       && (updated = kg_invocation_update_saved (invocation, saved)) != NULL)
     profile = updated;

@@ -87,8 +87,6 @@ kg_invocation_heed_saved (KgInvocation *self, KgProfile *saved)
 {
   if (self->profile->read_only && !saved->read_only && !saved->production)
     self->save = FALSE;
-  self->profile->production |= saved->production;
-  self->profile->read_only |= saved->read_only;
 }
 
 KgProfile *
@@ -141,6 +139,9 @@ tidy_option (char **words, GStrvBuilder *tidy)
 
   if (option == NULL)
     {
+      /* GLib quotes an unknown option back, and -aSECRET holds a password. */
+      if (name[0] == '-' && g_ascii_isalpha (name[1]))
+        name[2] = '\0';
       g_strv_builder_add (tidy, *name == '-' ? name : words[0]);
       return 1;
     }

@@ -23,8 +23,8 @@ extern const GOptionEntry kg_invocation_entries[];
 KgInvocation *kg_invocation_parse (GVariantDict *options, const char *folder, GError **error);
 void kg_invocation_free (KgInvocation *self);
 
-/* Gives the connection the protection of @saved, which leads to the same place. Clears `save` if
- * @saved lacks a protection that was asked for, and so must not be opened instead. */
+/* Clears `save` if @saved, which leads to the same place, lacks a protection that was asked for,
+ * and so must not be opened instead. */
 void kg_invocation_heed_saved (KgInvocation *self, KgProfile *saved);
 
 /* A copy of @saved with the secrets that were given, or NULL if there were none. */

@@ -329,14 +329,9 @@ heed_marks (KgPlace *self, KgProfile *saved)
 static void
 heed_saved_twin (KgPlace *self)
 {
-  KgProfile *twin = kg_profile_store_find_same_target (self->store, self->profile);
-
-  if (twin == NULL)
-    return;
-  self->profile->read_only |= twin->read_only;
-  self->profile->production |= twin->production;
+  kg_profile_store_lend_marks (self->store, self->profile);
   if (self->workspace != NULL)
-    heed_marks (self, twin);
+    heed_marks (self, self->profile);
   emit_changed (self);
 }
 
@@ -356,7 +351,8 @@ store_changed_cb (KgPlace *self)
   g_set_object (&self->profile, saved);
   if (is_outdated && self->workspace != NULL)
     kg_place_leave (self, reconnect);
-  else if (gtk_widget_get_mapped (GTK_WIDGET (self)))
+  else if (gtk_widget_get_mapped (GTK_WIDGET (self))
+           && g_strcmp0 (gtk_stack_get_visible_child_name (self->stack), "waiting") != 0)
     kg_place_connect (self);
   emit_changed (self);
 }

@@ -35,6 +35,9 @@ test_bad_arguments (void)
   assert_refused ("--local --port 80x", "from 1 to 65535");
   assert_refused ("--password=hunter2", "Unknown option --password");
   assert_refused ("--host 127.0.0.1 --readonly true --port 0", "from 1 to 65535");
+  assert_refused ("-ahunter2", "Unknown option -a");
+  assert_refused ("--host '' --ssh-host '' --ssh-password hunter2", "needs --ssh-host");
+  assert_refused ("--host '' --sentinel-node-password hunter2", "needs --sentinel-master-name");
   assert_refused ("--key a", "--key needs");
   assert_refused ("--local redis://127.0.0.1:1", "only one");
   assert_refused ("redis:/:hunter2@127.0.0.1", "neither a file nor a URL");
@@ -74,6 +77,24 @@ test_read_only_beats_saved (void)
   asked->read_only = TRUE;
   kg_invocation_heed_saved (&invocation, saved);
   g_assert_true (!invocation.save && asked->read_only);
+}
+
+static void
+test_marks_of_the_same_server (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  g_autoptr (KgProfile) plain = kg_profile_new_from_url ("redis://cache.invalid:1/9", NULL);
+  g_autoptr (KgProfile) marked = kg_profile_new_from_url ("redis://a:@Cache.invalid:1", NULL);
+  g_autoptr (KgProfile) same = kg_profile_new_from_url ("redis://cache.invalid:1/9", NULL);
+  g_autoptr (KgProfile) other = kg_profile_new_from_url ("redis://cache.invalid:2/9", NULL);
+
+  marked->production = TRUE;
+  g_assert_true (kg_profile_store_save (window->profiles, plain, NULL));
+  g_assert_true (kg_profile_store_save (window->profiles, marked, NULL));
+  kg_profile_store_lend_marks (window->profiles, same);
+  kg_profile_store_lend_marks (window->profiles, other);
+  g_assert_true (same->production && !same->read_only);
+  g_assert_false (other->production);
 }
 
 static void
@@ -177,6 +198,7 @@ add_program_tests (void)
   g_test_add_func ("/program/bad-arguments", test_bad_arguments);
   g_test_add_func ("/program/values-like-options", test_values_like_options);
   g_test_add_func ("/program/read-only-beats-saved", test_read_only_beats_saved);
+  g_test_add_func ("/program/marks-of-the-same-server", test_marks_of_the_same_server);
   g_test_add_func ("/program/given-password-updates-saved", test_given_password_updates_saved);
   g_test_add_func ("/program/local-server-keeps-its-data", test_local_server_keeps_its_data);
   g_test_add_func ("/program/start-with-app-after-a-kill", test_start_with_app_after_a_kill);

@@ -112,6 +112,16 @@ test_tabs (void)
 }
 
 static void
+recolor_first_profile (TestWindow *window)
+{
+  g_autoptr (KgProfile) saved = g_list_model_get_item (G_LIST_MODEL (window->profiles), 0);
+  g_autoptr (KgProfile) edited = kg_profile_copy (saved);
+
+  edited->color = KG_COLOR_RED;
+  g_assert_true (kg_profile_store_save (window->profiles, edited, NULL));
+}
+
+static void
 test_production_waits (void)
 {
   g_autoptr (TestRedis) redis = test_redis_start (NULL);
@@ -128,6 +138,8 @@ test_production_waits (void)
   test_window_reopen (window);
   test_ui_wait_for (window->window, "Not Connected");
   test_ui_screenshot ("window-production-waits");
+  recolor_first_profile (window);
+  g_assert_nonnull (test_ui_find (window->window, "Not Connected"));
   g_assert_null (test_ui_find_type (window->window, ADW_TYPE_TAB_VIEW));
   test_ui_click (window->window, "Connect");
   wait_for_value (wait_for_page (window), "hello");

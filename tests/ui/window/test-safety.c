@@ -52,7 +52,11 @@ test_marking_production_locks_at_once (gconstpointer is_saved)
   if (GPOINTER_TO_INT (is_saved))
     kg_profile_store_save (window->profiles, profile, NULL);
   else
-    kg_profile_set_text (&marked->id, "another");
+    {
+      kg_profile_set_text (&marked->id, "another");
+      marked->database = 9;
+      kg_profile_set_text (&marked->username, "ann");
+    }
   kg_window_show_profile (window->window, profile);
   page = open_key (window, "draft");
   edit_value (page, "old", "edited");
