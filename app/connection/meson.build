@@ -1,5 +1,6 @@
 connection_dep = declare_dependency(
   link_with: static_library('keyglass-connection',
+    'kg-cancellable.c',
     'kg-commands.c',
     'kg-connection.c',
     'kg-dialer.c',

@@ -1,5 +1,7 @@
 #include "kg-key-index.h"
 
+#include "kg-cancellable.h"
+
 /* A merge copies the whole array, so merges grow rarer as it grows, and their sum stays linear. */
 #define SHORTEST_WAIT_MS 100
 #define LONGEST_WAIT_MS 3000
@@ -203,8 +205,7 @@ kg_key_index_take_change (KgKeyIndex *self, KgKeyList *keys, gboolean present)
 static void
 abandon_work (KgKeyIndex *self)
 {
-  g_cancellable_cancel (self->merging);
-  g_clear_object (&self->merging);
+  kg_cancellable_end (&self->merging);
   g_clear_handle_id (&self->timer, g_source_remove);
   g_array_set_size (self->changes, 0);
 }

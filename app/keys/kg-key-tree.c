@@ -1,5 +1,7 @@
 #include "kg-key-tree.h"
 
+#include "kg-cancellable.h"
+
 #define FEW_MATCHES 20
 
 /* What a worker is given, and what it makes of that. */
@@ -259,8 +261,7 @@ kg_key_tree_finalize (GObject *object)
 {
   KgKeyTree *self = KG_KEY_TREE (object);
 
-  g_cancellable_cancel (self->building);
-  g_clear_object (&self->building);
+  kg_cancellable_end (&self->building);
   g_clear_pointer (&self->filter, kg_key_filter_unref);
   g_clear_pointer (&self->subset, kg_key_list_unref);
   g_object_unref (self->index);

@@ -1,3 +1,4 @@
+#include "kg-cancellable.h"
 #include "kg-error-private.h"
 #include "kg-reply-private.h"
 #include "kg-scout.h"
@@ -382,8 +383,7 @@ tear_down (KgSession *self)
   kg_fail (&reason, KG_STAGE_NONE, KG_ERROR_LOST, _ ("The connection is closed."));
   if (self->pool != NULL)
     kg_pool_free (g_steal_pointer (&self->pool), reason);
-  g_cancellable_cancel (self->lifetime);
-  g_clear_object (&self->lifetime);
+  kg_cancellable_end (&self->lifetime);
   g_clear_pointer (&self->opening_cancelled, end_source);
   g_clear_pointer (&self->timer, end_source);
   g_clear_pointer (&self->overdue, end_source);

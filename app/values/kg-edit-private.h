@@ -36,11 +36,11 @@ typedef struct
   gboolean (*check) (KgChange *change, KgReplies replies, GError **error);
   void (*write) (KgChange *change, GPtrArray *requests);
   gboolean (*record) (KgChange *change, KgReplies results, GError **error);
-} KgPlace;
+} KgKeyPlace;
 
 struct KgChange
 {
-  const KgPlace *place;
+  const KgKeyPlace *place;
   KgStep *step;
   guint position; /* Among the changes of its step. */
   GBytes *name;
@@ -114,9 +114,10 @@ struct KgEdit
   KgChange *conflict;
 };
 
-extern const KgPlace kg_place_string, kg_place_json, kg_place_bit, kg_place_field,
-    kg_place_field_ttl, kg_place_member, kg_place_score, kg_place_item, kg_place_entry,
-    kg_place_pending, kg_place_name, kg_place_whole;
+extern const KgKeyPlace kg_key_place_string, kg_key_place_json, kg_key_place_bit,
+    kg_key_place_field, kg_key_place_field_ttl, kg_key_place_member, kg_key_place_score,
+    kg_key_place_item, kg_key_place_entry, kg_key_place_pending, kg_key_place_name,
+    kg_key_place_whole;
 
 /* kg-place.c */
 const KgReply *kg_replies_get (KgReplies replies, gsize index);

@@ -82,7 +82,7 @@ last_step (KgEdit *self)
 }
 
 static KgChange *
-add_change (KgEdit *self, const KgPlace *place, GBytes *name, GBytes *before, GBytes *after)
+add_change (KgEdit *self, const KgKeyPlace *place, GBytes *name, GBytes *before, GBytes *after)
 {
   KgChange *change = g_new0 (KgChange, 1);
 
@@ -100,7 +100,7 @@ add_change (KgEdit *self, const KgPlace *place, GBytes *name, GBytes *before, GB
 static KgChange *
 add_snapshot (KgEdit *self)
 {
-  KgChange *change = add_change (self, &kg_place_whole, NULL, NULL, NULL);
+  KgChange *change = add_change (self, &kg_key_place_whole, NULL, NULL, NULL);
 
   change->unchecked = !g_str_equal (change->step->type, "none");
   return change;
@@ -118,13 +118,13 @@ kg_edit_new (GBytes *key, const char *type)
 void
 kg_edit_change_string (KgEdit *self, GBytes *before, GBytes *after)
 {
-  add_change (self, &kg_place_string, NULL, before, after);
+  add_change (self, &kg_key_place_string, NULL, before, after);
 }
 
 void
 kg_edit_change_json (KgEdit *self, GBytes *before, GBytes *after)
 {
-  add_change (self, &kg_place_json, NULL, before, after);
+  add_change (self, &kg_key_place_json, NULL, before, after);
 }
 
 void
@@ -134,20 +134,20 @@ kg_edit_change_bit (KgEdit *self, gint64 offset, gboolean value)
   g_autoptr (GBytes) before = kg_bytes_from_integer (!value);
   g_autoptr (GBytes) after = kg_bytes_from_integer (!!value);
 
-  add_change (self, &kg_place_bit, name, before, after);
+  add_change (self, &kg_key_place_bit, name, before, after);
 }
 
 void
 kg_edit_change_field (KgEdit *self, GBytes *field, GBytes *before, GBytes *after)
 {
-  add_change (self, &kg_place_field, field, before, after);
+  add_change (self, &kg_key_place_field, field, before, after);
 }
 
 void
 kg_edit_change_field_ttl (KgEdit *self, GBytes *field, gint64 milliseconds)
 {
   g_autoptr (GBytes) ttl = kg_bytes_from_integer (milliseconds);
-  KgChange *change = add_change (self, &kg_place_field_ttl, field, NULL, ttl);
+  KgChange *change = add_change (self, &kg_key_place_field_ttl, field, NULL, ttl);
   const char *words =
       milliseconds == KG_TTL_NONE ? "HPERSIST K FIELDS 1 N" : "HPEXPIRE K V FIELDS 1 N";
 
@@ -159,13 +159,13 @@ kg_edit_change_field_ttl (KgEdit *self, GBytes *field, gint64 milliseconds)
 void
 kg_edit_change_member (KgEdit *self, GBytes *member, gboolean present)
 {
-  add_change (self, &kg_place_member, member, present ? NULL : member, present ? member : NULL);
+  add_change (self, &kg_key_place_member, member, present ? NULL : member, present ? member : NULL);
 }
 
 void
 kg_edit_change_score (KgEdit *self, GBytes *member, GBytes *before, GBytes *after)
 {
-  add_change (self, &kg_place_score, member, before, after);
+  add_change (self, &kg_key_place_score, member, before, after);
 }
 
 void
@@ -176,7 +176,7 @@ kg_edit_change_item (KgEdit *self,
                      GBytes *previous,
                      GBytes *next)
 {
-  KgChange *change = add_change (self, &kg_place_item, NULL, before, after);
+  KgChange *change = add_change (self, &kg_key_place_item, NULL, before, after);
 
   change->index = index;
   change->previous = kg_bytes_ref (previous);
@@ -215,7 +215,7 @@ kg_edit_add_entry (KgEdit *self, const char *id, GPtrArray *pairs)
       return;
     }
 
-  change = add_change (self, &kg_place_entry, NULL, NULL, NULL);
+  change = add_change (self, &kg_key_place_entry, NULL, NULL, NULL);
   change->commands = kg_pipeline_new ();
   g_ptr_array_add (change->commands, command);
 }
@@ -223,7 +223,7 @@ kg_edit_add_entry (KgEdit *self, const char *id, GPtrArray *pairs)
 void
 kg_edit_change_pending (KgEdit *self, GBytes *group, GBytes *id, GBytes *before, GBytes *after)
 {
-  add_change (self, &kg_place_pending, id, before, after)->group = g_bytes_ref (group);
+  add_change (self, &kg_key_place_pending, id, before, after)->group = g_bytes_ref (group);
 }
 
 void
@@ -232,7 +232,7 @@ kg_edit_add_command (KgEdit *self, KgRequest *command)
   GPtrArray *changes = last_step (self)->changes;
   KgChange *change = changes->len > 0 ? changes->pdata[0] : add_snapshot (self);
 
-  g_assert (change->place == &kg_place_whole);
+  g_assert (change->place == &kg_key_place_whole);
   if (change->commands == NULL)
     change->commands = kg_pipeline_new ();
   g_ptr_array_add (change->commands, command);
@@ -287,7 +287,7 @@ add_rename_step (KgEdit *self, GBytes *key, GBytes *new_key, gboolean replace)
   add_step (self, new_key, replace ? KG_TYPE_WHATEVER : "none")->ttl_mode = KG_STEP_IGNORE_TTL;
   if (replace)
     add_snapshot (self)->commands = kg_pipeline_new ();
-  add_change (self, &kg_place_name, key, NULL, key);
+  add_change (self, &kg_key_place_name, key, NULL, key);
 }
 
 KgEdit *
@@ -306,7 +306,7 @@ kg_edit_new_rename (KgDatabase *database, GBytes *key, GBytes *new_key, gboolean
       add_step (self, key, KG_TYPE_EXISTING);
       last_step (self)->origin = self->steps->pdata[0];
       last_step (self)->ttl_mode = KG_STEP_IGNORE_TTL;
-      add_change (self, &kg_place_whole, NULL, NULL, NULL);
+      add_change (self, &kg_key_place_whole, NULL, NULL, NULL);
     }
 
   self->is_rename = TRUE;
@@ -357,9 +357,9 @@ step_is_destructive (KgStep *step)
     {
       KgChange *change = step->changes->pdata[i];
 
-      if (change->place == &kg_place_whole)
+      if (change->place == &kg_key_place_whole)
         return TRUE;
-      if (change->place == &kg_place_field_ttl)
+      if (change->place == &kg_key_place_field_ttl)
         return kg_bytes_to_integer (change->after) > 0;
       n_removed += (change->before != NULL) - (change->after != NULL);
     }
@@ -457,7 +457,7 @@ invert_step (KgEdit *inverse, KgStep *step)
   KgStep *back;
 
   /* The name goes back first, which makes room for the key that the rename replaced. */
-  if (last != NULL && last->place == &kg_place_name)
+  if (last != NULL && last->place == &kg_key_place_name)
     {
       add_rename_step (inverse, step->key, last->name, FALSE);
       if (!existed)

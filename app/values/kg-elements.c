@@ -1,6 +1,7 @@
 #include "kg-elements.h"
 
 #include "kg-bytes.h"
+#include "kg-cancellable.h"
 #include "kg-key-name.h"
 
 #define PAGE_BYTES (2 * 1024 * 1024)
@@ -335,7 +336,7 @@ page_cb (GObject *source, GAsyncResult *result, gpointer data)
   KgPage *page = NULL;
   Walk *walk;
 
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (kg_error_is_cancelled (error))
     return;
 
   walk = current_walk (self);
@@ -408,9 +409,7 @@ proceed (KgElements *self)
 static void
 abandon_work (KgElements *self)
 {
-  g_cancellable_cancel (self->cancellable);
-  g_clear_object (&self->cancellable);
-  self->cancellable = g_cancellable_new ();
+  kg_cancellable_renew (&self->cancellable);
   g_clear_pointer (&self->incoming, walk_free);
   g_clear_error (&self->error);
   self->busy = FALSE;

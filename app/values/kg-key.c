@@ -1,6 +1,7 @@
 #include "kg-key.h"
 
 #include "kg-bytes.h"
+#include "kg-cancellable.h"
 
 /* Up to this much memory, a key's first page may be asked for without knowing its length. */
 #define SMALL_KEY (512 * 1024)
@@ -46,7 +47,7 @@ length_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (KgReply) reply = kg_database_send_finish (KG_DATABASE (source), result, &error);
   KgKey *self = data;
 
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (kg_error_is_cancelled (error))
     return;
 
   g_clear_object (&self->loading);
@@ -79,7 +80,7 @@ facts_cb (GObject *source, GAsyncResult *result, gpointer data)
   KgRequest *request = NULL;
   KgKey *self = data;
 
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (kg_error_is_cancelled (error))
     return;
 
   if (replies != NULL && kg_reply_check (kg_reply_get_element (replies, 0), &error))
@@ -102,9 +103,7 @@ kg_key_load (KgKey *self)
 {
   GPtrArray *requests = kg_pipeline_new ();
 
-  g_cancellable_cancel (self->loading);
-  g_clear_object (&self->loading);
-  self->loading = g_cancellable_new ();
+  kg_cancellable_renew (&self->loading);
 
   g_ptr_array_add (requests, kg_request_new ("TYPE", self->name, NULL));
   g_ptr_array_add (requests, kg_request_new ("PTTL", self->name, NULL));
@@ -124,8 +123,7 @@ kg_key_finalize (GObject *object)
 {
   KgKey *self = KG_KEY (object);
 
-  g_cancellable_cancel (self->loading);
-  g_clear_object (&self->loading);
+  kg_cancellable_end (&self->loading);
   g_object_unref (self->database);
   g_bytes_unref (self->name);
   g_clear_error (&self->error);

@@ -166,7 +166,7 @@ record_item (KgChange *change, KgReplies results, GError **error)
   return TRUE;
 }
 
-const KgPlace kg_place_item = { .read = read_item,
-                                .check = check_item,
-                                .write = write_item,
-                                .record = record_item };
+const KgKeyPlace kg_key_place_item = { .read = read_item,
+                                       .check = check_item,
+                                       .write = write_item,
+                                       .record = record_item };

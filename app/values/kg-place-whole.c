@@ -240,7 +240,7 @@ record_whole (KgChange *change, KgReplies results, GError **error)
   return TRUE;
 }
 
-const KgPlace kg_place_whole = {
+const KgKeyPlace kg_key_place_whole = {
   .drops_ttl = TRUE,
   .read = read_whole,
   .check = check_whole,

@@ -97,7 +97,7 @@ reads_back (KgChange *change)
 static void
 write_plainly (KgChange *change, GPtrArray *requests)
 {
-  const KgPlace *place = change->place;
+  const KgKeyPlace *place = change->place;
 
   if (change->commands != NULL)
     g_ptr_array_add (requests, kg_request_ref (change->commands->pdata[0]));
@@ -149,21 +149,21 @@ compare_finally (KgChange *change, GBytes *found, const char *message, GError **
          || kg_edit_fail (error, KG_EDIT_ERROR_STALE, message);
 }
 
-const KgPlace kg_place_string = { .get = "GET K",
-                                  .set = "SET K V",
-                                  .unset = "DEL K",
-                                  .drops_ttl = TRUE };
+const KgKeyPlace kg_key_place_string = { .get = "GET K",
+                                         .set = "SET K V",
+                                         .unset = "DEL K",
+                                         .drops_ttl = TRUE };
 
-const KgPlace kg_place_json = { .get = "JSON.GET K",
-                                .set = "JSON.SET K . V",
-                                .unset = "DEL K",
-                                .respelt = TRUE,
-                                .drops_ttl = TRUE };
+const KgKeyPlace kg_key_place_json = { .get = "JSON.GET K",
+                                       .set = "JSON.SET K . V",
+                                       .unset = "DEL K",
+                                       .respelt = TRUE,
+                                       .drops_ttl = TRUE };
 
-const KgPlace kg_place_score = { .get = "ZSCORE K N",
-                                 .set = "ZADD K V N",
-                                 .unset = "ZREM K N",
-                                 .respelt = TRUE };
+const KgKeyPlace kg_key_place_score = { .get = "ZSCORE K N",
+                                        .set = "ZADD K V N",
+                                        .unset = "ZREM K N",
+                                        .respelt = TRUE };
 
 static gboolean
 check_bit (KgChange *change, KgReplies replies, GError **error)
@@ -175,7 +175,9 @@ check_bit (KgChange *change, KgReplies replies, GError **error)
          && compare_finally (change, found, _ ("The bit has changed on the server."), error);
 }
 
-const KgPlace kg_place_bit = { .get = "GETBIT K N", .set = "SETBIT K N V", .check = check_bit };
+const KgKeyPlace kg_key_place_bit = { .get = "GETBIT K N",
+                                      .set = "SETBIT K N V",
+                                      .check = check_bit };
 
 static gboolean
 check_member (KgChange *change, KgReplies replies, GError **error)
@@ -190,10 +192,10 @@ check_member (KgChange *change, KgReplies replies, GError **error)
                              error);
 }
 
-const KgPlace kg_place_member = { .get = "SISMEMBER K N",
-                                  .set = "SADD K N",
-                                  .unset = "SREM K N",
-                                  .check = check_member };
+const KgKeyPlace kg_key_place_member = { .get = "SISMEMBER K N",
+                                         .set = "SADD K N",
+                                         .unset = "SREM K N",
+                                         .check = check_member };
 
 /* HSET takes a field's TTL away, so the deadline is read with the value and written back. */
 
@@ -234,8 +236,9 @@ deadline_of_removed_field (KgStep *step)
 {
   KgChange *other = step->changes->len == 2 ? step->changes->pdata[1] : NULL;
 
-  return other != NULL && other->place == &kg_place_field && other->after == NULL ? other->moment
-                                                                                  : 0;
+  return other != NULL && other->place == &kg_key_place_field && other->after == NULL
+             ? other->moment
+             : 0;
 }
 
 static void
@@ -252,7 +255,7 @@ write_field (KgChange *change, GPtrArray *requests)
   g_ptr_array_add (requests, kg_change_expand (change, words));
 }
 
-const KgPlace kg_place_field = {
+const KgKeyPlace kg_key_place_field = {
   .get = "HGET K N",
   .set = "HSET K N V",
   .unset = "HDEL K N",
@@ -285,7 +288,7 @@ check_field_ttl (KgChange *change, KgReplies replies, GError **error)
              || check_field_deadline (change->step, kg_bytes_to_integer (change->after), error));
 }
 
-const KgPlace kg_place_field_ttl = {
+const KgKeyPlace kg_key_place_field_ttl = {
   .get = READ_FIELD_DEADLINE,
   .set = "HPEXPIREAT K V FIELDS 1 N",
   .unset = "HPERSIST K FIELDS 1 N",
@@ -325,7 +328,7 @@ record_entry (KgChange *change, KgReplies results, GError **error)
   return TRUE;
 }
 
-const KgPlace kg_place_entry = {
+const KgKeyPlace kg_key_place_entry = {
   .get = "XRANGE K N N",
   .unset = "XDEL K N",
   .read = read_entry,
@@ -382,7 +385,7 @@ record_pending (KgChange *change, KgReplies results, GError **error)
   return FALSE;
 }
 
-const KgPlace kg_place_pending = {
+const KgKeyPlace kg_key_place_pending = {
   .get = "XPENDING K G N N 1",
   .set = "XCLAIM K G V 0 N JUSTID",
   .unset = "XACK K G N",
@@ -404,4 +407,4 @@ check_name (KgChange *change, KgReplies replies, GError **error)
                               _ ("The key has expired or been deleted.")));
 }
 
-const KgPlace kg_place_name = { .get = "TYPE N", .set = "RENAME N K", .check = check_name };
+const KgKeyPlace kg_key_place_name = { .get = "TYPE N", .set = "RENAME N K", .check = check_name };

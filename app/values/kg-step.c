@@ -23,7 +23,7 @@ get_change (KgStep *step, guint position)
 }
 
 static KgChange *
-find_change (KgStep *step, const KgPlace *place)
+find_change (KgStep *step, const KgKeyPlace *place)
 {
   for (guint i = 0; i < step->changes->len; i++)
     if (get_change (step, i)->place == place)
@@ -55,7 +55,7 @@ kg_step_prepare (KgStep *step)
 void
 kg_step_add_keys (KgStep *step, KgRequest *request, gboolean counted)
 {
-  KgChange *rename = find_change (step, &kg_place_name);
+  KgChange *rename = find_change (step, &kg_key_place_name);
 
   if (counted)
     kg_request_add_integer (request, rename != NULL ? 2 : 1);
@@ -67,7 +67,7 @@ kg_step_add_keys (KgStep *step, KgRequest *request, gboolean counted)
 guint
 kg_step_read (KgStep *step, KgSession *session, GPtrArray *requests)
 {
-  KgChange *whole = find_change (step, &kg_place_whole);
+  KgChange *whole = find_change (step, &kg_key_place_whole);
   guint first = requests->len;
 
   step->may_unlink = kg_session_can (session, "UNLINK");
@@ -146,7 +146,7 @@ check_clock (KgStep *step, KgReplies replies, GError **error)
 gboolean
 kg_step_check (KgStep *step, KgReplies replies, GError **error)
 {
-  KgChange *whole = find_change (step, &kg_place_whole);
+  KgChange *whole = find_change (step, &kg_key_place_whole);
   KgReplies clock = { replies.all, replies.first + step->first_clock_read };
 
   if (!check_type (step, kg_replies_get (replies, 0), error) || !check_clock (step, clock, error))

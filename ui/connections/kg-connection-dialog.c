@@ -2,6 +2,7 @@
 
 #include "connections/kg-connection-form.h"
 #include "connections/kg-remedy.h"
+#include "kg-cancellable.h"
 #include "kg-keyring.h"
 #include "kg-label.h"
 #include "kg-session.h"
@@ -106,8 +107,7 @@ stage_passed_cb (KgConnectionDialog *self, guint stage, const char *detail)
 static void
 stop_probe (KgConnectionDialog *self)
 {
-  g_cancellable_cancel (self->cancellable);
-  g_clear_object (&self->cancellable);
+  kg_cancellable_end (&self->cancellable);
   if (self->session != NULL)
     {
       g_signal_handlers_disconnect_by_data (self->session, self);
@@ -174,7 +174,7 @@ masters_listed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autofree char *report = g_strdup_printf (
       ngettext ("The Sentinels watch %u master", "The Sentinels watch %u masters", count), count);
 
-  if (self->cancellable == NULL || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (self->cancellable == NULL || kg_error_is_cancelled (error))
     return;
   end_probe (self, error, report);
   if (names != NULL)

@@ -1,5 +1,6 @@
 #include "console/kg-console-hints.h"
 
+#include "kg-cancellable.h"
 #include "kg-completion.h"
 #include "widgets/kg-accessible.h"
 
@@ -115,7 +116,7 @@ keys_found_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
   GPtrArray *keys = kg_completion_find_keys_finish (result, &error);
 
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (kg_error_is_cancelled (error))
     return;
   g_clear_object (&self->cancellable);
   if (keys == NULL)
@@ -139,8 +140,7 @@ find_keys (gpointer user_data)
 static void
 stop_search (KgConsoleHints *self)
 {
-  g_cancellable_cancel (self->cancellable);
-  g_clear_object (&self->cancellable);
+  kg_cancellable_end (&self->cancellable);
   g_clear_object (&self->database);
   g_clear_handle_id (&self->timer, g_source_remove);
   self->choose_on_arrival = FALSE;

@@ -4,6 +4,7 @@
 #include "editors/kg-element-form.h"
 #include "editors/kg-offset-bar.h"
 #include "kg-bitmap.h"
+#include "kg-cancellable.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-keyboard.h"
 #include "widgets/kg-toast.h"

@@ -3,6 +3,7 @@
 #include "editors/kg-geo-editor.h"
 #include "editors/kg-groups-editor.h"
 #include "editors/kg-ticker.h"
+#include "kg-cancellable.h"
 #include "kg-geo.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-keyboard.h"

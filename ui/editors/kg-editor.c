@@ -1,6 +1,7 @@
 #include "editors/kg-editor.h"
 
 #include "editors/kg-value-file.h"
+#include "kg-cancellable.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
@@ -33,26 +34,6 @@ enum
 
 static GParamSpec *properties[N_PROPS];
 static guint show_companion_signal;
-
-void
-kg_cancellable_end (GCancellable **slot)
-{
-  g_cancellable_cancel (*slot);
-  g_clear_object (slot);
-}
-
-GCancellable *
-kg_cancellable_renew (GCancellable **slot)
-{
-  kg_cancellable_end (slot);
-  return *slot = g_cancellable_new ();
-}
-
-gboolean
-kg_error_is_cancelled (const GError *error)
-{
-  return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-}
 
 gboolean
 kg_editor_is_writable (KgEditor *self)

@@ -81,8 +81,3 @@ void kg_editor_update (KgEditor *self);
 
 /* Takes @edit and @description. */
 void kg_editor_commit (KgEditor *self, KgEdit *edit, char *description);
-
-/* Cancels the work of *@slot, and makes it anew. */
-GCancellable *kg_cancellable_renew (GCancellable **slot);
-void kg_cancellable_end (GCancellable **slot);
-gboolean kg_error_is_cancelled (const GError *error);

@@ -2,6 +2,7 @@
 
 #include "editors/kg-columns.h"
 #include "editors/kg-geo-plot.h"
+#include "kg-cancellable.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-toolkit.h"
 

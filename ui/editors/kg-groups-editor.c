@@ -4,6 +4,7 @@
 #include "editors/kg-group-forms.h"
 #include "editors/kg-ticker.h"
 #include "kg-bytes.h"
+#include "kg-cancellable.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-toolkit.h"
 

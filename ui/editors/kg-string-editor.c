@@ -5,6 +5,7 @@
 #include "editors/kg-facts-card.h"
 #include "editors/kg-offset-bar.h"
 #include "kg-bytes.h"
+#include "kg-cancellable.h"
 #include "kg-label.h"
 #include "kg-string.h"
 #include "widgets/kg-format.h"

@@ -2,6 +2,7 @@
 
 #include "editors/kg-columns.h"
 #include "kg-bytes.h"
+#include "kg-cancellable.h"
 #include "widgets/kg-containers.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-toolkit.h"

@@ -1,5 +1,6 @@
 #include "monitoring/kg-doctor.h"
 
+#include "kg-cancellable.h"
 #include "monitoring/kg-findings.h"
 #include "monitoring/kg-spread-dialog.h"
 #include "widgets/kg-containers.h"
@@ -113,8 +114,7 @@ split_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 stop_zooming (KgDoctor *self)
 {
-  g_cancellable_cancel (self->zooming);
-  g_clear_object (&self->zooming);
+  kg_cancellable_end (&self->zooming);
 }
 
 static void

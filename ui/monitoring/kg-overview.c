@@ -1,5 +1,6 @@
 #include "monitoring/kg-overview.h"
 
+#include "kg-cancellable.h"
 #include "monitoring/kg-chart.h"
 #include "monitoring/kg-facts.h"
 #include "monitoring/kg-node-picker.h"
@@ -177,8 +178,7 @@ read_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (KgReply) replies = kg_database_canvass_finish (KG_DATABASE (source), result, &error);
   gboolean is_forbidden = g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE);
 
-  if (self->cancellable == NULL || self->timer != 0
-      || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (self->cancellable == NULL || self->timer != 0 || kg_error_is_cancelled (error))
     return;
   if (replies != NULL)
     take_reading (self, replies);
@@ -231,8 +231,7 @@ kg_overview_unmap (GtkWidget *widget)
 {
   KgOverview *self = KG_OVERVIEW (widget);
 
-  g_cancellable_cancel (self->cancellable);
-  g_clear_object (&self->cancellable);
+  kg_cancellable_end (&self->cancellable);
   g_clear_handle_id (&self->timer, g_source_remove);
 
   GTK_WIDGET_CLASS (kg_overview_parent_class)->unmap (widget);

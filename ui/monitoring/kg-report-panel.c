@@ -1,5 +1,6 @@
 #include "monitoring/kg-report-panel.h"
 
+#include "kg-cancellable.h"
 #include "monitoring/kg-node-picker.h"
 
 #include <glib/gi18n.h>
@@ -28,8 +29,7 @@ kg_report_panel_get_address (gpointer self)
 static void
 stop_reading (gpointer self)
 {
-  g_cancellable_cancel (get_private (self)->cancellable);
-  g_clear_object (&get_private (self)->cancellable);
+  kg_cancellable_end (&get_private (self)->cancellable);
   g_clear_handle_id (&get_private (self)->timer, g_source_remove);
 }
 
@@ -50,7 +50,7 @@ read_cb (GObject *self, GAsyncResult *result, gpointer user_data)
       ngettext ("Refreshed every %u second", "Refreshed every %u seconds", klass->interval),
       klass->interval);
 
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (kg_error_is_cancelled (error))
     return;
   if (error != NULL && error->domain == KG_ERROR && error->code >= KG_ERROR_READ_ONLY)
     {

@@ -1,5 +1,6 @@
 #include "shell/kg-database-picker.h"
 
+#include "kg-cancellable.h"
 #include "widgets/kg-accessible.h"
 #include "widgets/kg-containers.h"
 #include "widgets/kg-format.h"
@@ -63,7 +64,7 @@ listed_cb (GObject *session, GAsyncResult *result, gpointer user_data)
   g_autoptr (GArray) all = kg_session_list_databases_finish (KG_SESSION (session), result, &error);
 
   if (self->database == NULL || KG_SESSION (session) != kg_database_get_session (self->database)
-      || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+      || kg_error_is_cancelled (error))
     return;
 
   kg_list_box_clear (self->rows);
@@ -83,8 +84,7 @@ listed_cb (GObject *session, GAsyncResult *result, gpointer user_data)
 static void
 stop_listing (KgDatabasePicker *self)
 {
-  g_cancellable_cancel (self->listing);
-  g_clear_object (&self->listing);
+  kg_cancellable_end (&self->listing);
 }
 
 static void

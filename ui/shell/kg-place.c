@@ -3,6 +3,7 @@
 #include "connections/kg-connection-dialog.h"
 #include "connections/kg-connector.h"
 #include "connections/kg-remedy.h"
+#include "kg-cancellable.h"
 #include "shell/kg-instance-page.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-format.h"
@@ -85,8 +86,7 @@ show_failure (KgPlace *self, const char *title, const char *cause)
 static void
 stop_connecting (KgPlace *self)
 {
-  g_cancellable_cancel (self->connecting);
-  g_clear_object (&self->connecting);
+  kg_cancellable_end (&self->connecting);
 }
 
 gboolean

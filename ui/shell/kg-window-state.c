@@ -14,20 +14,6 @@ dup_path (void)
   return g_build_filename (g_get_user_state_dir (), "keyglass", "window.ini", NULL);
 }
 
-/* Empty if there is no file; NULL if there is one that this version does not understand. */
-static GKeyFile *
-load (void)
-{
-  g_autofree char *path = dup_path ();
-  g_autoptr (GKeyFile) file = g_key_file_new ();
-
-  if (g_file_test (path, G_FILE_TEST_EXISTS)
-      && (!g_key_file_load_from_file (file, path, G_KEY_FILE_NONE, NULL)
-          || g_key_file_get_integer (file, GROUP, "version", NULL) != FORMAT_VERSION))
-    return NULL;
-  return g_steal_pointer (&file);
-}
-
 static gpointer
 find_server (KgWindow *self, const char *id)
 {
@@ -97,7 +83,8 @@ save (KgWindow *self)
 void
 kg_window_remember (KgWindow *self)
 {
-  GKeyFile *file = self->state = load ();
+  g_autofree char *path = dup_path ();
+  GKeyFile *file = self->state = kg_private_file_load_keys (path, GROUP, FORMAT_VERSION);
 
   if (file == NULL)
     return;

@@ -1,5 +1,6 @@
 #include "editors/value/kg-image-pane.h"
 
+#include "kg-cancellable.h"
 #include "widgets/kg-accessible.h"
 
 #include <glib/gi18n.h>
@@ -37,8 +38,7 @@ loaded_cb (GObject *source, GAsyncResult *result, gpointer data)
 static void
 cancel (KgImagePane *self)
 {
-  g_cancellable_cancel (self->loading);
-  g_clear_object (&self->loading);
+  kg_cancellable_end (&self->loading);
   g_clear_pointer (&self->shown, g_bytes_unref);
 }
 

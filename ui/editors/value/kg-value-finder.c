@@ -1,5 +1,6 @@
 #include "editors/value/kg-value-finder.h"
 
+#include "kg-cancellable.h"
 #include "kg-search.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-keyboard.h"
@@ -94,8 +95,7 @@ searched_cb (GObject *source, GAsyncResult *result, gpointer data)
 static void
 forget (KgValueFinder *self)
 {
-  g_cancellable_cancel (self->searching);
-  g_clear_object (&self->searching);
+  kg_cancellable_end (&self->searching);
   g_clear_pointer (&self->matches, g_array_unref);
   self->current = -1;
 }
