@@ -135,6 +135,29 @@ write_log (GLogLevelFlags level, const GLogField *fields, gsize n_fields, gpoint
   return g_log_writer_default (level, fields, n_fields, NULL);
 }
 
+/* A popover's grab starts GTK's tooltip timer. If the popover has lost its surface half a second
+ * later, and is not yet freed, GTK logs a harmless critical, which would end a test. */
+static gboolean
+hold_tooltip_timer (GSource *self, int *timeout)
+{
+  GSource *timer = g_main_context_find_source_by_user_data (NULL, gdk_display_get_default ());
+
+  if (timer != NULL && g_strcmp0 (g_source_get_name (timer), "[gtk] tooltip_popup_timeout") == 0)
+    g_source_set_ready_time (timer, -1);
+  *timeout = -1;
+  return FALSE;
+}
+
+static void
+prevent_tooltips (void)
+{
+  static GSourceFuncs funcs = { .prepare = hold_tooltip_timer };
+  g_autoptr (GSource) source = g_source_new (&funcs, sizeof (GSource));
+
+  g_source_set_priority (source, G_PRIORITY_HIGH);
+  g_source_attach (source, NULL);
+}
+
 void
 test_ui_init (int *argc, char ***argv)
 {
@@ -146,6 +169,7 @@ test_ui_init (int *argc, char ***argv)
   start_bus ();
   gtk_init ();
   kg_toolkit_init ();
+  prevent_tooltips ();
   /* A pointer that rests on a window would send it events at any time. */
   run_tool ("xdotool mousemove 1439 899");
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-cursor-blink",

@@ -67,7 +67,9 @@ history_files_hold (const char *words)
       g_autofree char *file = g_build_filename (path, name, NULL);
       g_autofree char *text = NULL;
 
-      if (g_file_get_contents (file, &text, NULL, NULL) && strstr (text, words) != NULL)
+      /* A name with a dot is a file that is still being written, and that no console reads. */
+      if (strchr (name, '.') == NULL && g_file_get_contents (file, &text, NULL, NULL)
+          && strstr (text, words) != NULL)
         return TRUE;
     }
   return FALSE;
