@@ -112,7 +112,7 @@ parse_options (const char *dictionary, gboolean *save, GError **error)
       g_variant_parse (G_VARIANT_TYPE_VARDICT, dictionary, NULL, NULL, NULL);
   g_autoptr (GVariantDict) options = g_variant_dict_new (value);
 
-  return kg_profile_new_from_options (options, "/work", save, error);
+  return kg_profile_new_from_options (options, "/project", save, error);
 }
 
 static void
@@ -128,7 +128,7 @@ test_options (void)
 
   test_assert_profile (profile, "separator= read_only=yes host=s1 port=26379 sentinel_master=main "
                                 "tls=yes tls_ca_file=/ca.pem ssh_host=jump ssh_auth=key "
-                                "ssh_key_file=/work/keys/id password=b sentinel-password=a");
+                                "ssh_key_file=/project/keys/id password=b sentinel-password=a");
   g_assert_true (save);
   g_assert_null (parse_options ("{'port': <'7000'>}", &save, &error));
   g_assert_no_error (error);
