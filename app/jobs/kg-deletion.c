@@ -344,6 +344,17 @@ kg_deletion_can_undo (KgDeletion *self)
   return self->can_undo;
 }
 
+const char *
+kg_deletion_find_refused_command (KgDeletion *self)
+{
+  static const char *const needed[] = { "DUMP", "PTTL", "RESTORE" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (needed); i++)
+    if (!kg_session_can (kg_database_get_session (self->database), needed[i]))
+      return needed[i];
+  return NULL;
+}
+
 KgKeyList *
 kg_deletion_take_affected (KgDeletion *self)
 {
@@ -363,15 +374,14 @@ KgDeletion *
 kg_deletion_new (KgDatabase *database, KgKeyList *keys)
 {
   KgDeletion *self = g_new0 (KgDeletion, 1);
-  KgSession *session = kg_database_get_session (database);
 
   self->database = g_object_ref (database);
   self->keys = kg_key_list_ref (keys);
   self->affected = kg_key_list_new_sharing (keys);
   self->kept = g_array_new (FALSE, FALSE, sizeof (Kept));
   g_array_set_clear_func (self->kept, kept_clear);
-  self->can_undo = keys->length <= KG_DELETION_MAX_KEPT_KEYS && kg_session_can (session, "DUMP")
-                   && kg_session_can (session, "PTTL") && kg_session_can (session, "RESTORE");
+  self->can_undo =
+      keys->length <= KG_DELETION_MAX_KEPT_KEYS && kg_deletion_find_refused_command (self) == NULL;
   return self;
 }
 

@@ -18,6 +18,9 @@ void kg_deletion_free (KgDeletion *self);
 KgJob *kg_deletion_new_measure_job (KgDeletion *self);
 gboolean kg_deletion_can_undo (KgDeletion *self);
 
+/* A command that Undo needs and the server is known to refuse, or NULL. */
+const char *kg_deletion_find_refused_command (KgDeletion *self);
+
 /* Where Undo was promised, it leaves a key alone rather than delete what it cannot keep. */
 KgJob *kg_deletion_new_delete_job (KgDeletion *self);
 

@@ -94,6 +94,9 @@ struct KgStep
   gboolean may_restore;
   gboolean may_unlink;
   gboolean has_field_ttls;
+  gboolean may_hide_field_ttls; /* The server may have them, whatever this user may read. */
+  gboolean lists_fields;        /* A hash is copied by its elements, which lack their TTLs. */
+  KgReply *fields;              /* Its fields then, or NULL if the server has no such TTLs. */
   gboolean measure_by_length;
   char *old_type;
   char *new_type;

@@ -27,6 +27,7 @@ step_free (KgStep *step)
   g_free (step->type);
   g_free (step->old_type);
   g_free (step->new_type);
+  g_clear_pointer (&step->fields, kg_reply_unref);
   g_free (step);
 }
 

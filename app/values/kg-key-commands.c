@@ -137,10 +137,13 @@ field_ttls_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (GError) error = NULL;
 
   copy->field_ttls = kg_database_send_finish (KG_DATABASE (source), result, &error);
-  if (error == NULL || g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE))
-    g_task_run_in_thread (task, write_text);
-  else
-    g_task_return_error (task, g_steal_pointer (&error));
+  if (error == NULL || kg_error_is_unknown_command (error))
+    {
+      g_task_run_in_thread (task, write_text);
+      return;
+    }
+  g_prefix_error (&error, "%s ", _ ("Nothing was copied: the fields’ TTLs cannot be read."));
+  g_task_return_error (task, g_steal_pointer (&error));
 }
 
 static void
@@ -159,9 +162,17 @@ contents_cb (GObject *source, GAsyncResult *result, gpointer data)
       return;
     }
 
+  if (kg_key_get_kind (copy->key) == KG_KIND_STREAM
+      && !kg_reply_check (kg_reply_get_element (copy->contents, 1), &error))
+    {
+      g_prefix_error (&error, "%s ", _ ("Nothing was copied: the stream’s groups cannot be read."));
+      g_task_return_error (task, error);
+      return;
+    }
+
   pairs = kg_reply_get_element (copy->contents, 0);
   if (kg_key_get_kind (copy->key) != KG_KIND_HASH || kg_reply_get_length (pairs) == 0
-      || !kg_session_can (kg_key_get_session (copy->key), "HPTTL"))
+      || !kg_may_have_field_ttls (kg_key_get_session (copy->key)))
     {
       g_task_run_in_thread (task, write_text);
       return;

@@ -1,5 +1,5 @@
 /* A key as the commands that make it again, with its TTLs and consumer groups: lines for redis-cli
- * or the console. */
+ * or the console. It fails rather than leave out what the user may not read. */
 
 #pragma once
 

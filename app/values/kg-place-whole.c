@@ -1,81 +1,16 @@
-/* The whole key. Its state is a snapshot: one byte, then DUMP's payload or, for users who may not
- * RESTORE, the key's elements. That byte is KG_KIND_OTHER for a payload, and else the key's kind.
- * A snapshot for Undo is taken inside the transaction, so it is exactly what the edit replaced. */
+/* The whole key, whose state is a snapshot. A snapshot for Undo is taken inside the transaction, so
+ * it is exactly what the edit replaced. */
 
 #include "kg-bytes.h"
 #include "kg-edit-private.h"
-#include "kg-type.h"
+#include "kg-snapshot.h"
 
 #include <glib/gi18n.h>
 
-#define DUMPED KG_KIND_OTHER
 #define SMALL_COPY (128 * 1024)
 
-static KgKind
-snapshot_get_form (GBytes *snapshot)
-{
-  return snapshot != NULL ? *(const guint8 *) g_bytes_get_data (snapshot, NULL) : DUMPED;
-}
-
-static KgRequest *
-snapshot_new_request (KgKind form, GBytes *key)
-{
-  return form == DUMPED ? kg_request_new ("DUMP", key, NULL)
-                        : kg_kind_new_contents_request (form, key);
-}
-
-static GBytes *
-snapshot_new (KgKind form, const KgReply *reply)
-{
-  g_autoptr (GPtrArray) elements = NULL;
-  GString *snapshot;
-  gsize size;
-  const char *data = kg_reply_get_data (reply, &size);
-
-  if (kg_reply_get_kind (reply) != KG_REPLY_STRING && kg_reply_get_length (reply) == 0)
-    return NULL;
-
-  snapshot = g_string_append_c (g_string_new (NULL), (char) form);
-  if (form == DUMPED)
-    return g_string_free_to_bytes (g_string_append_len (snapshot, data, size));
-
-  elements = kg_kind_flatten (form, reply);
-  for (guint i = 0; i < elements->len; i++)
-    {
-      data = g_bytes_get_data (elements->pdata[i], &size);
-      g_string_append_len (snapshot, (const char *) &size, sizeof size);
-      g_string_append_len (snapshot, data, size);
-    }
-  return g_string_free_to_bytes (snapshot);
-}
-
-static void
-snapshot_restore (GBytes *snapshot, GBytes *key, GPtrArray *requests)
-{
-  g_autoptr (GPtrArray) elements = kg_bytes_array_new ();
-  gsize total, size;
-  const char *data = g_bytes_get_data (snapshot, &total);
-
-  if (snapshot_get_form (snapshot) == DUMPED)
-    {
-      g_autoptr (GBytes) payload = g_bytes_new_from_bytes (snapshot, 1, total - 1);
-      KgRequest *request = kg_request_new ("RESTORE", key, NULL);
-
-      kg_request_add_integer (request, 0);
-      kg_request_add_bytes (request, payload);
-      kg_request_add_text (request, "REPLACE");
-      g_ptr_array_add (requests, request);
-      return;
-    }
-
-  for (gsize at = 1; at < total; at += sizeof size + size)
-    {
-      memcpy (&size, data + at, sizeof size);
-      g_ptr_array_add (elements, g_bytes_new_from_bytes (snapshot, at + sizeof size, size));
-    }
-  g_ptr_array_add (requests, kg_request_new ("DEL", key, NULL));
-  kg_kind_add_rebuild (snapshot_get_form (snapshot), key, elements, requests);
-}
+/* Well below what a script can unpack. */
+#define FIELDS_PER_COMMAND 500
 
 /* A copy that the edit itself needs is taken whatever its size. */
 static gboolean
@@ -89,7 +24,7 @@ form_before (KgChange *change)
 {
   KgKind kind = kg_kind_from_type (change->step->old_type);
 
-  return change->step->may_restore || kind == KG_KIND_NONE ? DUMPED : kind;
+  return change->step->may_restore || kind == KG_KIND_NONE ? KG_SNAPSHOT_DUMPED : kind;
 }
 
 void
@@ -134,6 +69,18 @@ check_size (KgStep *step, const KgReply *reply, GError **error)
   return FALSE;
 }
 
+/* The fields' TTLs can be asked for only by name, so the step starts over to read the names. */
+static gboolean
+check_fields_are_listed (KgChange *change, GError **error)
+{
+  KgStep *step = change->step;
+
+  if (step->lists_fields || !step->may_hide_field_ttls || form_before (change) != KG_KIND_HASH)
+    return TRUE;
+  step->lists_fields = TRUE;
+  return kg_edit_fail (error, KG_EDIT_ERROR_BUSY, _ ("The key has changed on the server."));
+}
+
 gboolean
 kg_whole_check_probes (KgChange *change, KgReplies replies, GError **error)
 {
@@ -147,7 +94,8 @@ kg_whole_check_probes (KgChange *change, KgReplies replies, GError **error)
   kg_reply_check (kg_replies_get (replies, 1), &refusal);
   step->may_restore = !g_error_matches (refusal, KG_ERROR, KG_ERROR_UNAVAILABLE);
   if (step->may_restore || (kind != KG_KIND_STREAM && kind != KG_KIND_OTHER))
-    return step->edit->forgoes_undo || check_size (step, kg_replies_get (replies, 0), error);
+    return (step->edit->forgoes_undo || check_size (step, kg_replies_get (replies, 0), error))
+           && check_fields_are_listed (change, error);
 
   if (step->only_reads)
     return kg_reply_check (kg_replies_get (replies, 1), error);
@@ -155,12 +103,42 @@ kg_whole_check_probes (KgChange *change, KgReplies replies, GError **error)
                        _ ("Undo needs RESTORE for this type, and this user may not run it."));
 }
 
+/* The probe is malformed: a real look-up could reorder the hash, which a script takes for a change.
+ */
 static void
 read_whole (KgChange *change, GPtrArray *requests)
 {
+  if (takes_snapshot (change) && change->step->lists_fields)
+    {
+      g_ptr_array_add (requests, kg_change_expand (change, "HPEXPIRETIME K FIELDS 0 probe"));
+      g_ptr_array_add (requests, kg_change_expand (change, "HKEYS K"));
+    }
   if (!change->unchecked && change->before != NULL)
-    g_ptr_array_add (requests,
-                     snapshot_new_request (snapshot_get_form (change->before), change->step->key));
+    g_ptr_array_add (requests, kg_snapshot_new_request (kg_snapshot_get_form (change->before),
+                                                        change->step->key));
+}
+
+static gboolean
+check_fields (KgStep *step, KgReplies replies, GError **error)
+{
+  g_autoptr (GError) refusal = NULL;
+
+  kg_reply_check (kg_replies_get (replies, 0), &refusal);
+  if (kg_error_is_unknown_command (refusal))
+    return TRUE;
+  if (!g_error_matches (refusal, KG_ERROR, KG_ERROR_UNAVAILABLE))
+    g_clear_error (&refusal);
+
+  if (refusal == NULL && kg_reply_check (kg_replies_get (replies, 1), &refusal))
+    {
+      step->fields = kg_reply_ref (kg_replies_get (replies, 1));
+      return TRUE;
+    }
+  if (!step->only_reads && g_error_matches (refusal, KG_ERROR, KG_ERROR_UNAVAILABLE))
+    return kg_edit_fail (error, KG_EDIT_ERROR_NO_UNDO,
+                         _ ("Undo needs RESTORE for this type, and this user may not run it."));
+  g_propagate_error (error, g_steal_pointer (&refusal));
+  return FALSE;
 }
 
 static gboolean
@@ -168,13 +146,18 @@ check_whole (KgChange *change, KgReplies replies, GError **error)
 {
   g_autoptr (GBytes) found = NULL;
 
+  g_clear_pointer (&change->step->fields, kg_reply_unref);
+  if (takes_snapshot (change) && change->step->lists_fields
+      && g_str_equal (change->step->old_type, "hash"))
+    return check_fields (change->step, replies, error);
   if (change->unchecked || change->before == NULL)
     return TRUE;
   if (!kg_reply_check (kg_replies_get (replies, 0), error))
     return FALSE;
 
-  found = snapshot_new (snapshot_get_form (change->before), kg_replies_get (replies, 0));
-  return kg_bytes_equal (found, change->before)
+  found =
+      kg_snapshot_new (kg_snapshot_get_form (change->before), kg_replies_get (replies, 0), NULL);
+  return kg_snapshot_equal (found, change->before)
          || kg_edit_fail (error, KG_EDIT_ERROR_STALE, _ ("The key has changed on the server."));
 }
 
@@ -192,11 +175,53 @@ static KgKind
 form_after (KgChange *change)
 {
   KgStep *origin = change->step->origin;
-  KgKind kind = origin != NULL ? kg_kind_from_type (origin->old_type) : DUMPED;
+  KgKind kind = origin != NULL ? kg_kind_from_type (origin->old_type) : KG_SNAPSHOT_DUMPED;
 
-  if (kind != DUMPED && kind != KG_KIND_STREAM && kg_bytes_get_size (change->after) <= SMALL_COPY)
+  if (kind != KG_SNAPSHOT_DUMPED && kind != KG_KIND_STREAM
+      && kg_bytes_get_size (change->after) <= SMALL_COPY)
     return kind;
-  return snapshot_get_form (change->commands == NULL ? change->after : NULL);
+  return kg_snapshot_get_form (change->commands == NULL ? change->after : NULL);
+}
+
+static void
+ask_deadlines (KgStep *step, GPtrArray *requests)
+{
+  gsize n_fields = kg_reply_get_length (step->fields);
+
+  for (gsize i = 0; i < n_fields; i++)
+    {
+      gsize size;
+      const char *field = kg_reply_get_data (kg_reply_get_element (step->fields, i), &size);
+
+      if (i % FIELDS_PER_COMMAND == 0)
+        {
+          KgRequest *request = kg_request_new ("HPEXPIRETIME", step->key, NULL);
+
+          kg_request_add_text (request, "FIELDS");
+          kg_request_add_integer (request, MIN (n_fields - i, FIELDS_PER_COMMAND));
+          g_ptr_array_add (requests, request);
+        }
+      kg_request_add_data (requests->pdata[requests->len - 1], field, size);
+    }
+}
+
+/* The answers to ask_deadlines() follow the snapshot's. */
+static GPtrArray *
+take_deadlines (KgStep *step, KgReplies results)
+{
+  GPtrArray *deadlines = kg_bytes_array_new ();
+
+  for (gsize i = 0; i < kg_reply_get_length (step->fields); i++)
+    {
+      gint64 deadline = kg_reply_get_integer (kg_reply_get_element (
+          kg_replies_get (results, 1 + i / FIELDS_PER_COMMAND), i % FIELDS_PER_COMMAND));
+
+      if (deadline <= 0)
+        continue;
+      g_ptr_array_add (deadlines, kg_reply_dup_bytes (kg_reply_get_element (step->fields, i)));
+      g_ptr_array_add (deadlines, kg_bytes_from_integer (deadline));
+    }
+  return deadlines;
 }
 
 static void
@@ -205,19 +230,21 @@ write_whole (KgChange *change, GPtrArray *requests)
   GBytes *key = change->step->key;
 
   if (takes_snapshot (change))
-    g_ptr_array_add (requests, snapshot_new_request (form_before (change), key));
+    g_ptr_array_add (requests, kg_snapshot_new_request (form_before (change), key));
+  if (change->step->fields != NULL)
+    ask_deadlines (change->step, requests);
 
   if (change->commands != NULL)
     g_ptr_array_extend (requests, change->commands, (GCopyFunc) kg_request_ref, NULL);
   else if (change->after != NULL)
-    snapshot_restore (change->after, key, requests);
+    kg_snapshot_add_restore (change->after, key, requests);
   else
     g_ptr_array_add (requests,
                      kg_request_new (change->step->may_unlink ? "UNLINK" : "DEL", key, NULL));
 
   /* A restored table need not dump in the order that it was given. */
   if (reads_back (change))
-    g_ptr_array_add (requests, snapshot_new_request (form_after (change), key));
+    g_ptr_array_add (requests, kg_snapshot_new_request (form_after (change), key));
 }
 
 static gboolean
@@ -228,13 +255,18 @@ record_whole (KgChange *change, KgReplies results, GError **error)
 
   if (takes_snapshot (change))
     {
-      before = snapshot_new (form_before (change), kg_replies_get (results, 0));
+      g_autoptr (GPtrArray) deadlines =
+          change->step->fields != NULL ? take_deadlines (change->step, results) : NULL;
+
+      g_clear_pointer (&change->step->fields, kg_reply_unref);
+      before = kg_snapshot_new (form_before (change), kg_replies_get (results, 0), deadlines);
       kg_bytes_set (&change->before, before);
     }
 
   if (reads_back (change))
     {
-      after = snapshot_new (form_after (change), kg_replies_get (results, change->n_writes - 1));
+      after = kg_snapshot_new (form_after (change), kg_replies_get (results, change->n_writes - 1),
+                               NULL);
       kg_bytes_set (&change->after, after);
     }
   return TRUE;

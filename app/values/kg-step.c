@@ -2,6 +2,7 @@
 
 #include "kg-bytes.h"
 #include "kg-edit-private.h"
+#include "kg-type.h"
 
 #include <glib/gi18n.h>
 
@@ -72,6 +73,7 @@ kg_step_read (KgStep *step, KgSession *session, GPtrArray *requests)
 
   step->may_unlink = kg_session_can (session, "UNLINK");
   step->has_field_ttls = kg_session_can (session, "HPEXPIRETIME");
+  step->may_hide_field_ttls = kg_may_have_field_ttls (session);
 
   g_ptr_array_add (requests, kg_request_new ("TYPE", step->key, NULL));
   for (guint i = 0; i < step->changes->len; i++)

@@ -109,3 +109,16 @@ kg_kind_add_rebuild (KgKind kind, GBytes *key, GPtrArray *elements, GPtrArray *r
       kg_request_add_bytes (request, elements->pdata[i]);
     }
 }
+
+gboolean
+kg_may_have_field_ttls (KgSession *session)
+{
+  return kg_session_lists (session, "HPTTL") || kg_session_can (session, "HPTTL");
+}
+
+gboolean
+kg_error_is_unknown_command (const GError *error)
+{
+  return g_error_matches (error, KG_ERROR, KG_ERROR_UNAVAILABLE)
+         && !g_str_has_prefix (error->message, "NOPERM");
+}

@@ -4,6 +4,7 @@
 
 #include "kg-reply.h"
 #include "kg-request.h"
+#include "kg-session.h"
 
 typedef enum
 {
@@ -39,3 +40,8 @@ GPtrArray *kg_kind_flatten (KgKind kind, const KgReply *contents);
 
 /* Adds the commands that make a key from such an array. */
 void kg_kind_add_rebuild (KgKind kind, GBytes *key, GPtrArray *elements, GPtrArray *requests);
+
+/* Whether the server may hold TTLs of hash fields, even if this user may not read them. Where it
+ * lists no commands, only the refusal tells: an unknown command means that there are none. */
+gboolean kg_may_have_field_ttls (KgSession *session);
+gboolean kg_error_is_unknown_command (const GError *error);

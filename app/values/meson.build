@@ -16,6 +16,7 @@ values_sources = files(
   'kg-place.c',
   'kg-range.c',
   'kg-role.c',
+  'kg-snapshot.c',
   'kg-step.c',
   'kg-string.c',
   'kg-type.c',

@@ -71,16 +71,20 @@ confirmed_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     kg_bulk_run (self, kg_deletion_new_delete_job (self->work), _ ("Deleting"), deleted_cb);
 }
 
-static const char *
+static char *
 describe_undo (KgBulk *self)
 {
+  const char *refused = kg_deletion_find_refused_command (self->work);
+
   if (kg_deletion_can_undo (self->work))
-    return _ ("You can undo this right afterwards.");
+    return g_strdup (_ ("You can undo this right afterwards."));
+  if (refused != NULL)
+    return g_strdup_printf (
+        _ ("This cannot be undone: Undo needs %s, which the server does not allow."), refused);
   if (self->keys->length > KG_DELETION_MAX_KEPT_KEYS)
-    return _ (
-        "This cannot be undone: Undo keeps at most 100,000 keys. Export them first if you may need them.");
-  return _ (
-      "This cannot be undone: the values are too large to keep, or the server will not hand them over.");
+    return g_strdup (_ (
+        "This cannot be undone: Undo keeps at most 100,000 keys. Export them first if you may need them."));
+  return g_strdup (_ ("This cannot be undone: the values are too large to keep."));
 }
 
 static void
@@ -90,6 +94,7 @@ measured_cb (GObject *job, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
   g_autofree char *heading = kg_bulk_dup_heading (
       self, ngettext ("Delete %s Key?", "Delete %s Keys?", self->keys->length));
+  g_autofree char *body = describe_undo (self);
 
   if (self->browser == NULL)
     return;
@@ -98,10 +103,9 @@ measured_cb (GObject *job, GAsyncResult *result, gpointer user_data)
       kg_toast_error (GTK_WIDGET (self->browser), error);
       return;
     }
-  kg_confirm_destructive_with_child_async (GTK_WIDGET (self->browser),
-                                           kg_database_get_session (self->database), heading,
-                                           describe_undo (self), kg_bulk_new_preview (self),
-                                           _ ("_Delete"), confirmed_cb, kg_bulk_ref (self));
+  kg_confirm_destructive_with_child_async (
+      GTK_WIDGET (self->browser), kg_database_get_session (self->database), heading, body,
+      kg_bulk_new_preview (self), _ ("_Delete"), confirmed_cb, kg_bulk_ref (self));
 }
 
 void

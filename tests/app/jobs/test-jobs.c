@@ -310,6 +310,7 @@ test_undo_is_promised_only_with_restore (void)
   test_run (database, "ACL SETUSER default -@dangerous");
   g_free (run (kg_deletion_new_measure_job (forbidden)));
   g_assert_false (kg_deletion_can_undo (forbidden));
+  g_assert_cmpstr (kg_deletion_find_refused_command (forbidden), ==, "RESTORE");
 }
 
 /* Under a volatile policy, the spare key is the first to be evicted. */

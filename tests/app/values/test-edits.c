@@ -299,6 +299,43 @@ test_field_keeps_its_ttl (void)
 }
 
 static void
+test_field_ttls_without_restore (void)
+{
+  static const char *const rules[] = { "-restore", "-restore -multi" };
+  g_autoptr (KgEdit) blind = kg_edit_new_delete (test_bytes ("h"));
+  const char *expected = "[4000000000001, -1, 4000000000002]";
+
+  if (!kg_may_have_field_ttls (kg_database_get_session (test_database)))
+    {
+      test_run (test_other, "HSET h f v");
+      test_restrict_user ("-restore");
+      test_undo (test_edit (kg_edit_new_delete (test_bytes ("h"))));
+      test_assert_reply (test_other, "HGETALL h", "[f, v]");
+      return;
+    }
+
+  test_run (test_other, "EVAL \"for i = 1, 1200 do redis.call('HSET', KEYS[1], i, i) end\" 1 h");
+  test_run (test_other, "HPEXPIREAT h 4000000000001 FIELDS 1 1");
+  test_run (test_other, "HPEXPIREAT h 4000000000002 FIELDS 1 1200");
+  for (gsize i = 0; i < G_N_ELEMENTS (rules); i++)
+    {
+      KgEdit *inverse;
+
+      test_restrict_user (rules[i]);
+      test_undo (test_edit (kg_edit_new_delete (test_bytes ("h"))));
+      test_assert_reply (test_other, "HPEXPIRETIME h FIELDS 3 1 2 1200", expected);
+
+      inverse = test_edit (kg_edit_new_duplicate (test_bytes ("h"), test_bytes ("copy"), FALSE));
+      test_assert_reply (test_other, "HPEXPIRETIME copy FIELDS 3 1 2 1200", expected);
+      test_undo (inverse);
+    }
+
+  test_restrict_user ("-restore -hpexpiretime");
+  test_assert_edit_fails (blind, KG_EDIT_ERROR_NO_UNDO);
+  test_assert_reply (test_other, "HLEN h", "1200");
+}
+
+static void
 test_rename_across_slots (void)
 {
   g_autoptr (TestCluster) cluster = test_cluster_start (NULL);
@@ -334,6 +371,7 @@ test_add_edit_tests (void)
 {
   test_values_add ("/edit/refusal-names-the-need", test_refusal_names_the_need);
   test_values_add ("/edit/field-keeps-its-ttl", test_field_keeps_its_ttl);
+  test_values_add ("/edit/field-ttls-without-restore", test_field_ttls_without_restore);
   test_values_add ("/edit/conflict", test_conflict_tells_both_versions);
   test_values_add ("/edit/unedited", test_unedited_save_sends_nothing);
   test_values_add ("/edit/gone-key", test_gone_key_stays_gone);

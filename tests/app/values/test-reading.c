@@ -212,6 +212,34 @@ test_commands_make_the_key_again (void)
     }
 }
 
+static void
+assert_commands_are_refused (const char *key, const char *words)
+{
+  g_autoptr (GAsyncResult) result = NULL;
+  g_autoptr (GError) error = NULL;
+
+  kg_key_commands_async (test_database, test_bytes (key), test_store_result, &result);
+  g_assert_null (kg_key_commands_finish (test_await (&result), &error));
+  g_assert_nonnull (strstr (error->message, words));
+}
+
+/* Each is asked for twice, since the session learns from the first refusal. */
+static void
+test_commands_leave_nothing_out (void)
+{
+  gboolean has_field_ttls = kg_may_have_field_ttls (kg_database_get_session (test_database));
+
+  test_run (test_other, "XGROUP CREATE s g 0 MKSTREAM");
+  test_run (test_other, "HSET h f v");
+  test_restrict_user (has_field_ttls ? "-xinfo -hpttl" : "-xinfo");
+  for (int i = 0; i < 2; i++)
+    {
+      assert_commands_are_refused ("s", "groups cannot be read");
+      if (has_field_ttls)
+        assert_commands_are_refused ("h", "TTLs cannot be read");
+    }
+}
+
 void
 test_add_reading_tests (void)
 {
@@ -224,4 +252,5 @@ test_add_reading_tests (void)
   test_values_add ("/reading/search-crosses-parts", test_search_crosses_parts);
   test_values_add ("/reading/positions", test_positions_agree_with_server);
   test_values_add ("/reading/commands", test_commands_make_the_key_again);
+  test_values_add ("/reading/commands-refused", test_commands_leave_nothing_out);
 }

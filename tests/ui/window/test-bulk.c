@@ -175,6 +175,15 @@ test_too_many_to_undo (Fixture *self, gconstpointer unused)
   test_assert_reply (self->database, "DBSIZE", "0");
 }
 
+static void
+test_no_undo_without_restore (Fixture *self, gconstpointer unused)
+{
+  test_run (self->database, "ACL SETUSER default -restore");
+  test_window_act_on_row (self->window, "t[12]", "browser.delete");
+  test_ui_wait_for (NULL, "This cannot be undone: Undo needs RESTORE,*");
+  test_ui_screenshot ("bulk-delete-restricted");
+}
+
 /* GTK goes on drawing frames for a spinner that spins, even on a page that nobody sees. */
 static gboolean
 has_spinning (GtkWidget *widget)
@@ -205,6 +214,8 @@ add_bulk_tests (void)
   g_test_add ("/bulk/disconnecting-a-target", Fixture, NULL, set_up, test_disconnecting_a_target,
               tear_down);
   g_test_add ("/bulk/nothing-spins-at-rest", Fixture, NULL, set_up, test_nothing_spins_at_rest,
+              tear_down);
+  g_test_add ("/bulk/no-undo-without-restore", Fixture, NULL, set_up, test_no_undo_without_restore,
               tear_down);
   g_test_add ("/bulk/ttls", Fixture, NULL, set_up, test_ttls, tear_down);
   g_test_add ("/bulk/search", Fixture, NULL, set_up, test_search, tear_down);
