@@ -61,7 +61,7 @@ build_config (KgLaunch *self, GError **error)
     return NULL;
   if (self->snapshot == NULL && !configure (config, error, "key-history", KEY_HISTORY, NULL))
     return NULL;
-  if (settings->config_file != NULL ? !kge_config_load_file (config, settings->config_file, error)
+  if (settings->config_file != NULL ? !kge_config_borrow_file (config, settings->config_file, error)
                                     : !apply_settings (config, settings, error))
     return NULL;
 
@@ -70,10 +70,8 @@ build_config (KgLaunch *self, GError **error)
                      "rdb-skip-unsupported", self->skip_unsupported ? "yes" : "no", NULL))
     return NULL;
 
-  /* A redis.conf, and the files and the socket that it names, may belong to a Redis in use. */
-  kge_config_forget_file (config);
   if (!configure (config, error, "dir", self->data_folder, "port", port != NULL ? port : "auto",
-                  "logfile", "", "pidfile", "", "unixsocket", "", NULL))
+                  NULL))
     return NULL;
   return g_steal_pointer (&config);
 }
@@ -196,7 +194,7 @@ kg_instance_settings_new_from_config (const char *path, GError **error)
   g_autofree char *port = NULL;
   KgInstanceSettings *settings;
 
-  if (!kge_config_load_file (config, path, error))
+  if (!kge_config_borrow_file (config, path, error))
     return NULL;
 
   port = kge_config_get (config, "port");

@@ -49,8 +49,9 @@ char *kge_config_get (const KgeConfig *config, const char *name);
 /* Applies a redis.conf. An error names the file, the line and the cause. */
 gboolean kge_config_load_file (KgeConfig *config, const char *path, GError **error);
 
-/* Keeps CONFIG REWRITE away from the loaded file, for one that belongs to another server. */
-void kge_config_forget_file (KgeConfig *config);
+/* The same for a file that belongs to another server, perhaps on another machine. Its `dir`,
+ * `logfile`, `pidfile` and `unixsocket` are ignored, and CONFIG REWRITE leaves it alone. */
+gboolean kge_config_borrow_file (KgeConfig *config, const char *path, GError **error);
 
 /* Applies redis-server's command line, without the program's name: `[FILE] [--name value ...]`. */
 gboolean kge_config_load_arguments (KgeConfig *config, const char *const *args, GError **error);

@@ -7,11 +7,13 @@
 #include "server/user.h"
 
 #define MOST_INCLUDE_DEPTH 16
+#define PLACE_DIRECTIVES "dir logfile pidfile unixsocket"
 
 typedef struct
 {
   KgeConfig *config;
   int depth;
+  gboolean is_borrowed;
   gboolean has_save; /* The first `save` replaces the rules, and later ones add to them. */
 
   /* Those of the file being read, or NULL. Another file or a flag may define one again, as the main
@@ -133,6 +135,8 @@ apply (Reader *reader, char **words, GError **error)
 {
   const KgeDirective *directive = kge_directive_find (kge_slice_of (words[0]));
 
+  if (reader->is_borrowed && kge_choice_index (PLACE_DIRECTIVES, kge_slice_of (words[0])) >= 0)
+    return TRUE;
   if (directive != NULL ? assign (reader, directive, words + 1, error)
                         : apply_unlisted (reader, kge_slice_of (words[0]), words + 1, error))
     return TRUE;
@@ -191,10 +195,11 @@ kge_config_load_file (KgeConfig *config, const char *path, GError **error)
   return read_file (&(Reader){ config }, path, error) || kge_error_make_valid (error);
 }
 
-void
-kge_config_forget_file (KgeConfig *config)
+gboolean
+kge_config_borrow_file (KgeConfig *config, const char *path, GError **error)
 {
-  g_clear_pointer (&config->file, g_free);
+  return read_file (&(Reader){ config, .is_borrowed = TRUE }, path, error)
+         || kge_error_make_valid (error);
 }
 
 static gboolean

@@ -121,7 +121,10 @@ test_from_config (void)
   test_ui_wait_for (NULL, "*maxmemroy*");
   test_ui_click (NULL, "Close");
 
-  test_write_file (window->folder, "redis.conf", "port %u\r\ndatabases 2\r\n", test_free_port ());
+  test_write_file (window->folder, "redis.conf",
+                   "port %u\r\ndatabases 2\r\nDir /no/such/folder\r\nlogfile /no/such/log\r\n"
+                   "pidfile /no/such/pid\r\nunixsocket /no/such/socket\r\n",
+                   test_free_port ());
   activate (window, "win.open-config");
   test_ui_choose_file (path);
   g_assert_true (test_node_says (kg_instance_get_port (wait_for_running (window, 0)), NULL,
