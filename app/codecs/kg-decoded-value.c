@@ -20,6 +20,7 @@ struct _KgDecodedValue
   guint64 offset;
   gboolean is_excerpt;
   gboolean is_stale; /* the chain and the draft are still those of the previous value */
+  gboolean keeps_place;
   gboolean editable;
 };
 
@@ -252,7 +253,7 @@ dup_first_ids (KgDecodedValue *self)
 }
 
 static void
-load (KgDecodedValue *self, GBytes *bytes, gboolean is_excerpt, guint64 offset)
+load (KgDecodedValue *self, GBytes *bytes, gboolean is_excerpt, guint64 offset, gboolean is_version)
 {
   gboolean is_same = is_excerpt == self->is_excerpt && offset == self->offset
                      && !kg_decoded_value_get_modified (self) && g_bytes_equal (bytes, self->value);
@@ -262,6 +263,7 @@ load (KgDecodedValue *self, GBytes *bytes, gboolean is_excerpt, guint64 offset)
   self->offset = offset;
   if (is_same)
     return;
+  self->keeps_place = is_version && (self->keeps_place || !self->is_stale);
   self->is_stale = TRUE;
   start (self, dup_first_ids (self), FALSE);
 }
@@ -269,19 +271,25 @@ load (KgDecodedValue *self, GBytes *bytes, gboolean is_excerpt, guint64 offset)
 void
 kg_decoded_value_set_bytes (KgDecodedValue *self, GBytes *bytes)
 {
-  load (self, bytes, FALSE, 0);
+  load (self, bytes, FALSE, 0, FALSE);
+}
+
+void
+kg_decoded_value_refresh (KgDecodedValue *self, GBytes *bytes)
+{
+  load (self, bytes, FALSE, 0, !self->is_excerpt);
 }
 
 void
 kg_decoded_value_set_excerpt (KgDecodedValue *self, GBytes *bytes, guint64 offset)
 {
-  load (self, bytes, TRUE, offset);
+  load (self, bytes, TRUE, offset, self->is_excerpt && offset == self->offset);
 }
 
 void
 kg_decoded_value_revert (KgDecodedValue *self)
 {
-  load (self, self->value, self->is_excerpt, self->offset);
+  load (self, self->value, self->is_excerpt, self->offset, TRUE);
 }
 
 void
@@ -289,6 +297,7 @@ kg_decoded_value_choose (KgDecodedValue *self, guint index, const char *id)
 {
   g_autoptr (GStrvBuilder) ids = g_strv_builder_new ();
 
+  self->keeps_place = FALSE;
   if (id == NULL)
     {
       g_clear_pointer (&self->chosen, g_strfreev);
@@ -432,6 +441,12 @@ gboolean
 kg_decoded_value_get_modified (KgDecodedValue *self)
 {
   return !self->is_stale && kg_chain_is_edited (self->chain, kg_draft_get_bytes (self->draft));
+}
+
+gboolean
+kg_decoded_value_get_keeps_place (KgDecodedValue *self)
+{
+  return self->keeps_place;
 }
 
 gboolean

@@ -18,6 +18,7 @@ KgDecodedValue *kg_decoded_value_new (void);
 
 /* Each drops any edit. The draft stays the same object if its bytes are the new content. */
 void kg_decoded_value_set_bytes (KgDecodedValue *self, GBytes *bytes);
+void kg_decoded_value_refresh (KgDecodedValue *self, GBytes *bytes);
 void kg_decoded_value_set_excerpt (KgDecodedValue *self, GBytes *bytes, guint64 offset);
 void kg_decoded_value_revert (KgDecodedValue *self);
 
@@ -35,6 +36,9 @@ KgDraft *kg_decoded_value_get_draft (KgDecodedValue *self);
 const char *kg_decoded_value_get_problem (KgDecodedValue *self);
 gboolean kg_decoded_value_get_busy (KgDecodedValue *self);
 gboolean kg_decoded_value_get_modified (KgDecodedValue *self);
+
+/* Whether the draft is a version of the one before it: after a refresh or a revert. */
+gboolean kg_decoded_value_get_keeps_place (KgDecodedValue *self);
 
 /* Whether the draft may be changed now. */
 gboolean kg_decoded_value_is_writable (KgDecodedValue *self);

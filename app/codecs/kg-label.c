@@ -1,6 +1,9 @@
 #include "kg-label.h"
 
 #include "kg-escape.h"
+#include "kg-java-box.h"
+
+#include <string.h>
 
 char *
 kg_label_new (const void *data, gsize length, gsize max_chars)
@@ -40,9 +43,12 @@ char *
 kg_label_for_key (const void *data, gsize length, gsize max_chars, gboolean *serialised)
 {
   g_autoptr (GBytes) name = kg_java_name_decode (data, length);
+  g_autofree char *boxed = kg_java_box_decode (data, length, NULL);
 
   if (serialised != NULL)
-    *serialised = name != NULL;
+    *serialised = name != NULL || boxed != NULL;
+  if (boxed != NULL)
+    return kg_label_new (boxed, strlen (boxed), max_chars);
   if (name != NULL)
     return kg_label_from_bytes (name, max_chars);
   return kg_label_new (data, length, max_chars);

@@ -13,8 +13,8 @@ G_BEGIN_DECLS
 char *kg_label_new (const void *data, gsize length, gsize max_chars);
 char *kg_label_from_bytes (GBytes *bytes, gsize max_chars);
 
-/* The label of a key's name: the plain name if it is a JDK-serialised string, which sets
- * @serialised (optional) so that the caller can mark it. */
+/* The label of a key's name: the plain name if it is a JDK-serialised string, Integer, Long or
+ * UUID, which sets @serialised (optional) so that the caller can mark it. */
 char *kg_label_for_key (const void *data, gsize length, gsize max_chars, gboolean *serialised);
 
 /* The label of a field, member, value or message, seen through the codecs that are detected in it.

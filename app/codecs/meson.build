@@ -12,6 +12,7 @@ codecs_sources = files(
   'kg-formatter-run.c',
   'kg-formatter.c',
   'kg-image.c',
+  'kg-java-box.c',
   'kg-java-classes.c',
   'kg-java-text.c',
   'kg-java-time.c',

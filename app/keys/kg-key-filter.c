@@ -3,6 +3,7 @@
 
 #include "kg-key-filter.h"
 
+#include "kg-java-box.h"
 #include "kg-label.h"
 
 #include <string.h>
@@ -254,10 +255,13 @@ GPtrArray *
 kg_key_filter_dup_exact_keys (const KgKeyFilter *self)
 {
   GPtrArray *keys = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
-  GBytes *serialised = kg_java_name_encode (self->text, strlen (self->text));
+  GBytes *serialised[] = { kg_java_name_encode (self->text, strlen (self->text)),
+                           kg_java_box_encode (self->text, FALSE),
+                           kg_java_box_encode (self->text, TRUE) };
 
   g_ptr_array_add (keys, g_bytes_new (self->text, strlen (self->text)));
-  if (serialised != NULL)
-    g_ptr_array_add (keys, serialised);
+  for (guint i = 0; i < G_N_ELEMENTS (serialised); i++)
+    if (serialised[i] != NULL)
+      g_ptr_array_add (keys, serialised[i]);
   return keys;
 }

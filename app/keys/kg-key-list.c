@@ -1,5 +1,6 @@
 #include "kg-key-list.h"
 
+#include "kg-java-box.h"
 #include "kg-key-sort.h"
 #include "kg-label.h"
 
@@ -107,7 +108,7 @@ kg_key_list_add_shared (KgKeyList *self, const KgKeyName *const *names, guint co
 }
 
 static void
-add_text (KgKeyList *self, const char *text, gsize length, gboolean serialised)
+add_text (KgKeyList *self, const char *text, gsize length, KgNameForm form)
 {
   gsize size = (sizeof (KgKeyName) + length + 3) & ~(gsize) 3;
   KgKeyName *name;
@@ -123,7 +124,7 @@ add_text (KgKeyList *self, const char *text, gsize length, gboolean serialised)
   self->n_free -= size;
 
   name->length = length;
-  name->serialised = serialised;
+  name->serialised = form;
   if (length > 0)
     memcpy (name->text, text, length);
   kg_key_list_reserve (self, 1);
@@ -146,8 +147,20 @@ add_serialised (KgKeyList *self, const void *data, gsize size)
   if (again == NULL || g_bytes_get_size (again) != size
       || memcmp (g_bytes_get_data (again, NULL), data, size) != 0)
     return FALSE;
-  add_text (self, text, length, TRUE);
+  add_text (self, text, length, KG_NAME_JAVA_STRING);
   return TRUE;
+}
+
+static gboolean
+add_boxed (KgKeyList *self, const void *data, gsize size)
+{
+  gboolean is_integer;
+  g_autofree char *text = kg_java_box_decode (data, size, &is_integer);
+
+  if (text != NULL)
+    add_text (self, text, strlen (text),
+              is_integer ? KG_NAME_JAVA_INTEGER : KG_NAME_JAVA_LONG_OR_UUID);
+  return text != NULL;
 }
 
 static gboolean
@@ -166,9 +179,9 @@ kg_key_list_add (KgKeyList *self, const void *data, gsize size)
 
   /* The short header has one spelling, and so has ASCII. */
   if (name != NULL && size - length == SHORT_JAVA_HEADER && is_ascii (name, length))
-    add_text (self, name, length, TRUE);
-  else if (name == NULL || !add_serialised (self, data, size))
-    add_text (self, data, size, FALSE);
+    add_text (self, name, length, KG_NAME_JAVA_STRING);
+  else if (!(name != NULL ? add_serialised : add_boxed) (self, data, size))
+    add_text (self, data, size, KG_NAME_PLAIN);
 }
 
 void

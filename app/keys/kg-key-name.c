@@ -1,5 +1,6 @@
 #include "kg-key-name.h"
 
+#include "kg-java-box.h"
 #include "kg-label.h"
 
 #include <string.h>
@@ -215,7 +216,12 @@ kg_key_name_find_separator (const KgKeyName *self, gsize start, const GString *s
 GBytes *
 kg_key_name_dup_bytes (const KgKeyName *self)
 {
-  if (self->serialised)
+  g_autofree char *text = NULL;
+
+  if (self->serialised == KG_NAME_PLAIN)
+    return g_bytes_new (self->text, self->length);
+  if (self->serialised == KG_NAME_JAVA_STRING)
     return kg_java_name_encode (self->text, self->length);
-  return g_bytes_new (self->text, self->length);
+  text = g_strndup (self->text, self->length);
+  return kg_java_box_encode (text, self->serialised == KG_NAME_JAVA_INTEGER);
 }

@@ -5,10 +5,18 @@
 
 #include <glib.h>
 
+typedef enum
+{
+  KG_NAME_PLAIN,
+  KG_NAME_JAVA_STRING,
+  KG_NAME_JAVA_LONG_OR_UUID,
+  KG_NAME_JAVA_INTEGER,
+} KgNameForm;
+
 typedef struct
 {
-  guint32 length : 31;
-  guint32 serialised : 1;
+  guint32 length : 30;
+  guint32 serialised : 2; /* a KgNameForm */
   char text[];
 } KgKeyName;
 

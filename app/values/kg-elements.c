@@ -300,7 +300,7 @@ fill_sort_key (SortKey *key, gconstpointer row)
 {
   GBytes *name = (*(KgElement *const *) row)->name;
 
-  key->name.serialised = FALSE;
+  key->name.serialised = KG_NAME_PLAIN;
   key->name.length = MIN (g_bytes_get_size (name), SORTED_BYTES);
   if (key->name.length > 0)
     memcpy (key->room + sizeof (KgKeyName), g_bytes_get_data (name, NULL), key->name.length);

@@ -257,6 +257,15 @@ describe_delayed_queue (KgKey *key, GListModel *rows, GArray *facts)
     add_time (facts, _ ("Next Due"), kg_bytes_to_integer (first->value));
 }
 
+/* Redisson delivers from the sorted set, whatever this list holds. */
+static void
+describe_arrivals (KgKey *key, GListModel *rows, GArray *facts)
+{
+  describe_delayed_queue (key, rows, facts);
+  kg_facts_add_text (facts, _ ("To Cancel a Message"),
+                     g_strdup (_ ("Also delete it from redisson_delay_queue_timeout")));
+}
+
 static void
 describe_rate_limiter (KgKey *key, GListModel *rows, GArray *facts)
 {
@@ -344,11 +353,13 @@ static const Sign signs[] = {
               TRUE, describe_delayed_queue } },
   { KG_KIND_LIST, "redisson_delay_queue:",
     .role = { N_("Redisson delayed queue, in order of arrival"), NULL, N_("Message"),
-              KG_WRAPPING_QUEUED_VALUE, TRUE, describe_delayed_queue } },
+              KG_WRAPPING_QUEUED_VALUE, TRUE, describe_arrivals } },
   { KG_KIND_ZSET, "redisson__timeout__set:",
-    .role = { N_("Expiry times of a Redisson map cache"), N_("Key"), N_("Expires") } },
+    .role = { N_("Expiry times of a Redisson map cache"), N_("Key"), N_("Expires"),
+              .fixed_names = TRUE } },
   { KG_KIND_ZSET, "redisson__idle__set:",
-    .role = { N_("Idle limits of a Redisson map cache"), N_("Key"), N_("Expires") } },
+    .role = { N_("Idle limits of a Redisson map cache"), N_("Key"), N_("Expires"),
+              .fixed_names = TRUE } },
   { KG_KIND_ZSET, "}:permits",
     .role = { N_("Permits taken from a Redisson rate limiter"), N_("Permits"), N_("Taken"),
               KG_WRAPPING_PERMITS, TRUE } },

@@ -487,6 +487,66 @@ test_external_formatter (void)
 }
 
 static void
+refresh (const char *text)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new (text, strlen (text));
+
+  kg_value_view_refresh (view, bytes);
+  test_ui_wait_until (holds (text));
+}
+
+static void
+test_refresh_keeps_the_place (void)
+{
+  g_autofree char *json = make_large_json ();
+  char *digit = strstr (json, "user-9000\"") + strlen ("user-");
+  g_autoptr (GBytes) another = NULL;
+
+  show_text (json);
+  find ("user-9000\"");
+  test_ui_press ("Left");
+  test_ui_wait_until (is_in_sight ("user-9000"));
+  /* A view that crept by a line each time would lose sight of it. */
+  for (int letter = 'a'; letter <= 'z'; letter++)
+    {
+      g_autofree char *name = g_strdup_printf ("user-%c000", letter);
+
+      *digit = letter;
+      refresh (json);
+      test_ui_wait_for_layout (GTK_WIDGET (view));
+      test_ui_wait_until (is_in_sight (name));
+    }
+  test_ui_press ("Delete shift+u");
+  digit[-5] = 'U';
+  test_ui_wait_until (holds (json));
+
+  *digit = '9';
+  set_bytes (another = g_bytes_new (json, strlen (json)));
+  test_ui_wait_until (is_in_sight ("\"user-0\""));
+  test_ui_close_all ();
+}
+
+static void
+test_hex_keeps_its_cursor_and_replaces_one_byte (void)
+{
+  show_text ("abcdef");
+  choose ("Text", NULL, "Hex");
+  test_ui_press ("Right Right");
+  test_ui_wait_for (view, "Byte 1*");
+  refresh ("uvw");
+  test_ui_press ("Delete");
+  test_ui_wait_until (holds ("uw"));
+
+  refresh ("x");
+  gdk_clipboard_set_text (get_clipboard (), "79");
+  test_ui_press ("ctrl+a ctrl+v");
+  test_ui_wait_until (holds ("y"));
+  test_ui_press ("ctrl+a BackSpace");
+  test_ui_wait_until (holds (""));
+  test_ui_close_all ();
+}
+
+static void
 test_closing_while_busy (void)
 {
   g_autofree char *json = make_large_json ();
@@ -522,6 +582,8 @@ main (int argc, char **argv)
   g_test_add_func ("/value-view/menu-undoes-and-redoes", test_menu_undoes_and_redoes);
   g_test_add_func ("/value-view/selection-survives-scrolling", test_selection_survives_scrolling);
   g_test_add_func ("/value-view/external-formatter", test_external_formatter);
+  g_test_add_func ("/value-view/refresh-keeps-the-place", test_refresh_keeps_the_place);
+  g_test_add_func ("/value-view/hex-cursor", test_hex_keeps_its_cursor_and_replaces_one_byte);
   g_test_add_func ("/value-view/closing-while-busy", test_closing_while_busy);
   return test_ui_run ();
 }

@@ -44,11 +44,10 @@ build (KgKeyRowView *self)
                     g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "ellipsize",
                                   PANGO_ELLIPSIZE_MIDDLE, "single-line-mode", TRUE, NULL),
                     "key-name");
-  self->java_mark =
-      add (self,
-           g_object_new (GTK_TYPE_LABEL, "label", "Java", "valign", GTK_ALIGN_CENTER,
-                         "tooltip-text", _ ("The name is a JDK-serialised string"), NULL),
-           "key-mark");
+  self->java_mark = add (self,
+                         g_object_new (GTK_TYPE_LABEL, "label", "Java", "valign", GTK_ALIGN_CENTER,
+                                       "tooltip-text", _ ("The name is JDK-serialised"), NULL),
+                         "key-mark");
   self->note = add (self, gtk_label_new (NULL), "key-note");
 }
 

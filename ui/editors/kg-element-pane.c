@@ -47,10 +47,10 @@ announce (KgElementPane *self)
 }
 
 static void
-show_bytes (KgElementPane *self, GBytes *field, GBytes *bytes)
+show_bytes (KgElementPane *self, GBytes *field, GBytes *bytes, gboolean is_same_row)
 {
   kg_value_view_set_origin (self->view, self->key, field);
-  kg_value_view_set_bytes (self->view, bytes);
+  (is_same_row ? kg_value_view_refresh : kg_value_view_set_bytes) (self->view, bytes);
 }
 
 static GBytes *
@@ -79,9 +79,9 @@ field_chosen_cb (KgElementPane *self)
     return;
 
   if (choice == 0)
-    show_bytes (self, NULL, all = list_pairs (pairs));
+    show_bytes (self, NULL, all = list_pairs (pairs), FALSE);
   else
-    show_bytes (self, pairs->pdata[2 * choice - 2], pairs->pdata[2 * choice - 1]);
+    show_bytes (self, pairs->pdata[2 * choice - 2], pairs->pdata[2 * choice - 1], FALSE);
   announce (self);
 }
 
@@ -191,6 +191,7 @@ kg_element_pane_open (KgElementPane *self, KgKey *key, const KgReading *reading,
 {
   g_autoptr (KgElement) held = g_object_ref (element);
   g_autoptr (GBytes) content = NULL;
+  gboolean is_same_row = self->element != NULL && kg_element_is_same (self->element, element);
 
   self->opening = TRUE;
   self->reading = *reading;
@@ -200,7 +201,7 @@ kg_element_pane_open (KgElementPane *self, KgKey *key, const KgReading *reading,
   if (reading->kind == KG_KIND_STREAM)
     open_entry (self, held);
   else
-    show_bytes (self, held->name, content = kg_reading_dup_content (reading, held));
+    show_bytes (self, held->name, content = kg_reading_dup_content (reading, held), is_same_row);
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->content));
   self->opening = FALSE;
   announce (self);

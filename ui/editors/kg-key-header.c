@@ -4,6 +4,7 @@
 #include "editors/kg-ticker.h"
 #include "editors/kg-timeline.h"
 #include "kg-label.h"
+#include "widgets/kg-dialogs.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-toolkit.h"
 #include "widgets/kg-type-badge.h"
@@ -44,13 +45,14 @@ show_ttl (gpointer widget)
   kg_ticker_set (self, show_ttl, ttl >= 0 ? 1000 : 0);
 }
 
-/* The server tells whether the key has really expired, or has been given more time. */
+/* The server tells whether the key has really expired, or has been given more time. Its answer
+ * could take the value away from under a dialog that edits it. */
 static void
 check_expiry (gpointer widget)
 {
   KgKeyHeader *self = widget;
 
-  if (kg_key_get_ttl (self->key) == 0 && !kg_key_is_loading (self->key))
+  if (kg_key_get_ttl (self->key) == 0 && !kg_key_is_loading (self->key) && !kg_has_dialog (widget))
     kg_key_load (self->key);
 }
 

@@ -8,6 +8,7 @@
 #include "editors/kg-timeline.h"
 #include "kg-history.h"
 #include "kg-label.h"
+#include "widgets/kg-dialogs.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-keyboard.h"
 #include "widgets/kg-modifiers.h"
@@ -336,12 +337,15 @@ key_action (GtkWidget *widget, const char *action, GVariant *parameter)
     copy_name (widget, name);
 }
 
-/* A slow server or a long search is given the time that it needs. */
+/* A slow server or a long search is given the time that it needs. What is typed into a dialog
+ * belongs to the value as it was when that opened. */
 static void
 refresh_if_idle (gpointer widget)
 {
   KgKeyPage *self = widget;
 
+  if (kg_has_dialog (widget))
+    return;
   if (!kg_key_is_loading (self->key) && (self->editor == NULL || !kg_editor_is_busy (self->editor))
       && (self->companion == NULL || !kg_editor_is_busy (self->companion)))
     kg_key_load (self->key);

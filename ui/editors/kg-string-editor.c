@@ -120,7 +120,7 @@ show_part (KgStringEditor *self, KgStringPart *part)
   kg_bytes_set (&self->whole, is_whole ? part->bytes : NULL);
   kg_value_view_set_origin (self->view, name, NULL);
   if (is_whole)
-    kg_value_view_set_bytes (self->view, part->bytes);
+    kg_value_view_refresh (self->view, part->bytes);
   else
     kg_value_view_set_excerpt (self->view, part->bytes, part->offset);
   kg_offset_bar_set_window (self->offset_bar, part->offset, PART_SIZE, part->total);

@@ -178,24 +178,12 @@ drop_cb (KgWindow *self, const GValue *value)
   return TRUE;
 }
 
-static gboolean
-has_dialog (KgWindow *self)
-{
-  g_autoptr (GList) windows = gtk_window_list_toplevels ();
-
-  for (GList *link = windows; link != NULL; link = link->next)
-    if (gtk_window_get_transient_for (link->data) == GTK_WINDOW (self)
-        && gtk_widget_get_visible (link->data))
-      return TRUE;
-  return FALSE;
-}
-
 /* Whoever comes back from another program has probably made it write keys. */
 static void
 activity_changed_cb (KgWindow *self)
 {
   if (!gtk_window_is_active (GTK_WINDOW (self)))
-    self->was_left = !has_dialog (self);
+    self->was_left = !kg_has_dialog (GTK_WIDGET (self));
   else if (self->was_left && kg_window_get_workspace (self) != NULL)
     kg_browser_catch_up (kg_workspace_get_browser (kg_window_get_workspace (self)));
 }

@@ -104,14 +104,15 @@ candidates_checked_cb (GObject *source, GAsyncResult *result, gpointer user_data
   g_autoptr (KgWorkspace) self = user_data;
   g_autoptr (KgReply) found = kg_database_pipeline_finish (KG_DATABASE (source), result, NULL);
   g_autoptr (GPtrArray) keys = g_steal_pointer (&self->candidates);
-  gboolean is_serialised = found != NULL
-                           && kg_reply_get_integer (kg_reply_get_element (found, 0)) == 0
-                           && kg_reply_get_integer (kg_reply_get_element (found, 1)) > 0;
+  guint first = 0;
 
   if (keys == NULL || KG_DATABASE (source) != self->database)
     return;
-  kg_tabs_open_key (self->tabs, self->database, keys->pdata[is_serialised], TRUE);
-  kg_browser_reveal (self->browser, keys->pdata[is_serialised]);
+  for (guint i = found != NULL ? keys->len : 0; i > 0; i--)
+    if (kg_reply_get_integer (kg_reply_get_element (found, i - 1)) > 0)
+      first = i - 1;
+  kg_tabs_open_key (self->tabs, self->database, keys->pdata[first], TRUE);
+  kg_browser_reveal (self->browser, keys->pdata[first]);
 }
 
 void

@@ -109,6 +109,18 @@ kg_ask_set_can_accept (GtkWidget *dialog, gboolean can_accept)
   adw_message_dialog_set_response_enabled (ADW_MESSAGE_DIALOG (dialog), "accept", can_accept);
 }
 
+gboolean
+kg_has_dialog (GtkWidget *widget)
+{
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (GList *link = windows; link != NULL; link = link->next)
+    if (gtk_window_get_transient_for (link->data) == window_of (widget)
+        && gtk_widget_get_visible (link->data))
+      return TRUE;
+  return FALSE;
+}
+
 void
 kg_tell (GtkWidget *parent, const char *heading, const char *body)
 {

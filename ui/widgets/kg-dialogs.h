@@ -34,6 +34,9 @@ GtkWidget *
 kg_ask (GtkWidget *parent, const KgQuestion *question, KgAnswerFunc callback, gpointer user_data);
 void kg_ask_set_can_accept (GtkWidget *dialog, gboolean can_accept);
 
+/* Whether a dialog is open above the window of @widget. */
+gboolean kg_has_dialog (GtkWidget *widget);
+
 /* A message with a Close button. */
 void kg_tell (GtkWidget *parent, const char *heading, const char *body);
 

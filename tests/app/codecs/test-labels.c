@@ -1,7 +1,23 @@
+#include "kg-java-box.h"
 #include "kg-label.h"
 #include "test-codecs.h"
 
 #include <string.h>
+
+static void
+assert_boxed_name (const char *sample, const char *expected, gboolean is_integer)
+{
+  gsize length;
+  const void *data = g_bytes_get_data (test_sample (sample), &length);
+  gboolean serialised;
+  g_autofree char *label = kg_label_for_key (data, length, 80, &serialised);
+  g_autoptr (GBytes) key = kg_java_box_encode (expected, is_integer);
+
+  g_assert_cmpstr (label, ==, expected);
+  g_assert_true (serialised);
+  g_assert_true (g_bytes_equal (key, test_sample (sample)));
+  g_assert_null (kg_java_box_decode (data, length - 1, NULL));
+}
 
 static void
 test_serialised_key_reads_as_its_name (void)
@@ -16,6 +32,10 @@ test_serialised_key_reads_as_its_name (void)
   g_assert_true (serialised);
   g_assert_true (g_bytes_equal (key, test_sample ("jdk/string")));
   g_assert_null (kg_java_name_decode (data, length - 1));
+
+  assert_boxed_name ("jdk/int", "-42", TRUE);
+  assert_boxed_name ("jdk/long", "1281148133980123456", FALSE);
+  assert_boxed_name ("jdk/uuid", "123e4567-e89b-12d3-a456-426614174000", FALSE);
 }
 
 static void

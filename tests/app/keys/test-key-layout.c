@@ -1,3 +1,4 @@
+#include "kg-java-box.h"
 #include "kg-key-index.h"
 #include "kg-key-layout.h"
 #include "kg-key-prefs.h"
@@ -78,6 +79,28 @@ test_serialised_names (void)
   back = kg_key_name_dup_bytes (keys->names[1]);
   g_assert_true (g_bytes_equal (key, back));
   assert_rows (keys, ":", "user/3 >1 >1 >2");
+}
+
+/* Deleting the Long 7 must never take the Integer 7, or either string. */
+static void
+test_boxed_names_stay_apart (void)
+{
+  g_autoptr (KgKeyFilter) filter = kg_key_filter_new ("7", FALSE);
+  g_autoptr (GPtrArray) sevens = kg_key_filter_dup_exact_keys (filter);
+  g_autoptr (GBytes) uuid = kg_java_box_encode ("123e4567-e89b-12d3-a456-426614174000", FALSE);
+  KgKeyList *keys = list_of ("8");
+
+  g_ptr_array_add (sevens, g_bytes_ref (uuid));
+  for (guint i = sevens->len; i > 0; i--)
+    kg_key_list_add_bytes (keys, sevens->pdata[i - 1]);
+  kg_key_list_sort (keys);
+  for (guint i = 0; i < sevens->len; i++)
+    {
+      g_autoptr (GBytes) back = kg_key_name_dup_bytes (keys->names[i < 4 ? i : i + 1]);
+
+      g_assert_true (g_bytes_equal (back, sevens->pdata[i]));
+    }
+  assert_rows (keys, ":", "7 7 7 7 8 123e4567-e89b-12d3-a456-426614174000");
 }
 
 static void
@@ -388,6 +411,7 @@ main (int argc, char **argv)
   g_test_add_func ("/keys/natural-order", test_natural_order);
   g_test_add_func ("/keys/folders", test_folders);
   g_test_add_func ("/keys/serialised-names", test_serialised_names);
+  g_test_add_func ("/keys/boxed-names", test_boxed_names_stay_apart);
   g_test_add_func ("/keys/filters", test_filters);
   g_test_add_func ("/keys/random-layouts", test_random_layouts);
   g_test_add_func ("/keys/sorting-many", test_sorting_many);

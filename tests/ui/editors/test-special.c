@@ -138,6 +138,11 @@ test_map_cache_keeps_its_header (void)
       test_other,
       "EVAL \"return {struct.unpack('dLc0', redis.call('HGET', KEYS[1], 'k'))}\" 1 cache",
       "[5000, coffee, 23]");
+
+  page = test_page_open ("redisson__timeout__set:{cache}");
+  test_page_wait_for_value ("k");
+  g_assert_false (
+      gtk_text_view_get_editable (GTK_TEXT_VIEW (test_ui_find_type (page, GTK_TYPE_TEXT_VIEW))));
 }
 
 static void
@@ -150,6 +155,9 @@ test_delayed_queue (void)
   test_ui_wait_for (NULL, "Redisson delayed queue");
   test_ui_wait_for (NULL, "order:1001");
   test_ui_wait_for (NULL, "2030-0*");
+
+  test_run (test_other, "RPUSH redisson_delay_queue:{cancel} order:1001");
+  test_ui_wait_for (test_page_open ("redisson_delay_queue:{cancel}"), "To Cancel a Message");
 }
 
 static void

@@ -79,6 +79,25 @@ test_concurrent_write (void)
 }
 
 static void
+test_auto_refresh_waits_for_a_dialog (void)
+{
+  KgKeyPage *page;
+  gint64 opened;
+
+  test_run (test_other, "SET k '{\"name\":1}'");
+  page = test_page_open ("k");
+  test_ui_click (page, "Show as Tree");
+  test_ui_click (page, "name: 1");
+  test_ui_type (NULL, "Value", "2");
+  test_run (test_other, "SET k '{\"name\":3}'");
+  g_object_set (page, "auto-refresh", 1, NULL);
+  opened = g_get_monotonic_time ();
+  test_ui_wait_until (g_get_monotonic_time () > opened + 3 * G_USEC_PER_SEC / 2);
+  test_ui_click (NULL, "Apply");
+  test_page_wait_for_value ("{\"name\":2}");
+}
+
+static void
 test_expired_key_is_not_revived (void)
 {
   KgKeyPage *page = open_and_type ("old", "mine");
@@ -242,6 +261,7 @@ test_add_string_tests (void)
   test_page_add ("/string/save-and-undo", test_save_and_undo);
   test_page_add ("/string/json-numbers", test_json_keeps_untouched_numbers);
   test_page_add ("/string/concurrent-write", test_concurrent_write);
+  test_page_add ("/string/refresh-waits-for-dialog", test_auto_refresh_waits_for_a_dialog);
   test_page_add ("/string/not-revived", test_expired_key_is_not_revived);
   test_page_add ("/string/closing-asks", test_closing_asks);
   test_page_add ("/string/files", test_files);

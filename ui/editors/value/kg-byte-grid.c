@@ -304,14 +304,23 @@ drag_update_cb (KgByteGrid *self, double dx, double dy, GtkGestureDrag *drag)
 }
 
 void
-kg_byte_grid_show (KgByteGrid *self, KgDraft *draft, guint digits, guint64 base)
+kg_byte_grid_show (KgByteGrid *self,
+                   KgDraft *draft,
+                   guint digits,
+                   guint64 base,
+                   gboolean keeps_place)
 {
   gboolean is_new = g_set_object (&self->draft, draft);
   gboolean has_other_digits = digits != self->digits;
 
   self->base = base;
   self->digits = digits;
-  if (is_new || has_other_digits)
+  if (is_new && keeps_place && !has_other_digits)
+    {
+      kg_byte_grid_set_cursor (self, self->cursor);
+      self->wants_cursor = FALSE;
+    }
+  else if (is_new || has_other_digits)
     kg_byte_grid_set_cursor (
         self, (KgByteCursor){ is_new ? 0 : self->cursor.byte, is_new ? 0 : self->cursor.anchor });
   gtk_widget_queue_resize (GTK_WIDGET (self));

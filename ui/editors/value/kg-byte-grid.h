@@ -22,8 +22,13 @@ typedef struct
   gboolean in_characters;
 } KgByteCursor;
 
-/* @digits is 2 for hex and 8 for bits. @base is the offset that the first byte is labelled with. */
-void kg_byte_grid_show (KgByteGrid *self, KgDraft *draft, guint digits, guint64 base);
+/* @digits is 2 for hex and 8 for bits. @base is the offset that the first byte is labelled with.
+ * Another draft is shown from its start, unless it @keeps_place. */
+void kg_byte_grid_show (KgByteGrid *self,
+                        KgDraft *draft,
+                        guint digits,
+                        guint64 base,
+                        gboolean keeps_place);
 
 KgByteCursor kg_byte_grid_get_cursor (KgByteGrid *self);
 void kg_byte_grid_set_cursor (KgByteGrid *self, KgByteCursor cursor);

@@ -45,6 +45,15 @@ get_selection (KgHexPane *self, gsize *start)
   return MIN (MAX (cursor.byte, cursor.anchor) + 1, kg_draft_get_size (get_draft (self))) - *start;
 }
 
+/* The byte at the cursor counts as selected only for deleting and copying. */
+static gboolean
+has_selection (KgHexPane *self)
+{
+  KgByteCursor cursor = kg_byte_grid_get_cursor (self->grid);
+
+  return cursor.byte != cursor.anchor;
+}
+
 static void
 put_cursor (KgHexPane *self, gsize byte)
 {
@@ -139,7 +148,7 @@ delete_action (GtkWidget *widget, const char *name, GVariant *parameter)
   gsize start;
   gsize length = get_selection (self, &start);
 
-  if (g_str_equal (name, "bytes.backspace") && length <= 1)
+  if (g_str_equal (name, "bytes.backspace") && !has_selection (self))
     {
       length = MIN (start, 1);
       start -= length;
@@ -186,7 +195,7 @@ pasted_cb (GObject *clipboard, GAsyncResult *result, gpointer data)
   if (bytes == NULL)
     kg_toast (data, _ ("Only pairs of hex digits, such as AC ED, can be pasted here"));
   else
-    kg_draft_splice (get_draft (self), start, length > 1 ? length : 0,
+    kg_draft_splice (get_draft (self), start, has_selection (self) ? length : 0,
                      g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), FALSE);
 }
 
@@ -214,7 +223,8 @@ kg_hex_pane_update (KgValuePane *pane)
 
   g_signal_group_set_target (self->draft_signals, get_draft (self));
   kg_byte_grid_show (self->grid, get_draft (self), get_digits (self),
-                     kg_decoded_value_get_offset (kg_value_pane_get_value (pane)));
+                     kg_decoded_value_get_offset (kg_value_pane_get_value (pane)),
+                     kg_decoded_value_get_keeps_place (kg_value_pane_get_value (pane)));
   for (guint i = 0; i < G_N_ELEMENTS (editing); i++)
     gtk_widget_action_set_enabled (GTK_WIDGET (self), editing[i], is_writable (self));
   update_status (self);

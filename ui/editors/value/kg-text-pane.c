@@ -26,6 +26,7 @@ struct _KgTextPane
   KgPageBuffer *buffer;
   GtkTextMark *target; /* where a jump that is under way ends */
   double alignment;
+  gsize top; /* the offset of the first character in sight */
 
   gboolean is_dragged; /* the scroll bar has moved, and the text is yet to */
   gboolean is_following;
@@ -60,6 +61,9 @@ end_jump_cb (gpointer data)
   self->jump_source = 0;
   gtk_text_buffer_get_iter_at_mark (GTK_TEXT_BUFFER (self->buffer), &iter, self->target);
   gtk_text_view_get_iter_location (self->text, &iter, &place);
+  /* Otherwise the end of the line above would show in the margin. */
+  if (self->alignment == 0 && place.y > 0)
+    place.y += gtk_text_view_get_top_margin (self->text);
   if (self->alignment != CENTRE || place.y < top || place.y + 2 * place.height > top + page)
     gtk_adjustment_set_value (pixels, place.y - self->alignment * (page - 3 * place.height));
   queue_follow (self);
@@ -74,6 +78,7 @@ jump (KgTextPane *self, gsize offset, double alignment)
   kg_page_buffer_load (self->buffer, offset, &iter);
   gtk_text_buffer_move_mark (GTK_TEXT_BUFFER (self->buffer), self->target, &iter);
   self->alignment = alignment;
+  self->top = offset;
   if (self->jump_source == 0)
     self->jump_source = g_idle_add_full (END_JUMP_PRIORITY, end_jump_cb, self, NULL);
   queue_follow (self);
@@ -127,6 +132,7 @@ follow_cb (gpointer data)
   offsets[1] = kg_page_buffer_get_offset (self->buffer, &last);
   kg_page_buffer_follow (self->buffer, gtk_text_iter_get_offset (&first),
                          gtk_text_iter_get_offset (&last));
+  self->top = offsets[0];
   update_scrollbar (self, offsets[0], offsets[1]);
   return G_SOURCE_REMOVE;
 }
@@ -200,6 +206,10 @@ dup_date (KgDraft *draft)
 static void
 show_draft (KgTextPane *self, KgDraft *draft, KgViewKind view)
 {
+  gboolean keeps_place = self->buffer != NULL && kg_page_buffer_get_view (self->buffer) == view
+                         && kg_decoded_value_get_keeps_place (kg_value_pane_get_value (self));
+  gsize cursor = keeps_place ? kg_page_buffer_get_cursor (self->buffer) : 0;
+  gsize top = keeps_place ? self->top : 0;
   GtkTextIter start;
 
   if (self->buffer != NULL)
@@ -213,9 +223,10 @@ show_draft (KgTextPane *self, KgDraft *draft, KgViewKind view)
                            G_CONNECT_SWAPPED);
   gtk_text_view_set_buffer (self->text, GTK_TEXT_BUFFER (self->buffer));
   self->is_dragged = FALSE;
-  g_clear_handle_id (&self->jump_source, g_source_remove);
-  gtk_adjustment_set_value (gtk_scrolled_window_get_vadjustment (self->scroller), 0);
-  queue_follow (self);
+  /* In the new bytes the offset may lie inside a character, which an iterator never does. */
+  kg_page_buffer_load (self->buffer, MIN (cursor, kg_draft_get_size (draft)), &start);
+  gtk_text_buffer_place_cursor (GTK_TEXT_BUFFER (self->buffer), &start);
+  jump (self, MIN (top, kg_draft_get_size (draft)), 0);
 }
 
 static void

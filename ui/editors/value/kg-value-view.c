@@ -222,6 +222,12 @@ kg_value_view_set_bytes (KgValueView *self, GBytes *bytes)
 }
 
 void
+kg_value_view_refresh (KgValueView *self, GBytes *bytes)
+{
+  kg_decoded_value_refresh (self->value, bytes);
+}
+
+void
 kg_value_view_set_excerpt (KgValueView *self, GBytes *bytes, guint64 offset)
 {
   kg_decoded_value_set_excerpt (self->value, bytes, offset);

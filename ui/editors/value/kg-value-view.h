@@ -21,6 +21,9 @@ GtkWidget *kg_value_view_new (void);
  * that are already shown (after a refresh or a save) keeps the cursor and the scroll position. */
 void kg_value_view_set_bytes (KgValueView *self, GBytes *bytes);
 
+/* The same for another version of the value that is shown, in which the user keeps their place. */
+void kg_value_view_refresh (KgValueView *self, GBytes *bytes);
+
 /* Shows a part of a larger value, which begins at @offset in it. It cannot be edited, and
  * kg_value_view_dup_bytes() fails, so a preview is never saved over the whole. */
 void kg_value_view_set_excerpt (KgValueView *self, GBytes *bytes, guint64 offset);
