@@ -124,13 +124,21 @@ static void G_GNUC_PRINTF (1, 2) run_tool (const char *format, ...)
   g_assert_no_error (error);
 }
 
-/* GTK 4.24 warns of its own frame clock now and then on an X server without a window manager. */
+/* GTK 4.24 warns of its own frame clock now and then on an X server without a window manager.
+ * GTK 4.8 sometimes draws one frame without a collection's pane, just after its divider is set. */
+static gboolean
+is_tolerated (const char *message)
+{
+  return g_str_has_prefix (message, "gdk_frame_timings_submitted() called on")
+         || g_str_has_prefix (message, "Trying to snapshot KgElementPane ");
+}
+
 static GLogWriterOutput
 write_log (GLogLevelFlags level, const GLogField *fields, gsize n_fields, gpointer unused)
 {
   for (gsize i = 0; i < n_fields; i++)
     if (g_str_equal (fields[i].key, "MESSAGE") && fields[i].length < 0
-        && g_str_has_prefix (fields[i].value, "gdk_frame_timings_submitted() called on"))
+        && is_tolerated (fields[i].value))
       return G_LOG_WRITER_HANDLED;
   return g_log_writer_default (level, fields, n_fields, NULL);
 }
