@@ -50,6 +50,7 @@ export_data (TestWindow *window, KgInstance *instance, GFile *snapshot)
   kg_instance_export_async (instance, "PORTABLE", snapshot, test_store_result, &result);
   g_assert_true (kg_instance_export_finish (instance, test_await (&result), NULL));
 
+  test_ui_wait_for (test_window_wait_for_browser (window), "card");
   gtk_widget_activate_action (test_window_wait_for_browser (window), "browser.export-all", NULL);
   test_ui_wait_for (NULL, "Export 1 Key*");
   test_ui_click (NULL, "Export…");
