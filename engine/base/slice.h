@@ -55,8 +55,19 @@ kge_copy (char *to, const char *from, gsize length)
       memcpy (to, from, 8);
       memcpy (to + length - 8, from + length - 8, 8);
     }
-  else if (length > 0)
+  else if (length > 32)
     memcpy (to, from, length);
+  else if (length >= 4)
+    {
+      memcpy (to, from, 4);
+      memcpy (to + length - 4, from + length - 4, 4);
+    }
+  else if (length > 0)
+    {
+      to[0] = from[0];
+      to[length / 2] = from[length / 2];
+      to[length - 1] = from[length - 1];
+    }
 }
 
 static inline gboolean

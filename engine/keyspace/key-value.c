@@ -83,8 +83,9 @@ fits_inline (const KgeEntry *entry, gsize length, gint64 deadline)
 {
   return entry != NULL && kge_entry_is_inline (entry)
          && entry->has_deadline == (deadline != KGE_NEVER)
-         && kge_heap_round (kge_entry_size (entry) - entry->inline_length + length)
-                == kge_heap_round (kge_entry_size (entry));
+         && (length == entry->inline_length
+             || kge_heap_round (kge_entry_size (entry) - entry->inline_length + length)
+                    == kge_heap_round (kge_entry_size (entry)));
 }
 
 static gboolean
