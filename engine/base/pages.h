@@ -9,6 +9,9 @@
 void *kge_pages_map (gsize size, gboolean huge);
 void kge_pages_unmap (void *start, gsize size);
 
+/* Asks for large pages from now on, or for none. */
+void kge_pages_prefer_huge (void *start, gsize size, gboolean huge);
+
 gsize kge_pages_size (void);
 
 /* The range is of whole pages. It stays usable, but its contents and the memory behind it are given

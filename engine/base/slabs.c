@@ -26,6 +26,7 @@ typedef struct
 {
   KgePage pages[PAGES_PER_CHUNK];
   gsize unbacked_count;
+  gboolean is_huge; /* While it is wholly backed; Linux would fill its holes again to make it so. */
 } __attribute__ ((aligned (64))) Chunk;
 
 static Chunk *
@@ -75,6 +76,7 @@ add_chunk (KgeSlabs *slabs)
   for (gsize i = PAGES_PER_CHUNK; i-- > 0;)
     push_page (is_huge ? &slabs->empty : &slabs->unbacked, &chunk->pages[i]);
   chunk->unbacked_count = PAGES_PER_CHUNK - backed;
+  chunk->is_huge = is_huge;
   slabs->empty_count += backed;
   slabs->backed_count += backed;
   slabs->chunk_count++;
@@ -97,7 +99,8 @@ open_page (KgeSlabs *slabs, gsize size)
   else
     {
       page = unlink_page (&slabs->unbacked, slabs->unbacked);
-      chunk_of (page)->unbacked_count--;
+      if (--chunk_of (page)->unbacked_count == 0 && chunk_of (page)->is_huge)
+        kge_pages_prefer_huge (chunk_of (page), CHUNK_SIZE, TRUE);
       slabs->backed_count++;
     }
 
@@ -171,6 +174,8 @@ give_back_page (KgeSlabs *slabs, KgePage *page)
 
   push_page (&slabs->unbacked, page);
   slabs->backed_count--;
+  if (chunk->unbacked_count == 0 && chunk->is_huge)
+    kge_pages_prefer_huge (chunk, CHUNK_SIZE, FALSE);
   if (++chunk->unbacked_count == PAGES_PER_CHUNK)
     {
       for (gsize i = 0; i < PAGES_PER_CHUNK; i++)

@@ -130,8 +130,8 @@ cmd_stats (KgeCall *call)
 
   kge_reply_integer_field (call, "peak.allocated", peak);
   kge_reply_integer_field (call, "total.allocated", used);
-  kge_reply_integer_field (call, "clients.slaves", kge_clients_memory (server, TRUE));
-  kge_reply_integer_field (call, "clients.normal", kge_clients_memory (server, FALSE));
+  kge_reply_integer_field (call, "clients.slaves", kge_clients_tally (server)->replicas_memory);
+  kge_reply_integer_field (call, "clients.normal", kge_clients_tally (server)->others_memory);
   kge_reply_integer_field (call, "aof.buffer", server->aof_feed.buffer.capacity);
   pairs = reply_tables (call, &keys, &overhead);
   kge_reply_integer_field (call, "overhead.total", overhead);

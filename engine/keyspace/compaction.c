@@ -6,7 +6,7 @@
 #define SLICE_ENTRIES 4096
 
 /* A pass reads every entry, so it waits for this share of the data's size to be gained. */
-#define IDLE_SHARE 32
+#define IDLE_SHARE 64
 #define BUSY_SHARE 4
 #define LEAST_GAIN ((gsize) 512 << 10)
 

@@ -29,9 +29,7 @@ kge_pages_map (gsize size, gboolean huge)
   if (before > 0)
     munmap (range, before);
   munmap (range + before + size, size - before);
-#ifdef MADV_HUGEPAGE
-  madvise (range + before, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-#endif
+  kge_pages_prefer_huge (range + before, size, huge);
   return range + before;
 }
 
@@ -39,6 +37,14 @@ void
 kge_pages_unmap (void *start, gsize size)
 {
   munmap (start, size);
+}
+
+void
+kge_pages_prefer_huge (void *start, gsize size, gboolean huge)
+{
+#ifdef MADV_HUGEPAGE
+  madvise (start, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+#endif
 }
 
 gsize

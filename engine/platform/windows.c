@@ -51,6 +51,12 @@ kge_pages_unmap (void *start, gsize size)
   VirtualFree (start, 0, MEM_RELEASE);
 }
 
+/* Windows has large pages only for privileged programs. */
+void
+kge_pages_prefer_huge (void *start, gsize size, gboolean huge)
+{
+}
+
 gsize
 kge_pages_size (void)
 {

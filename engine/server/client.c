@@ -430,13 +430,26 @@ kge_client_memory (const KgeClient *client)
          + client->unheard.capacity + kge_transaction_memory (client);
 }
 
-gsize
-kge_clients_memory (const KgeServer *server, gboolean replicas)
+const KgeClientTally *
+kge_clients_tally (KgeServer *server)
 {
-  gsize total = 0;
+  KgeClientTally tally = { server->stats.commands + 1 };
 
+  if (server->stats.client_tally.command == tally.command)
+    return &server->stats.client_tally;
   for (const GList *node = server->clients.head; node != NULL; node = node->next)
-    if ((kge_client_class (node->data) == KGE_CLASS_REPLICA) == replicas)
-      total += kge_client_memory (node->data);
-  return total;
+    {
+      const KgeClient *client = node->data;
+      gboolean is_replica = (client->flags & KGE_CLIENT_REPLICA) != 0;
+
+      *(is_replica ? &tally.replicas_memory : &tally.others_memory) += kge_client_memory (client);
+      if (client->flags & KGE_CLIENT_CLOSED)
+        continue;
+      tally.connected += !is_replica;
+      tally.blocked += (client->flags & (KGE_CLIENT_BLOCKED | KGE_CLIENT_PAUSED)) != 0;
+      tally.largest_input = MAX (tally.largest_input, client->input.capacity);
+      tally.largest_output = MAX (tally.largest_output, client->output.capacity);
+    }
+  server->stats.client_tally = tally;
+  return &server->stats.client_tally;
 }

@@ -154,8 +154,8 @@ gboolean kge_client_check_output (KgeClient *client);
 
 gsize kge_client_memory (const KgeClient *client);
 
-/* The sum over the replicas, or over all other clients. */
-gsize kge_clients_memory (const KgeServer *server, gboolean replicas);
+/* Counts once in each command, however often that asks. */
+const struct KgeClientTally *kge_clients_tally (KgeServer *server);
 
 /* Appends the line of CLIENT LIST, without its line break. */
 void kge_client_describe (KgeClient *client, GString *text);

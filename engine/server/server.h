@@ -21,6 +21,17 @@ typedef struct
   gboolean is_offline; /* MIGRATE and REPLICAOF find no host. */
 } KgeEnvironment;
 
+typedef struct KgeClientTally
+{
+  guint64 command; /* The number, from 1, of the one in which it was made. */
+  gsize connected; /* Without the replicas. */
+  gsize blocked;
+  gsize largest_input;
+  gsize largest_output;
+  gsize replicas_memory;
+  gsize others_memory;
+} KgeClientTally;
+
 /* What CONFIG RESETSTAT clears. */
 typedef struct
 {
@@ -45,6 +56,7 @@ typedef struct
   guint64 refused_partial_syncs;
   guint64 denied[4]; /* By KgeDenial. */
   gsize peak_memory;
+  KgeClientTally client_tally; /* Here, so that it goes when `commands` is reset. */
 } KgeStats;
 
 struct KgeServer
