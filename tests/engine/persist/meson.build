@@ -18,13 +18,16 @@ foreach name : ['commands', 'exchange', 'faults', 'folder', 'kill', 'replication
   )
 endforeach
 
-# Sanitizers map more than any cap on address space allows.
-if host_machine.system() == 'linux' and get_option('b_sanitize') == 'none'
-  test('persist-caps',
-    executable('test-caps', 'test-caps.c',
-      c_args: '-DENGINE_PATH="@0@"'.format(keyglass_server.full_path()),
-      dependencies: persist_support_dep,
-    ),
-    depends: keyglass_server, env: test_env, protocol: 'tap', suite: 'engine', timeout: 300,
+if host_machine.system() == 'linux'
+  test_caps = executable('test-caps', 'test-caps.c',
+    c_args: '-DENGINE_PATH="@0@"'.format(keyglass_server.full_path()),
+    dependencies: persist_support_dep,
   )
+
+  # Sanitizers map more than any cap on address space allows.
+  if get_option('b_sanitize') == 'none'
+    test('persist-caps', test_caps,
+      depends: keyglass_server, env: test_env, protocol: 'tap', suite: 'engine', timeout: 300,
+    )
+  endif
 endif
