@@ -19,8 +19,8 @@
  * leaves room for what is taken without asking. */
 #define STEPS_TO_BRINK 16
 
-/* More than a new chunk brings. */
-#define SPARE_PAGES 48
+/* More than a new chunk and the next bring. */
+#define SPARE_PAGES 80
 #define PAGES_PER_TRIM 16
 #define RETIRED_BYTES_PER_TRIM ((gsize) 2 << 20)
 
@@ -262,7 +262,7 @@ kge_heap_held (const KgeHeap *heap)
 gsize
 kge_heap_slack (const KgeHeap *heap)
 {
-  return kge_slabs_held (&heap->slabs) - heap->slabs.empty_count * KGE_PAGE_BYTES
+  return kge_slabs_held (&heap->slabs) - kge_slabs_trimmable (&heap->slabs) * KGE_PAGE_BYTES
          - (heap->used - heap->large_used);
 }
 
@@ -284,19 +284,20 @@ kge_heap_gather (KgeHeap *heap, void *block, gsize size)
 gboolean
 kge_heap_can_trim (const KgeHeap *heap)
 {
-  return heap->slabs.empty_count > 0 || heap->retired.size > 0;
+  return kge_slabs_trimmable (&heap->slabs) > 0 || heap->retired.size > 0;
 }
 
 gboolean
 kge_heap_trim (KgeHeap *heap, gboolean keeps_spare)
 {
   gsize spare = keeps_spare ? SPARE_PAGES : 0;
+  gsize pages = kge_slabs_trimmable (&heap->slabs);
 
   if (heap->retired.size > spare * KGE_PAGE_BYTES)
     kge_retired_release (&heap->retired, RETIRED_BYTES_PER_TRIM);
-  else if (heap->slabs.empty_count > spare)
-    kge_slabs_trim (&heap->slabs, MIN (PAGES_PER_TRIM, heap->slabs.empty_count - spare));
-  return heap->slabs.empty_count > spare || heap->retired.size > spare * KGE_PAGE_BYTES;
+  else if (pages > spare)
+    kge_slabs_trim (&heap->slabs, MIN (PAGES_PER_TRIM, pages - spare));
+  return kge_slabs_trimmable (&heap->slabs) > spare || heap->retired.size > spare * KGE_PAGE_BYTES;
 }
 
 KgeRandom *

@@ -64,17 +64,18 @@ unlink_page (KgePage **list, KgePage *page)
   return page;
 }
 
+/* Rather than wait for a large page, a chunk starts with small ones, which Linux joins later. */
 static gboolean
 add_chunk (KgeSlabs *slabs)
 {
   gboolean is_huge = slabs->chunk_count >= CHUNKS_BEFORE_HUGE_PAGES;
-  Chunk *chunk = kge_pages_map (CHUNK_SIZE, is_huge);
-  gsize backed = is_huge ? PAGES_PER_CHUNK : 0; /* A huge page comes whole, at its first touch. */
+  Chunk *chunk = is_huge ? kge_spare_pages_take (&slabs->next_chunk, CHUNK_SIZE) : NULL;
+  gsize backed = chunk != NULL ? PAGES_PER_CHUNK : 0;
 
-  if (chunk == NULL)
+  if (chunk == NULL && (chunk = kge_pages_map (CHUNK_SIZE, FALSE)) == NULL)
     return FALSE;
   for (gsize i = PAGES_PER_CHUNK; i-- > 0;)
-    push_page (is_huge ? &slabs->empty : &slabs->unbacked, &chunk->pages[i]);
+    push_page (backed > 0 ? &slabs->empty : &slabs->unbacked, &chunk->pages[i]);
   chunk->unbacked_count = PAGES_PER_CHUNK - backed;
   chunk->is_huge = is_huge;
   slabs->empty_count += backed;
@@ -192,10 +193,24 @@ kge_slabs_trim (KgeSlabs *slabs, gsize most)
 {
   for (; most > 0 && slabs->empty != NULL; most--, slabs->empty_count--)
     give_back_page (slabs, unlink_page (&slabs->empty, slabs->empty));
+  if (most > 0)
+    kge_spare_pages_drop (&slabs->next_chunk);
+}
+
+static gsize
+count_next_pages (const KgeSlabs *slabs)
+{
+  return slabs->next_chunk.start != NULL ? PAGES_PER_CHUNK : 0;
+}
+
+gsize
+kge_slabs_trimmable (const KgeSlabs *slabs)
+{
+  return slabs->empty_count + count_next_pages (slabs);
 }
 
 gsize
 kge_slabs_held (const KgeSlabs *slabs)
 {
-  return slabs->backed_count * KGE_PAGE_BYTES;
+  return (slabs->backed_count + count_next_pages (slabs)) * KGE_PAGE_BYTES;
 }

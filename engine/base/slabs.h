@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <glib.h>
+#include "base/spare-pages.h"
 
 #define KGE_PAGE_BYTES ((gsize) 64 << 10)
 #define KGE_LARGEST_SLAB_BLOCK 16384
@@ -31,6 +31,7 @@ typedef struct
   gsize empty_count;
   gsize backed_count;
   gsize chunk_count;
+  KgeSparePages next_chunk;
 } KgeSlabs;
 
 /* @size has been through kge_slabs_round(). Returns NULL if the system has no memory. */
@@ -40,7 +41,10 @@ void kge_slabs_free (KgeSlabs *slabs, void *block);
 /* Whether @block lies in a partly used page other than the one that its class is filling. */
 gboolean kge_slabs_is_stray (const KgeSlabs *slabs, const void *block);
 
-/* Gives up to @most empty pages back to the system. */
+/* Gives up to @most empty pages back to the system, and the next chunk once none is left. */
 void kge_slabs_trim (KgeSlabs *slabs, gsize most);
+
+/* In pages, counting the next chunk. */
+gsize kge_slabs_trimmable (const KgeSlabs *slabs);
 
 gsize kge_slabs_held (const KgeSlabs *slabs);

@@ -142,6 +142,33 @@ test_heap_classes_fill_pages (void)
     }
 }
 
+/* Under AddressSanitizer the heap leaves its slabs unused, so they are driven directly. */
+static void
+test_slabs_give_back_the_next_chunk (void)
+{
+  g_autoptr (GPtrArray) blocks = g_ptr_array_new ();
+  KgeSlabs slabs = { 0 };
+
+  for (guint i = 0; i < 4000; i++)
+    {
+      g_ptr_array_add (blocks, memset (kge_slabs_alloc (&slabs, 8192), (guchar) i, 8192));
+      if (g_test_rand_int_range (0, 1000) == 0)
+        kge_slabs_trim (&slabs, G_MAXSIZE);
+    }
+  g_assert_cmpuint (kge_slabs_held (&slabs), >=, (gsize) blocks->len * 8192);
+  for (guint i = 0; i < blocks->len; i++)
+    {
+      const guchar *block = blocks->pdata[i];
+
+      g_assert_true (block[0] == (guchar) i && memcmp (block, block + 1, 8191) == 0);
+      kge_slabs_free (&slabs, blocks->pdata[i]);
+    }
+  while (kge_slabs_trimmable (&slabs) > 0)
+    kge_slabs_trim (&slabs, 16);
+  g_assert_cmpuint (kge_slabs_held (&slabs), ==, 0);
+  g_assert_cmpuint (slabs.chunk_count, ==, 0);
+}
+
 /* Releasing a block's pages must not touch its neighbours, wherever the pages' edges fall. */
 static void
 test_retired_blocks_spare_their_neighbours (void)
@@ -227,6 +254,7 @@ main (int argc, char **argv)
   g_test_add_func ("/table/scan-misses-nothing", test_scan_misses_nothing);
   g_test_add_func ("/table/shrinks", test_table_shrinks);
   g_test_add_func ("/heap/keeps-contents", test_heap_keeps_contents);
+  g_test_add_func ("/heap/gives-back-the-next-chunk", test_slabs_give_back_the_next_chunk);
   g_test_add_func ("/heap/classes-fill-pages", test_heap_classes_fill_pages);
   g_test_add_func ("/heap/retired-blocks-spare-their-neighbours",
                    test_retired_blocks_spare_their_neighbours);
