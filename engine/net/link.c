@@ -7,9 +7,8 @@
 #define MOST_HELD_INPUT (512 * 1024)
 #define LONG_REPLIES (32 * 1024)
 
-/* A long command is read straight into its buffer, with only so much of the next as tells whether
- * that is long too; whatever follows it there would have to be moved. */
-#define LONG_COMMAND (32 * 1024)
+/* With a long command only so much of the next is read as tells whether that is long too; whatever
+ * follows it in the buffer would have to be moved. */
 #define NEXT_HEADER 1024
 #define MOST_READS 4
 
@@ -65,7 +64,7 @@ kge_link_free (KgeLink *link)
 static gboolean
 awaits_long_command (const KgeClient *client)
 {
-  return client->progress.needed > MAX (client->input.length, LONG_COMMAND)
+  return client->progress.needed > MAX (client->input.length, KGE_LONG_COMMAND)
          && !(client->flags & KGE_CLIENT_HALTED);
 }
 
@@ -76,11 +75,15 @@ read_and_run (KgeClient *client)
   char stack[READ_SIZE];
   KgeBuffer *input = &client->input;
   gsize wanted = MAX (client->progress.needed + NEXT_HEADER, READ_SIZE);
-  gboolean is_long =
-      awaits_long_command (client) || (input->length == 0 && input->capacity > READ_SIZE);
-  char *room = is_long ? kge_buffer_reserve (input, READ_SIZE) : stack;
+  gboolean is_long = awaits_long_command (client) || (input->length == 0 && client->sent_long);
+  char *room = stack;
   gssize count;
 
+  if (is_long)
+    {
+      kge_buffer_borrow (input, &client->server->inputs);
+      room = kge_buffer_reserve (input, READ_SIZE);
+    }
   if (room == NULL)
     {
       kge_client_run_input (client); /* It reports the failure. */
@@ -118,7 +121,7 @@ client_ready (KgeLink *link, int events)
       kge_server_read_clock (server);
       outcome = read_and_run (client);
       for (int reads = 1;
-           reads < MOST_READS && outcome >= LONG_COMMAND && awaits_long_command (client); reads++)
+           reads < MOST_READS && outcome >= KGE_LONG_COMMAND && awaits_long_command (client); reads++)
         outcome = read_and_run (client);
     }
 

@@ -14,9 +14,7 @@
 #define LARGE_BUFFER_SIZE (64 * 1024)
 #define MOST_OUTPUT ((gsize) 2 << 30)
 
-/* A busy client keeps an input buffer up to this size from one batch to the next; an idle one,
- * none. */
-#define BUSY_BUFFER_SIZE (4 << 20)
+/* A busy client keeps a small input buffer from one batch to the next; an idle one, none. */
 #define IDLE_AFTER_MS 1000
 
 KgeClient *
@@ -223,11 +221,17 @@ run_commands (KgeClient *client, KgeSlice input)
 void
 kge_client_run_input (KgeClient *client)
 {
+  gsize used;
+
   client->resume = FALSE;
-  kge_buffer_consume (&client->input, run_commands (client, kge_buffer_slice (&client->input)));
+  used = run_commands (client, kge_buffer_slice (&client->input));
+  kge_buffer_consume (&client->input, used);
   check_input (client);
-  if (client->input.length == 0)
-    kge_buffer_reset (&client->input, BUSY_BUFFER_SIZE);
+  if (client->input.length > 0)
+    return;
+  client->sent_long = used > KGE_LONG_COMMAND;
+  if (client->input.capacity > LARGE_BUFFER_SIZE || client->sent_long)
+    kge_buffer_return (&client->input, &client->server->inputs);
 }
 
 void
@@ -403,6 +407,7 @@ kge_clients_tick (KgeServer *server)
     return server->clients_due_at;
   server->clients_due_at = KGE_NEVER;
   kge_buffer_pool_clear (&server->outputs);
+  kge_buffer_pool_clear (&server->inputs);
   for (GList *node = server->clients.head; node != NULL; node = node->next)
     look_at (node->data);
 

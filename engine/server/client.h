@@ -10,6 +10,9 @@
 /* What a client may leave waiting, either way, before it has authenticated. */
 #define KGE_MOST_UNAUTHENTICATED_BYTES 4096
 
+/* A longer command is read straight into the client's buffer. */
+#define KGE_LONG_COMMAND (32 * 1024)
+
 typedef struct KgeBlock KgeBlock;
 typedef struct KgeLink KgeLink;
 typedef struct KgeTracker KgeTracker;
@@ -75,6 +78,7 @@ struct KgeClient
   gsize running_input; /* The bytes that are being run, which may lie outside `input`. */
   KgeProgress progress;
   gboolean resume; /* `input` should run although nothing new has arrived. */
+  gboolean sent_long; /* What last ran from `input` was long, so the next may be too. */
 
   KgeLink *link; /* NULL without a socket. */
   KgeBlock *block;

@@ -178,6 +178,7 @@ kge_server_close (KgeServer *server)
   kge_loop_stop (server);
 
   kge_buffer_pool_clear (&server->outputs);
+  kge_buffer_pool_clear (&server->inputs);
   kge_buffer_clear (&server->aof_feed.buffer);
   kge_buffer_clear (&server->replica_feed.buffer);
   g_hash_table_unref (server->error_counts);

@@ -239,6 +239,31 @@ test_large_value_and_half_close (void)
   assert_closed (client);
 }
 
+/* They pass one buffer between them, and one leaves its command unfinished meanwhile. */
+static void
+test_long_commands_interleave (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (KgeServer) server = start (folder, NULL, NULL, NULL);
+  g_autoptr (GSocket) first = connect_to (server);
+  g_autoptr (GSocket) second = connect_to (server);
+
+  for (int round = 0; round < 20; round++)
+    {
+      int length = g_test_rand_int_range (20000, 200000);
+      g_autofree char *value = g_strnfill (length, (char) ('a' + round));
+      g_autofree char *bulk = g_strdup_printf ("$%d\r\n%s\r\n", length, value);
+      g_autofree char *echo = g_strconcat ("*2\r\n$4\r\nECHO\r\n", bulk, NULL);
+      gsize cut = g_test_rand_int_range (1, length);
+      g_autofree char *head = g_strndup (echo, cut);
+
+      send_text (first, head);
+      assert_answer (second, echo, bulk);
+      assert_answer (second, round % 2 == 0 ? "PING\r\n" : "", round % 2 == 0 ? "+PONG\r\n" : "");
+      assert_answer (first, echo + cut, bulk);
+    }
+}
+
 static void
 test_limits_and_renames (void)
 {
@@ -373,6 +398,7 @@ main (int argc, char **argv)
 #endif
   g_test_add_func ("/sockets/unix-socket", test_unix_socket);
   g_test_add_func ("/sockets/large-value-and-half-close", test_large_value_and_half_close);
+  g_test_add_func ("/sockets/long-commands-interleave", test_long_commands_interleave);
   g_test_add_func ("/sockets/limits-and-renames", test_limits_and_renames);
   g_test_add_func ("/sockets/shutdown-command", test_shutdown_command);
   g_test_add_func ("/sockets/time-passes-in-a-slow-command", test_time_passes_in_a_slow_command);
