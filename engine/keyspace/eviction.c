@@ -6,6 +6,7 @@
 #include "keyspace/access.h"
 #include "keyspace/collector.h"
 #include "keyspace/key.h"
+#include "persist/snapshot.h"
 #include "server/dispatch.h"
 
 #define POOL_SIZE 16
@@ -141,7 +142,14 @@ is_still_good (const KgeServer *server, const Candidate *candidate)
          && (is_random (server->config) || score_of (server, candidate->entry) >= candidate->score);
 }
 
-static gboolean
+typedef enum
+{
+  OUTCOME_PROGRESS,
+  OUTCOME_WAIT, /* For a snapshot to save the best candidate. */
+  OUTCOME_NO_CANDIDATE,
+} Outcome;
+
+static Outcome
 evict_one (KgeServer *server)
 {
   KgeEvictor *evictor = server->evictor;
@@ -149,7 +157,7 @@ evict_one (KgeServer *server)
   KgeKey key;
 
   if (server->config->maxmemory_policy == KGE_EVICT_NOTHING || (db = draw_db (server)) == NULL)
-    return FALSE;
+    return OUTCOME_NO_CANDIDATE;
   sample_db (server, db);
   while (evictor->count > 0)
     {
@@ -157,13 +165,15 @@ evict_one (KgeServer *server)
 
       if (!is_still_good (server, best))
         continue;
+      if (kge_snapshot_asks_wait (server, best->db->store, best->entry))
+        return OUTCOME_WAIT;
       kge_key_open_entry (&key, server, best->db, best->entry);
       kge_key_drop (&key, KGE_EVENT_EVICTED, "evicted");
       kge_feeds_end_unit (server);
       server->stats.evicted_keys++;
       break;
     }
-  return TRUE;
+  return OUTCOME_PROGRESS;
 }
 
 static gboolean
@@ -179,6 +189,7 @@ static void
 evict (KgeServer *server, guint most_steps)
 {
   KgeEvictor *evictor = server->evictor;
+  Outcome outcome = OUTCOME_PROGRESS;
   guint steps = 0;
 
   server->over_memory = FALSE;
@@ -187,12 +198,14 @@ evict (KgeServer *server, guint most_steps)
   while (is_over (server) && !server->over_memory)
     {
       /* Whatever clients have added since the last run goes before this one may rest. */
-      if (steps++ >= most_steps && kge_heap_used (server->heap) <= evictor->used_after_run)
+      if (outcome == OUTCOME_WAIT
+          || (steps++ >= most_steps && kge_heap_used (server->heap) <= evictor->used_after_run))
         {
           kge_server_wake_at (server, server->now);
           break;
         }
-      server->over_memory = !kge_collector_step (server) && !evict_one (server);
+      outcome = kge_collector_step (server) ? OUTCOME_PROGRESS : evict_one (server);
+      server->over_memory = outcome == OUTCOME_NO_CANDIDATE;
     }
   evictor->used_after_run = kge_heap_used (server->heap);
   if (steps > 0)

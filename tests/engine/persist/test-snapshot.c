@@ -200,6 +200,28 @@ test_only_writers_wait_for_a_huge_key (void)
   assert_loads_as (NULL, "", engine->folder, DETAIL_ALL, expected);
 }
 
+static void
+test_eviction_waits_for_a_huge_key (void)
+{
+  g_autoptr (TestEngine) engine = start_filled ("no");
+  g_autofree char *expected = NULL;
+
+  assert_reply (engine, "FLUSHALL", "+OK\r\n");
+  assert_reply (engine, "EVAL " HUGE_SCRIPT " 0", "$-1\r\n");
+  expected = describe (engine, DETAIL_ALL);
+  assert_reply (engine, "BGSAVE", "+Background saving started\r\n");
+  while (engine->server->save_entry == NULL)
+    kge_server_settle (engine->server);
+  assert_pipeline (engine->client,
+                   "CONFIG SET maxmemory-policy allkeys-random maxmemory 1\r\nDBSIZE",
+                   "+OK\r\n:2\r\n");
+
+  finish_saving (engine);
+  test_engine_advance_ms (engine, 100);
+  assert_reply (engine, "DBSIZE", ":0\r\n");
+  assert_loads_as (NULL, "", engine->folder, DETAIL_ALL, expected);
+}
+
 /* A script's undeclared key falls to the barrier. The other takes the key from under a waiter. */
 static void
 test_waiter_outlives (gconstpointer commands)
@@ -237,6 +259,7 @@ main (int argc, char **argv)
                         "CONFIG SET maxmemory-policy allkeys-random maxmemory 1\r\nPING",
                         test_disruption);
   g_test_add_func ("/snapshot/only-writers-wait", test_only_writers_wait_for_a_huge_key);
+  g_test_add_func ("/snapshot/eviction-waits", test_eviction_waits_for_a_huge_key);
   g_test_add_data_func ("/snapshot/waiter/script", "EVAL \"redis.call('DEL', 'hash', 'list')\" 0",
                         test_waiter_outlives);
   g_test_add_data_func ("/snapshot/waiter/swap", "SWAPDB 0 1", test_waiter_outlives);
