@@ -1,7 +1,6 @@
 #include "keyspace/compaction.h"
 
 #include "server/server.h"
-#include "types/large.h"
 
 #define SLICE_ENTRIES 4096
 
@@ -17,8 +16,8 @@ gather_value (KgeHeap *heap, const KgeEntry *entry)
 
   if (entry->type == KGE_TYPE_STRING)
     *value = kge_heap_gather (heap, *value, sizeof (KgeBlob) + ((KgeBlob *) *value)->capacity);
-  else if (kge_type_info (entry->type)->members != NULL && !kge_is_large (*value))
-    *value = kge_heap_gather (heap, *value, ((KgePack *) *value)->size);
+  else if (kge_type_info (entry->type)->gather != NULL)
+    *value = kge_type_info (entry->type)->gather (heap, *value);
 }
 
 static void *

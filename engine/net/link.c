@@ -121,7 +121,8 @@ client_ready (KgeLink *link, int events)
       kge_server_read_clock (server);
       outcome = read_and_run (client);
       for (int reads = 1;
-           reads < MOST_READS && outcome >= KGE_LONG_COMMAND && awaits_long_command (client); reads++)
+           reads < MOST_READS && outcome >= KGE_LONG_COMMAND && awaits_long_command (client);
+           reads++)
         outcome = read_and_run (client);
     }
 

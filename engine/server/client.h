@@ -77,7 +77,7 @@ struct KgeClient
   KgeBuffer input;     /* What has arrived but not run. */
   gsize running_input; /* The bytes that are being run, which may lie outside `input`. */
   KgeProgress progress;
-  gboolean resume; /* `input` should run although nothing new has arrived. */
+  gboolean resume;    /* `input` should run although nothing new has arrived. */
   gboolean sent_long; /* What last ran from `input` was long, so the next may be too. */
 
   KgeLink *link; /* NULL without a socket. */

@@ -448,4 +448,5 @@ const KgeTypeInfo kge_hash_info = {
   .encoding = hash_encoding,
   .members = kge_large_members,
   .hot_size = kge_large_hot_size,
+  .gather = kge_large_gather,
 };

@@ -62,3 +62,11 @@ kge_large_hot_size (const void *collection)
 {
   return kge_is_large (collection) ? sizeof (KgeLarge) : ((const KgePack *) collection)->size;
 }
+
+void *
+kge_large_gather (KgeHeap *heap, void *collection)
+{
+  return kge_is_large (collection)
+             ? collection
+             : kge_heap_gather (heap, collection, ((KgePack *) collection)->size);
+}

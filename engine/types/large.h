@@ -32,3 +32,4 @@ gsize kge_large_memory (const KgeLarge *large, gsize samples, KgeSizeOf size_of)
 /* For KgeTypeInfo, of a collection in any layout. */
 const KgeTable *kge_large_members (const void *collection);
 gsize kge_large_hot_size (const void *collection);
+void *kge_large_gather (KgeHeap *heap, void *collection);

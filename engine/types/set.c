@@ -319,4 +319,5 @@ const KgeTypeInfo kge_set_info = {
   .encoding = set_encoding,
   .members = kge_large_members,
   .hot_size = kge_large_hot_size,
+  .gather = kge_large_gather,
 };

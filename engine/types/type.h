@@ -37,6 +37,9 @@ typedef struct
 
   /* Optional: the bytes from @value on that a command is likely to read, to be prefetched. */
   gsize (*hot_size) (const void *value);
+
+  /* Optional: returns @value, or a copy in its stead; see kge_heap_gather(). */
+  void *(*gather) (KgeHeap *heap, void *value);
 } KgeTypeInfo;
 
 /* NULL for strings, which entries hold themselves. */

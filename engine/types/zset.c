@@ -550,4 +550,5 @@ const KgeTypeInfo kge_zset_info = {
   .encoding = zset_encoding,
   .members = kge_large_members,
   .hot_size = kge_large_hot_size,
+  .gather = kge_large_gather,
 };
