@@ -1,5 +1,6 @@
 /* Hashes, lists, sets and sorted sets. */
 
+#include "editors/kg-element-table.h"
 #include "kg-bytes.h"
 #include "test-page.h"
 
@@ -372,6 +373,43 @@ test_sorted_set (void)
 }
 
 static void
+select_row (GtkWidget *table, guint position)
+{
+  kg_element_table_select (KG_ELEMENT_TABLE (table), position);
+  g_signal_emit_by_name (table, "selected");
+}
+
+/* So late in a frame that the text is first measured while the pane is laid out. */
+static gboolean
+reopen_cb (GtkWidget *table, GdkFrameClock *clock, gpointer text_view)
+{
+  select_row (table, 1);
+  gtk_widget_queue_resize (table);
+  gtk_widget_queue_allocate (text_view);
+  return G_SOURCE_REMOVE;
+}
+
+/* A frame that lacks the pane is a warning. */
+static void
+test_pane_is_drawn_when_it_opens (void)
+{
+  GtkWidget *page, *table, *text_view;
+
+  test_run (test_other, "ZADD z 1 ann 2 bob");
+  page = GTK_WIDGET (test_page_open ("z"));
+  test_page_wait_for_value ("ann");
+  table = test_ui_find_type (page, KG_TYPE_ELEMENT_TABLE);
+  text_view = test_ui_find_type (page, GTK_TYPE_TEXT_VIEW);
+  test_ui_wait_for_layout (page);
+  select_row (table, GTK_INVALID_LIST_POSITION);
+  test_ui_wait_for (page, "Select a row*");
+  test_ui_wait_for_layout (page);
+  gtk_widget_add_tick_callback (table, reopen_cb, text_view, NULL);
+  test_page_wait_for_value ("bob");
+  test_ui_wait_for_layout (page);
+}
+
+static void
 test_scores_as_dates (void)
 {
   g_autoptr (GDateTime) time = g_date_time_new_local (2030, 1, 31, 18, 0, 0);
@@ -476,5 +514,6 @@ test_add_collection_tests (void)
   test_page_add ("/list/pages-and-searches", test_pages_and_searches);
   test_page_add ("/set/edit", test_set);
   test_page_add ("/zset/edit", test_sorted_set);
+  test_page_add ("/zset/pane-is-drawn", test_pane_is_drawn_when_it_opens);
   test_page_add ("/zset/dates", test_scores_as_dates);
 }

@@ -124,13 +124,13 @@ static void G_GNUC_PRINTF (1, 2) run_tool (const char *format, ...)
   g_assert_no_error (error);
 }
 
-/* GTK 4.24 warns of its own frame clock now and then on an X server without a window manager.
- * GTK 4.8 sometimes draws one frame without a collection's pane, just after its divider is set. */
+/* A popover shares its window's frame clock. When both draw in one frame on X11 without a
+ * compositor, GTK 4.24 reports that frame as submitted twice, and warns. It only keeps statistics
+ * with it, and nothing that a program calls has a part in it. */
 static gboolean
 is_tolerated (const char *message)
 {
-  return g_str_has_prefix (message, "gdk_frame_timings_submitted() called on")
-         || g_str_has_prefix (message, "Trying to snapshot KgElementPane ");
+  return g_str_has_prefix (message, "gdk_frame_timings_submitted() called on");
 }
 
 static GLogWriterOutput
@@ -143,8 +143,11 @@ write_log (GLogLevelFlags level, const GLogField *fields, gsize n_fields, gpoint
   return g_log_writer_default (level, fields, n_fields, NULL);
 }
 
-/* A popover's grab starts GTK's tooltip timer. If the popover has lost its surface half a second
- * later, and is not yet freed, GTK logs a harmless critical, which would end a test. */
+/* A popover's grab starts GTK's tooltip timer. GTK makes the timer forget a window that is
+ * destroyed, but not a popover that is unrealized, so half a second later it may ask a NULL surface
+ * for the pointer, log a critical and give up. Any pointer event in a window points the timer
+ * elsewhere, so this needs a pointer outside them all, and a menu whose owner goes within that
+ * time, as in tests. A user would lose nothing, and GTK has no call that stops the timer. */
 static gboolean
 hold_tooltip_timer (GSource *self, int *timeout)
 {

@@ -154,4 +154,10 @@ kg_page_view_init (KgPageView *self)
   gtk_widget_add_controller (GTK_WIDGET (self), click);
   refuse_drops (GTK_WIDGET (self));
   g_signal_connect (self, "notify::has-focus", G_CALLBACK (focus_moved_cb), NULL);
+
+  /* A text view measures new text while it is allocated, and then asks for a resize. An ancestor
+   * that GTK is only passing through keeps that request, and is not drawn. A stack that changes its
+   * page asks for no resize, so ask beforehand: then every ancestor is allocated, and clears it. */
+  g_signal_connect (self, "map", G_CALLBACK (gtk_widget_queue_resize), NULL);
+  g_signal_connect (self, "notify::buffer", G_CALLBACK (gtk_widget_queue_resize), NULL);
 }
