@@ -188,6 +188,41 @@ test_json_tree (void)
 }
 
 static void
+test_leaving_a_changed_node_asks (void)
+{
+  g_autofree char *long_text = g_strnfill (100, '7');
+  g_autofree char *json = g_strdup_printf ("{\"short\":1,\"long\":\"%s\"}", long_text);
+
+  show_text (json);
+  test_ui_click (view, "Show as Tree");
+  test_ui_click (view, "long: *");
+  test_ui_wait_for (NULL, "Edit Value");
+  test_ui_press ("Escape");
+  test_ui_wait_for_none (NULL, "Edit Value");
+  g_assert_null (test_ui_find (NULL, "Discard"));
+
+  test_ui_click (view, "long: *");
+  test_ui_type (NULL, "Value", "\"new\"");
+  test_ui_press ("Escape");
+  test_ui_wait_for (NULL, "Discard the Value?");
+  test_ui_screenshot ("value-node-discard");
+  test_ui_click (NULL, "Cancel");
+  test_ui_click (NULL, "Apply");
+  test_ui_wait_until (holds ("{\"short\":1,\"long\":\"new\"}"));
+
+  test_ui_click (view, "short: 1");
+  test_ui_type (NULL, "Value", "2");
+  test_ui_press ("Escape");
+  test_ui_click (NULL, "Discard");
+  g_assert_true (holds ("{\"short\":1,\"long\":\"new\"}"));
+
+  test_ui_click (view, "short: 1");
+  test_ui_type (NULL, "Value", "3");
+  test_ui_close_all ();
+  g_assert_null (test_ui_find (NULL, "Discard"));
+}
+
+static void
 test_java_object (void)
 {
   g_autoptr (GBytes) saved = NULL;
@@ -569,6 +604,7 @@ main (int argc, char **argv)
   g_test_add_func ("/value-view/broken-json-is-refused-and-kept",
                    test_broken_json_is_refused_and_kept);
   g_test_add_func ("/value-view/json-tree", test_json_tree);
+  g_test_add_func ("/value-view/leaving-a-changed-node-asks", test_leaving_a_changed_node_asks);
   g_test_add_func ("/value-view/java-object", test_java_object);
   g_test_add_func ("/value-view/read-only-layer-says-so", test_read_only_layer_says_so);
   g_test_add_func ("/value-view/edit-inside-gzip", test_edit_inside_gzip);

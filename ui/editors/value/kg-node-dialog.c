@@ -23,10 +23,15 @@ typedef struct
   KgChain *chain;
   const KgNode *node;
   GtkWidget *parent;
+  gboolean editable;
+  char *first_text;
   GtkWidget *dialog;
+  GtkWidget *content; /* It outlives a dialog that is closed by mistake. */
   GtkWidget *editor;
   GtkWidget *complaint;
 } Edit;
+
+static void present (Edit *edit);
 
 static gboolean
 edits_source (Edit *edit)
@@ -71,22 +76,83 @@ validate (Edit *edit)
 }
 
 static void
+edit_free (Edit *edit)
+{
+  g_object_unref (edit->content);
+  g_object_unref (edit->parent);
+  g_object_unref (edit->value);
+  kg_chain_unref (edit->chain);
+  g_free (edit->first_text);
+  g_free (edit);
+}
+
+static void
+discard_answered_cb (KgAnswer answer, gpointer data)
+{
+  Edit *edit = data;
+
+  if (answer != KG_ANSWER_ACCEPT && gtk_widget_get_mapped (edit->parent))
+    {
+      present (edit);
+      validate (edit);
+    }
+  else
+    edit_free (edit);
+}
+
+/* A message dialog cannot be kept from closing, so its content waits for the next one. */
+static void
+ask_to_discard (Edit *edit)
+{
+  adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (edit->dialog), NULL);
+  kg_ask (edit->parent,
+          &(KgQuestion){ .heading = _ ("Discard the Value?"),
+                         .body = _ ("What you typed has not been saved."),
+                         .accept = _ ("_Discard"),
+                         .destructive = TRUE },
+          discard_answered_cb, edit);
+}
+
+static void
 answered_cb (KgAnswer answer, gpointer data)
 {
   Edit *edit = data;
   g_autoptr (GError) error = NULL;
-  g_autofree char *text = answer == KG_ANSWER_ACCEPT ? dup_text (edit, &error) : NULL;
+  g_autofree char *text = edit->editable ? dup_text (edit, &error) : NULL;
 
-  if (text != NULL)
-    kg_decoded_value_edit_node (edit->value, edit->chain, edit->node, text, &error);
-  if (error != NULL)
-    kg_toast_error (edit->parent, error);
   g_signal_handlers_disconnect_by_data (edit->editor, edit);
-  g_object_unref (edit->editor);
-  g_object_unref (edit->parent);
-  g_object_unref (edit->value);
-  kg_chain_unref (edit->chain);
-  g_free (edit);
+  if (answer == KG_ANSWER_ACCEPT)
+    {
+      if (text != NULL)
+        kg_decoded_value_edit_node (edit->value, edit->chain, edit->node, text, &error);
+      if (error != NULL)
+        kg_toast_error (edit->parent, error);
+    }
+  /* A dialog that is destroyed with its window has already let go of its content. */
+  else if (g_strcmp0 (text, edit->first_text) != 0 && gtk_widget_get_parent (edit->content) != NULL)
+    {
+      ask_to_discard (edit);
+      return;
+    }
+  edit_free (edit);
+}
+
+static void
+present (Edit *edit)
+{
+  g_autofree char *path = kg_node_dup_path (edit->node);
+  g_autofree char *body = kg_label_new (path, strlen (path), MAX_PATH_CHARS);
+  KgQuestion question = {
+    .heading = edit->editable ? _ ("Edit Value") : _ ("Read-Only Value"),
+    .body = body,
+    .child = edit->content,
+    .accept = edit->editable ? _ ("_Apply") : NULL,
+  };
+
+  edit->dialog = kg_ask (edit->parent, &question, answered_cb, edit);
+  gtk_widget_grab_focus (edit->editor);
+  if (edit->editable)
+    g_signal_connect_swapped (edit->editor, "changed", G_CALLBACK (validate), edit);
 }
 
 static GtkWidget *
@@ -128,25 +194,17 @@ kg_node_dialog_show (GtkWidget *parent, KgDecodedValue *value, const KgNode *nod
   g_autoptr (GError) refusal = NULL;
   gboolean editable =
       kg_chain_check_node (chain, node, &refusal) && kg_decoded_value_is_writable (value);
-  g_autofree char *path = kg_node_dup_path (node);
-  g_autofree char *body = kg_label_new (path, strlen (path), MAX_PATH_CHARS);
-  KgQuestion question = {
-    .heading = editable ? _ ("Edit Value") : _ ("Read-Only Value"),
-    .body = body,
-    .child = gtk_box_new (GTK_ORIENTATION_VERTICAL, 9),
-    .accept = editable ? _ ("_Apply") : NULL,
-  };
 
-  *edit = (Edit){ g_object_ref (value), kg_chain_ref (chain), node, g_object_ref (parent) };
-  edit->editor = g_object_ref_sink (new_editor (edit, editable));
+  *edit =
+      (Edit){ g_object_ref (value), kg_chain_ref (chain), node, g_object_ref (parent), editable };
+  edit->content = g_object_ref_sink (gtk_box_new (GTK_ORIENTATION_VERTICAL, 9));
+  edit->editor = new_editor (edit, editable);
+  edit->first_text = editable ? dup_text (edit, NULL) : NULL;
   edit->complaint =
       g_object_new (GTK_TYPE_LABEL, "label", refusal != NULL ? refusal->message : "", "visible",
                     refusal != NULL, "wrap", TRUE, "max-width-chars", 40, "xalign", 0.0, NULL);
   gtk_widget_add_css_class (edit->complaint, editable ? "error" : "dim-label");
-  gtk_box_append (GTK_BOX (question.child), edit->editor);
-  gtk_box_append (GTK_BOX (question.child), edit->complaint);
-  edit->dialog = kg_ask (parent, &question, answered_cb, edit);
-  gtk_widget_grab_focus (edit->editor);
-  if (editable)
-    g_signal_connect_swapped (edit->editor, "changed", G_CALLBACK (validate), edit);
+  gtk_box_append (GTK_BOX (edit->content), edit->editor);
+  gtk_box_append (GTK_BOX (edit->content), edit->complaint);
+  present (edit);
 }
