@@ -28,6 +28,7 @@ struct _KgConsole
   KgDatabase *database; /* the console's own */
   KgCommandHistory *history;
   gboolean in_transaction;
+  GPtrArray *unasked; /* Its writes that were queued before the connection was production. */
 
   /* What is running; all NULL when idle. */
   char *text;
@@ -36,6 +37,7 @@ struct _KgConsole
   gboolean has_written;
   gboolean has_secret;
   gboolean was_locked; /* So nothing was asked about it. */
+  gboolean was_production;
   GCancellable *cancellable;
   KgConnection *stream;
 };
@@ -160,18 +162,34 @@ leased_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
+end_transaction (KgConsole *self)
+{
+  self->in_transaction = FALSE;
+  g_ptr_array_set_size (self->unasked, 0);
+}
+
+static void
 follow_transaction (KgConsole *self, const GError *error)
 {
-  const KgRequest *request = get_current (self);
+  KgRequest *request = get_current (self);
   gboolean was_lost =
       error != NULL && error->domain == KG_ERROR && error->code < KG_ERROR_READ_ONLY;
 
+  /* An EXEC that the lock keeps back leaves the transaction open. */
+  if (g_error_matches (error, KG_ERROR, KG_ERROR_READ_ONLY))
+    return;
+
   if (error == NULL && kg_request_has_word (request, 0, "MULTI"))
     self->in_transaction = TRUE;
-  else if (was_lost || kg_request_has_word (request, 0, "EXEC")
-           || kg_request_has_word (request, 0, "DISCARD")
-           || kg_request_has_word (request, 0, "RESET"))
-    self->in_transaction = FALSE;
+  else if (was_lost
+           || (kg_request_get_length (request) == 1
+               && (kg_request_has_word (request, 0, "EXEC")
+                   || kg_request_has_word (request, 0, "DISCARD")
+                   || kg_request_has_word (request, 0, "RESET"))))
+    end_transaction (self);
+  else if (self->in_transaction && !self->was_production
+           && kg_script_get_risk (request) >= KG_RISK_WRITE)
+    g_ptr_array_add (self->unasked, kg_request_ref (request));
   source_changed (self);
 }
 
@@ -196,6 +214,16 @@ answered_cb (GObject *source, GAsyncResult *result, gpointer user_data)
   run_next (self);
 }
 
+/* A script may outlast the lock, or the marks, under which it was entered. */
+static gboolean
+must_ask_again (KgConsole *self)
+{
+  KgSession *session = kg_database_get_session (self->database);
+
+  return (self->was_locked && !kg_session_get_read_only (session))
+         || (!self->was_production && kg_session_get_profile (session)->production);
+}
+
 static void
 run_next (KgConsole *self)
 {
@@ -208,7 +236,7 @@ run_next (KgConsole *self)
       finish (self, NULL);
       return;
     }
-  if (self->was_locked && !kg_session_get_read_only (kg_database_get_session (self->database)))
+  if (must_ask_again (self))
     {
       check_damage (self);
       return;
@@ -273,20 +301,41 @@ counted_cb (GObject *source, GAsyncResult *result, gpointer user_data)
     kg_ask (GTK_WIDGET (self), &question, slow_answered_cb, g_object_ref (self));
 }
 
+/* The rest of the script, with the queued writes that its EXEC would run unasked. */
+static GPtrArray *
+dup_pending (KgConsole *self)
+{
+  GPtrArray *pending = g_ptr_array_new ();
+  gboolean has_queue = self->was_production;
+
+  for (guint i = self->position; i < self->script->len; i++)
+    {
+      if (has_queue && kg_request_has_word (self->script->pdata[i], 0, "EXEC"))
+        {
+          for (guint j = 0; j < self->unasked->len; j++)
+            g_ptr_array_insert (pending, (int) j, self->unasked->pdata[j]);
+          has_queue = FALSE;
+        }
+      g_ptr_array_add (pending, self->script->pdata[i]);
+    }
+  return pending;
+}
+
 /* The commands still to run whose risk is in this range, one to a line; NULL if there is none. */
 static char *
 list_commands (KgConsole *self, KgRisk least, KgRisk most)
 {
   g_autoptr (GString) list = g_string_new (NULL);
+  g_autoptr (GPtrArray) pending = dup_pending (self);
   guint count = 0;
 
-  for (guint i = self->position; i < self->script->len; i++)
+  for (guint i = 0; i < pending->len; i++)
     {
-      KgRisk risk = kg_script_get_risk (self->script->pdata[i]);
+      KgRisk risk = kg_script_get_risk (pending->pdata[i]);
 
       if (risk >= least && risk <= most && count++ < MAX_COMMANDS_IN_QUESTION)
         {
-          g_autofree char *command = kg_request_describe (self->script->pdata[i]);
+          g_autofree char *command = kg_request_describe (pending->pdata[i]);
 
           g_string_append_printf (list, "%s%s", count > 1 ? "\n" : "", command);
         }
@@ -326,11 +375,12 @@ check_damage (KgConsole *self)
   KgProfile *profile = kg_session_get_profile (session);
   g_autofree char *title = kg_profile_dup_title (profile);
   g_autofree char *heading = g_strdup_printf (_ ("Run This on “%s”?"), title);
-  g_autofree char *commands = list_commands (
-      self, profile->production ? KG_RISK_WRITE : KG_RISK_SWEEPING, KG_RISK_SWEEPING);
-  g_autofree char *body = NULL;
+  g_autofree char *commands = NULL, *body = NULL;
 
   self->was_locked = kg_session_get_read_only (session);
+  self->was_production = profile->production;
+  commands = list_commands (self, profile->production ? KG_RISK_WRITE : KG_RISK_SWEEPING,
+                            KG_RISK_SWEEPING);
   if (commands == NULL || self->was_locked)
     {
       check_slowness (self);
@@ -417,6 +467,7 @@ kg_console_finalize (GObject *object)
 {
   KgConsole *self = KG_CONSOLE (object);
 
+  g_ptr_array_unref (self->unasked);
   g_clear_object (&self->given);
   g_clear_object (&self->database);
   g_clear_pointer (&self->history, kg_command_history_free);
@@ -454,6 +505,7 @@ kg_console_class_init (KgConsoleClass *klass)
 static void
 kg_console_init (KgConsole *self)
 {
+  self->unasked = kg_pipeline_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
 }
 
@@ -477,7 +529,7 @@ kg_console_set_database (KgConsole *self, KgDatabase *database)
   stop (self);
   if (self->in_transaction)
     note (self, _ ("The open transaction was discarded"));
-  self->in_transaction = FALSE;
+  end_transaction (self);
   g_clear_object (&self->database);
   self->database = kg_database_new_dedicated (kg_database_get_session (database),
                                               kg_database_get_number (database));

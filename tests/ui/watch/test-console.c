@@ -240,6 +240,45 @@ test_unlocked_while_running (Watch *watch)
 }
 
 static void
+test_marked_in_a_transaction (Watch *watch)
+{
+  KgSession *session = kg_database_get_session (watch->database);
+  GtkWidget *dialog;
+
+  test_run (watch->other, "SET order 1");
+  test_watch_show (kg_console_new (watch->database));
+  enter ("MULTI\nDEL order");
+  test_wait_for_text ("Output", "QUEUED");
+  kg_session_set_marks (session, FALSE, TRUE);
+  enter ("EXEC");
+  test_wait_for_text ("Output", "read-only, so EXEC was not sent");
+  test_ui_wait_for (NULL, "db0(TX)>");
+
+  kg_session_set_read_only (session, FALSE);
+  enter ("EXEC");
+  dialog = GTK_WIDGET (gtk_widget_get_root (test_ui_wait_for (NULL, "Connection name")));
+  test_ui_wait_for (dialog, "DEL order*");
+  test_ui_click (dialog, "Cancel");
+  test_wait_for_text ("Output", "1 command was not run");
+  test_assert_reply (watch->other, "EXISTS order", "1");
+}
+
+static void
+test_marked_while_running (Watch *watch)
+{
+  KgSession *session = kg_database_get_session (watch->database);
+
+  test_watch_show (kg_console_new (watch->database));
+  enter ("XREAD BLOCK 0 STREAMS events $\nDEL events");
+  test_ui_wait_until (test_watch_says (watch->other, "INFO clients", "blocked_clients:1"));
+  kg_session_set_marks (session, FALSE, TRUE);
+  kg_session_set_read_only (session, FALSE);
+  test_run (watch->other, "XADD events * a 1");
+  test_ui_wait_for (NULL, "Connection name");
+  test_assert_reply (watch->other, "EXISTS events", "1");
+}
+
+static void
 test_lua (Watch *watch)
 {
   test_watch_show (kg_lua_editor_new (watch->database));
@@ -281,5 +320,7 @@ test_add_console_tests (void)
   test_watch_add ("console/confirmations", test_confirmations);
   test_watch_add ("console/production", test_production);
   test_watch_add ("console/unlocked-while-running", test_unlocked_while_running);
+  test_watch_add ("console/marked-in-a-transaction", test_marked_in_a_transaction);
+  test_watch_add ("console/marked-while-running", test_marked_while_running);
   test_watch_add ("console/lua", test_lua);
 }
