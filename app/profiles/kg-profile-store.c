@@ -275,16 +275,43 @@ kg_profile_store_find_same_target (KgProfileStore *self, KgProfile *profile)
   return find_profile (self, profile, (GEqualFunc) kg_profile_has_same_target);
 }
 
+/* One spelling for each host, as far as that is known without a lookup. Dialling the address that
+ * stands for any also reaches this machine. */
+static char *
+dup_plain_host (const char *host)
+{
+  g_autoptr (GInetAddress) address = host != NULL ? g_inet_address_new_from_string (host) : NULL;
+  char *name;
+
+  if (address != NULL)
+    return g_inet_address_get_is_loopback (address) || g_inet_address_get_is_any (address)
+               ? g_strdup ("localhost")
+               : g_inet_address_to_string (address);
+
+  name = g_ascii_strdown (host != NULL ? host : "", -1);
+  if (g_str_has_suffix (name, "."))
+    name[strlen (name) - 1] = '\0';
+  return name;
+}
+
+static gboolean
+is_same_host (const char *host, const char *other)
+{
+  g_autofree char *plain = dup_plain_host (host);
+  g_autofree char *other_plain = dup_plain_host (other);
+
+  return g_str_equal (plain, other_plain);
+}
+
 /* Whatever the database or the user: SELECT and FLUSHALL reach the others' data. */
 static gboolean
 has_same_server (KgProfile *profile, KgProfile *other)
 {
-  g_autofree char *address = kg_profile_dup_address (profile);
-  g_autofree char *other_address = kg_profile_dup_address (other);
-
-  return g_ascii_strcasecmp (address, other_address) == 0
+  return g_strcmp0 (profile->socket_path, other->socket_path) == 0
+         && (profile->socket_path != NULL
+             || (profile->port == other->port && is_same_host (profile->host, other->host)))
          && g_strcmp0 (profile->sentinel_master, other->sentinel_master) == 0
-         && g_strcmp0 (profile->ssh_host, other->ssh_host) == 0;
+         && is_same_host (profile->ssh_host, other->ssh_host);
 }
 
 void

@@ -98,6 +98,30 @@ test_marks_of_the_same_server (void)
 }
 
 static void
+test_marks_of_this_machine (void)
+{
+  static const char *const hosts[] = { "localhost", "LOCALHOST.", "127.0.0.1",
+                                       "[::1]",     "[0:0::1]",   "0.0.0.0" };
+  g_autoptr (TestWindow) window = test_window_new ();
+  g_autoptr (KgProfile) marked = kg_profile_new_from_url ("redis://127.0.0.1:1", NULL);
+
+  marked->production = TRUE;
+  g_assert_true (kg_profile_store_save (window->profiles, marked, NULL));
+  for (gsize i = 0; i < G_N_ELEMENTS (hosts); i++)
+    {
+      g_autofree char *url = g_strdup_printf ("redis://%s:1", hosts[i]);
+      g_autoptr (KgProfile) same = kg_profile_new_from_url (url, NULL);
+      g_autoptr (KgProfile) tunnelled = kg_profile_new_from_url (url, NULL);
+
+      tunnelled->ssh_host = g_strdup ("bastion.invalid");
+      kg_profile_store_lend_marks (window->profiles, same);
+      kg_profile_store_lend_marks (window->profiles, tunnelled);
+      g_assert_true (same->production);
+      g_assert_false (tunnelled->production);
+    }
+}
+
+static void
 test_given_password_updates_saved (void)
 {
   g_autoptr (KgProfile) saved = kg_profile_new ();
@@ -199,6 +223,7 @@ add_program_tests (void)
   g_test_add_func ("/program/values-like-options", test_values_like_options);
   g_test_add_func ("/program/read-only-beats-saved", test_read_only_beats_saved);
   g_test_add_func ("/program/marks-of-the-same-server", test_marks_of_the_same_server);
+  g_test_add_func ("/program/marks-of-this-machine", test_marks_of_this_machine);
   g_test_add_func ("/program/given-password-updates-saved", test_given_password_updates_saved);
   g_test_add_func ("/program/local-server-keeps-its-data", test_local_server_keeps_its_data);
   g_test_add_func ("/program/start-with-app-after-a-kill", test_start_with_app_after_a_kill);
