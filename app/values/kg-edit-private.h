@@ -59,7 +59,8 @@ struct KgChange
   GBytes *found_previous; /* The same, as the last check saw them. */
   GBytes *found_next;
   gboolean is_shifted;
-  gint64 moment; /* A field's deadline, or when a pending entry was delivered; 0 for none. */
+  gint64 moment;  /* A field's deadline, or when a pending entry was delivered; 0 for none. */
+  GArray *copies; /* See kg-place-copies.c. */
 
   gsize first_read; /* Where its requests begin in the current pipelines. */
   gsize first_write;
@@ -120,7 +121,7 @@ struct KgEdit
 extern const KgKeyPlace kg_key_place_string, kg_key_place_json, kg_key_place_bit,
     kg_key_place_field, kg_key_place_field_ttl, kg_key_place_member, kg_key_place_score,
     kg_key_place_item, kg_key_place_entry, kg_key_place_pending, kg_key_place_name,
-    kg_key_place_whole;
+    kg_key_place_whole, kg_key_place_copies;
 
 /* kg-place.c */
 const KgReply *kg_replies_get (KgReplies replies, gsize index);

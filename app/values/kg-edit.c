@@ -16,6 +16,7 @@ change_free (KgChange *change)
   g_bytes_unref (change->found_previous);
   g_bytes_unref (change->found_next);
   g_clear_pointer (&change->commands, g_ptr_array_unref);
+  g_clear_pointer (&change->copies, g_array_unref);
   g_free (change);
 }
 
@@ -191,6 +192,12 @@ kg_edit_expect_start (KgEdit *self, gsize size)
   KgChange *change = changes->pdata[changes->len - 1];
 
   change->before_size = size;
+}
+
+void
+kg_edit_remove_copies (KgEdit *self, GBytes *twin)
+{
+  add_change (self, &kg_key_place_copies, twin, twin, NULL);
 }
 
 void
@@ -446,6 +453,7 @@ invert_change (KgEdit *inverse, KgChange *change)
   back->previous = kg_bytes_ref (change->previous);
   back->next = kg_bytes_ref (change->next);
   back->moment = change->moment;
+  back->copies = change->copies != NULL ? g_array_ref (change->copies) : NULL;
 }
 
 static void

@@ -72,6 +72,10 @@ void kg_edit_push_item (KgEdit *self, GBytes *item, gboolean at_head);
  * table holds it. That is enough to remove the element, and Undo still brings back all of it. */
 void kg_edit_expect_start (KgEdit *self, gsize size);
 
+/* Call it first. The members that the edit removes from a sorted set also leave the list @twin, or
+ * the items of a list the sorted set @twin, in the same atomic step. */
+void kg_edit_remove_copies (KgEdit *self, GBytes *twin);
+
 /* @pairs holds fields and values in turn, as GBytes. @id may be "*". */
 void kg_edit_add_entry (KgEdit *self, const char *id, GPtrArray *pairs);
 

@@ -273,10 +273,12 @@ compare_indexes_downwards (gconstpointer a, gconstpointer b)
 }
 
 KgEdit *
-kg_element_new_removal (GPtrArray *rows, GBytes *key, KgKind kind)
+kg_element_new_removal (GPtrArray *rows, GBytes *key, KgKind kind, GBytes *twin)
 {
   KgEdit *edit = kg_edit_new (key, kg_kind_get_type (kind));
 
+  if (twin != NULL && rows->len > 0)
+    kg_edit_remove_copies (edit, twin);
   g_ptr_array_sort (rows, compare_indexes_downwards);
   for (guint i = 0; i < rows->len; i++)
     {

@@ -58,5 +58,6 @@ GBytes *kg_element_lookup (KgElement *self, const char *property);
 KgElement *kg_element_new_like (KgElement *self, GBytes *name, GBytes *value);
 /* The edit that turns an element which is not cut into @changed. */
 KgEdit *kg_element_new_change (KgElement *self, GBytes *key, KgKind kind, KgElement *changed);
-/* The edit that removes @rows, which holds KgElement. */
-KgEdit *kg_element_new_removal (GPtrArray *rows, GBytes *key, KgKind kind);
+/* The edit that removes @rows, which holds KgElement, and their copies in @twin unless it is NULL.
+ */
+KgEdit *kg_element_new_removal (GPtrArray *rows, GBytes *key, KgKind kind, GBytes *twin);

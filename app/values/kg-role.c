@@ -9,6 +9,8 @@
 #define LABEL_LENGTH 60
 #define UUID_LENGTH 36
 #define CACHE_HEADER 16
+#define DUE_TIMES "redisson_delay_queue_timeout:"
+#define ARRIVALS "redisson_delay_queue:"
 
 /* The lengths of Lua's struct.pack: eight bytes, or four on a 32-bit server, little-endian. */
 static guint64
@@ -92,6 +94,23 @@ kg_role_dup_deadline_key (const KgRole *role, GBytes *key)
   name = g_string_new (tagged ? "redisson__timeout__set:" : "redisson__timeout__set:{");
   g_string_append_len (name, g_bytes_get_data (key, NULL), g_bytes_get_size (key));
   return g_string_free_to_bytes (g_string_append (name, tagged ? "" : "}"));
+}
+
+GBytes *
+kg_role_dup_twin_key (const KgRole *role, KgKind kind, GBytes *key)
+{
+  gboolean is_list = kind == KG_KIND_LIST;
+  GString *name;
+
+  if (role == NULL || role->wrapping != KG_WRAPPING_QUEUED_VALUE)
+    return NULL;
+
+  name = g_string_new_len (g_bytes_get_data (key, NULL), g_bytes_get_size (key));
+  if (g_string_replace (name, is_list ? ARRIVALS : DUE_TIMES, is_list ? DUE_TIMES : ARRIVALS, 1)
+      > 0)
+    return g_string_free_to_bytes (name);
+  g_string_free (name, TRUE);
+  return NULL;
 }
 
 void
@@ -257,15 +276,6 @@ describe_delayed_queue (KgKey *key, GListModel *rows, GArray *facts)
     add_time (facts, _ ("Next Due"), kg_bytes_to_integer (first->value));
 }
 
-/* Redisson delivers from the sorted set, whatever this list holds. */
-static void
-describe_arrivals (KgKey *key, GListModel *rows, GArray *facts)
-{
-  describe_delayed_queue (key, rows, facts);
-  kg_facts_add_text (facts, _ ("To Cancel a Message"),
-                     g_strdup (_ ("Also delete it from redisson_delay_queue_timeout")));
-}
-
 static void
 describe_rate_limiter (KgKey *key, GListModel *rows, GArray *facts)
 {
@@ -348,12 +358,12 @@ static const Sign signs[] = {
   { KG_KIND_HASH, .fields = { "hashIterations", "expectedInsertions", "falseProbability" },
     .role = { N_("Settings of a Redisson Bloom filter"), .describe = describe_bloom_filter } },
   { KG_KIND_HASH, "}:redisson_options", .role = { N_("Settings of a Redisson map cache") } },
-  { KG_KIND_ZSET, "redisson_delay_queue_timeout:",
+  { KG_KIND_ZSET, DUE_TIMES,
     .role = { N_("Redisson delayed queue"), N_("Message"), N_("Due"), KG_WRAPPING_QUEUED_VALUE,
               TRUE, describe_delayed_queue } },
-  { KG_KIND_LIST, "redisson_delay_queue:",
+  { KG_KIND_LIST, ARRIVALS,
     .role = { N_("Redisson delayed queue, in order of arrival"), NULL, N_("Message"),
-              KG_WRAPPING_QUEUED_VALUE, TRUE, describe_arrivals } },
+              KG_WRAPPING_QUEUED_VALUE, TRUE, describe_delayed_queue } },
   { KG_KIND_ZSET, "redisson__timeout__set:",
     .role = { N_("Expiry times of a Redisson map cache"), N_("Key"), N_("Expires"),
               .fixed_names = TRUE } },

@@ -54,3 +54,6 @@ GBytes *kg_role_wrap (const KgRole *role, GBytes *stored, GBytes *value);
 
 /* The sorted set whose scores are the deadlines of this key's fields, or NULL. */
 GBytes *kg_role_dup_deadline_key (const KgRole *role, GBytes *key);
+
+/* The other key that holds each message of a delayed queue, or NULL. */
+GBytes *kg_role_dup_twin_key (const KgRole *role, KgKind kind, GBytes *key);

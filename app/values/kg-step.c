@@ -56,13 +56,15 @@ kg_step_prepare (KgStep *step)
 void
 kg_step_add_keys (KgStep *step, KgRequest *request, gboolean counted)
 {
-  KgChange *rename = find_change (step, &kg_key_place_name);
+  KgChange *second = find_change (step, &kg_key_place_name);
 
+  if (second == NULL)
+    second = find_change (step, &kg_key_place_copies);
   if (counted)
-    kg_request_add_integer (request, rename != NULL ? 2 : 1);
+    kg_request_add_integer (request, second != NULL ? 2 : 1);
   kg_request_add_bytes (request, step->key);
-  if (rename != NULL)
-    kg_request_add_bytes (request, rename->name);
+  if (second != NULL)
+    kg_request_add_bytes (request, second->name);
 }
 
 guint

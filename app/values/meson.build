@@ -11,6 +11,7 @@ values_sources = files(
   'kg-key-commands.c',
   'kg-key.c',
   'kg-pager.c',
+  'kg-place-copies.c',
   'kg-place-item.c',
   'kg-place-whole.c',
   'kg-place.c',

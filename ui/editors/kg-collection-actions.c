@@ -57,6 +57,19 @@ add_action (KgCollectionEditor *self)
                            self->reading.role, samples);
 }
 
+static KgEdit *
+new_removal (KgCollectionEditor *self, GPtrArray *rows)
+{
+  GBytes *key = kg_key_get_name (get_key (self));
+  g_autoptr (GBytes) twin = kg_role_dup_twin_key (self->reading.role, self->reading.kind, key);
+
+  /* Redisson's own scripts need both in one slot. */
+  if (twin != NULL
+      && !kg_database_keys_share_slot (kg_key_get_database (get_key (self)), key, twin))
+    g_clear_pointer (&twin, g_bytes_unref);
+  return kg_element_new_removal (rows, key, self->reading.kind, twin);
+}
+
 static void
 delete_settled_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
@@ -65,11 +78,9 @@ delete_settled_cb (GObject *source, GAsyncResult *result, gpointer data)
   g_autofree char *count = kg_kind_format_length (self->reading.kind, rows->len);
 
   if (kg_editor_settle_finish (result) && self->rows != NULL)
-    kg_editor_commit (
-        KG_EDITOR (self),
-        kg_element_new_removal (rows, kg_key_get_name (get_key (self)), self->reading.kind),
-        /* Translators: the placeholder is a count such as “3 fields”. */
-        g_strdup_printf (_ ("Deleted %s"), count));
+    kg_editor_commit (KG_EDITOR (self), new_removal (self, rows),
+                      /* Translators: the placeholder is a count such as “3 fields”. */
+                      g_strdup_printf (_ ("Deleted %s"), count));
 }
 
 static void

@@ -161,6 +161,79 @@ test_key_that_never_rests (void)
   g_assert_cmpint (test_query_integer (test_other, "TTL h"), >, 800);
 }
 
+static KgEdit *
+new_twin_removal (const char *key, KgKind kind, const char *twin, const char *positions)
+{
+  g_autoptr (KgElements) rows = test_load_rows (key, NULL);
+  g_autoptr (GPtrArray) chosen = g_ptr_array_new ();
+
+  for (const char *digit = positions; *digit != '\0'; digit++)
+    g_ptr_array_add (chosen, kg_elements_get (rows, *digit - '0'));
+  return kg_element_new_removal (chosen, test_bytes (key), kind, test_bytes (twin));
+}
+
+static void
+assert_twins (const char *due, const char *arrivals)
+{
+  test_assert_reply (test_other, "ZRANGE due 0 -1 WITHSCORES", due);
+  test_assert_reply (test_other, "LRANGE arrivals 0 -1", arrivals);
+}
+
+static void
+test_copies_in_a_twin (void)
+{
+  const char *due = "[a, 1, b, 2, c, 3, d, 4, unlisted, 5]", *arrivals = "[b, a, undue, d, c]";
+  KgEdit *inverse;
+
+  test_run (test_other, "ZADD due 1 a 2 b 3 c 4 d 5 unlisted");
+  test_run (test_other, "RPUSH arrivals b a undue d c");
+  for (int in_script = 0; in_script < 2; in_script++)
+    {
+      if (in_script)
+        test_restrict_user ("-watch");
+      inverse = test_edit (new_twin_removal ("due", KG_KIND_ZSET, "arrivals", "0124"));
+      assert_twins ("[d, 4]", "[undue, d]");
+      test_undo (inverse);
+      assert_twins (due, arrivals);
+
+      inverse = test_edit (new_twin_removal ("arrivals", KG_KIND_LIST, "due", "024"));
+      assert_twins ("[a, 1, d, 4, unlisted, 5]", "[a, d]");
+      test_undo (inverse);
+      assert_twins (due, arrivals);
+    }
+
+  test_run (test_other, "SET other text");
+  for (int is_list = 0; is_list < 2; is_list++)
+    {
+      g_autoptr (KgEdit) edit = is_list ? new_twin_removal ("arrivals", KG_KIND_LIST, "other", "0")
+                                        : new_twin_removal ("due", KG_KIND_ZSET, "other", "0");
+
+      g_assert_false (test_try_edit (edit, NULL));
+    }
+  assert_twins (due, arrivals);
+
+  test_restrict_user ("-lpos");
+  test_undo (test_edit (new_twin_removal ("due", KG_KIND_ZSET, "arrivals", "0")));
+  assert_twins (due, "[b, undue, d, c, a]");
+}
+
+static void
+test_emptied_twin_keeps_its_ttl (void)
+{
+  g_autofree char *value = g_strnfill (3 * KG_ELEMENT_VALUE_SIZE, 'x');
+  KgEdit *inverse;
+
+  test_run (test_other, "ZADD due 1 a 2 %s", value);
+  test_run (test_other, "RPUSH arrivals a %s", value);
+  test_run (test_other, "EXPIRE due 900");
+  test_run (test_other, "EXPIRE arrivals 900");
+  inverse = test_edit (new_twin_removal ("arrivals", KG_KIND_LIST, "due", "01"));
+  test_assert_reply (test_other, "EXISTS due arrivals", "0");
+  test_undo (inverse);
+  test_assert_reply (test_other, "ZCARD due", "2");
+  g_assert_cmpint (test_query_integer (test_other, "TTL due"), >, 800);
+}
+
 static void
 test_removing_a_cut_row (void)
 {
@@ -174,7 +247,7 @@ test_removing_a_cut_row (void)
   g_ptr_array_add (chosen, kg_elements_get (rows, 1));
   g_assert_cmpint (kg_element_is_cut (chosen->pdata[0]) + kg_element_is_cut (chosen->pdata[1]), ==,
                    1);
-  test_undo (test_edit (kg_element_new_removal (chosen, test_bytes ("h"), KG_KIND_HASH)));
+  test_undo (test_edit (kg_element_new_removal (chosen, test_bytes ("h"), KG_KIND_HASH, NULL)));
   test_assert_reply (test_other, "HGET h f", value);
   test_assert_reply (test_other, "HGET h g", value);
 }
@@ -379,6 +452,8 @@ test_add_edit_tests (void)
   test_values_add ("/edit/undo-is-checked", test_undo_is_checked);
   test_values_add ("/edit/key-that-never-rests", test_key_that_never_rests);
   test_values_add ("/edit/cut-row", test_removing_a_cut_row);
+  test_values_add ("/edit/twin/copies", test_copies_in_a_twin);
+  test_values_add ("/edit/twin/emptied", test_emptied_twin_keeps_its_ttl);
   test_values_add ("/edit/forbidden-write", test_forbidden_write_changes_nothing);
   test_values_add ("/edit/read-only", test_read_only);
   test_values_add ("/edit/lost-connection", test_edit_after_lost_connection);

@@ -110,7 +110,7 @@ new_row_edit (GBytes *key, KgKind kind)
       for (guint i = 0; i < n_rows; i++)
         if (g_test_rand_bit () || (chosen->len == 0 && i == n_rows - 1))
           g_ptr_array_add (chosen, kg_elements_get (rows, i));
-      return kg_element_new_removal (chosen, key, kind);
+      return kg_element_new_removal (chosen, key, kind, NULL);
     }
 
   row = kg_elements_get (rows, g_test_rand_int_range (0, n_rows));

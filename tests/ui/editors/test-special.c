@@ -148,6 +148,9 @@ test_map_cache_keeps_its_header (void)
 static void
 test_delayed_queue (void)
 {
+  const char *keys = "redisson_delay_queue_timeout:{cancel} redisson_delay_queue:{cancel}";
+  g_autofree char *count = g_strconcat ("EXISTS ", keys, NULL);
+
   test_run (test_other, "EVAL \"redis.call('ZADD', KEYS[1], '1896112800000', "
                         "struct.pack('Bc0Lc0', 8, '12345678', 10, 'order:1001'))\" 1 "
                         "redisson_delay_queue_timeout:{cancel}");
@@ -156,8 +159,19 @@ test_delayed_queue (void)
   test_ui_wait_for (NULL, "order:1001");
   test_ui_wait_for (NULL, "2030-0*");
 
-  test_run (test_other, "RPUSH redisson_delay_queue:{cancel} order:1001");
-  test_ui_wait_for (test_page_open ("redisson_delay_queue:{cancel}"), "To Cancel a Message");
+  test_run (test_other,
+            "EVAL \"redis.call('RPUSH', KEYS[2], redis.call('ZRANGE', KEYS[1], 0, 0)[1])\" 2 %s",
+            keys);
+  for (int is_list = 0; is_list < 2; is_list++)
+    {
+      if (is_list)
+        test_page_open ("redisson_delay_queue:{cancel}");
+      test_page_wait_for_value ("order:1001");
+      test_ui_click (NULL, "Delete Selected Rows");
+      test_page_wait_for_reply (count, "0");
+      test_ui_click (NULL, "Undo");
+      test_page_wait_for_reply (count, "2");
+    }
 }
 
 static void
