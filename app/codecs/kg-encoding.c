@@ -232,3 +232,9 @@ kg_encodings_survey (GPtrArray *samples)
   g_ptr_array_sort (encodings, compare_likelihood);
   return encodings;
 }
+
+void
+kg_encodings_offer (GPtrArray *encodings, GBytes *sample)
+{
+  count_sample (encodings, sample, 0);
+}

@@ -35,6 +35,9 @@ GBytes *kg_encoding_apply (KgEncoding *self, GBytes *content, GError **error);
  * for a new element first. The one that changes nothing is always among them. */
 GPtrArray *kg_encodings_survey (GPtrArray *samples);
 
+/* Adds the encoding of @sample as the last, unless @encodings has it. */
+void kg_encodings_offer (GPtrArray *encodings, GBytes *sample);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (KgEncoding, kg_encoding_free)
 
 G_END_DECLS

@@ -76,6 +76,8 @@ show_rows (KgForm *form)
   for (gsize i = 0; i < G_N_ELEMENTS (ids); i++)
     gtk_widget_set_visible (kg_form_get_row (form, ids[i]),
                             g_strv_contains (shapes[state->shape].rows, ids[i]));
+  gtk_widget_set_visible (kg_form_get_row (form, "name-as"),
+                          stream || state->shape == KG_SHAPE_HASH);
 
   for (guint i = 0; i < 2 * state->n_pairs; i++)
     {
@@ -108,20 +110,35 @@ more_clicked_cb (GtkWidget *button, KgForm *form)
   gtk_widget_grab_focus (kg_form_get_row (form, id));
 }
 
-void
-kg_element_form_add_rows (KgForm *form)
+static void
+add_rows (KgForm *form)
 {
   GtkWidget *more = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Another _Field"), "use-underline",
                                   TRUE, "valign", GTK_ALIGN_CENTER, NULL);
 
   g_object_set_data_full (G_OBJECT (form), "element-form", g_new0 (State, 1), g_free);
-  kg_form_add_name (form, "field", _ ("Field"), NULL);
+  kg_form_add_text (form, "field", _ ("Field"), NULL);
   kg_form_add_text (form, "score", _ ("Score"), "0");
   kg_form_add_text (form, "position", _ ("Longitude, Latitude"), NULL);
   kg_form_add_text (form, "bit", _ ("Offset of the Bit to Set"), "0");
   adw_entry_row_add_suffix (
       ADW_ENTRY_ROW (kg_form_add_text (form, "id", _ ("ID (* for the next one)"), "*")), more);
   g_signal_connect (more, "clicked", G_CALLBACK (more_clicked_cb), form);
+}
+
+static void
+add_field_encodings (KgForm *form, GPtrArray *names)
+{
+  kg_encoding_row_add_for_name (form, "name-as", _ ("Store Field As"), names);
+}
+
+void
+kg_element_form_add_rows (KgForm *form)
+{
+  g_autoptr (GPtrArray) no_names = kg_bytes_array_new ();
+
+  add_rows (form);
+  add_field_encodings (form, no_names);
 }
 
 void
@@ -151,7 +168,7 @@ fill_entry (KgForm *form, KgEdit *edit, GError **error)
       if (kg_form_get_text (form, row)[0] == '\0' && kg_form_get_text (form, partner)[0] == '\0')
         continue;
       bytes = kg_encoding_row_apply (form, i % 2 == 0 ? "name-as" : "value-as",
-                                     kg_form_dup_name (form, row, error), error);
+                                     kg_form_dup_bytes (form, row, error), error);
       if (bytes == NULL)
         return FALSE;
       g_ptr_array_add (pairs, bytes);
@@ -212,7 +229,7 @@ fill_field (KgForm *form, KgEdit *edit, GBytes *value, GError **error)
 
   if (kg_form_get_text (form, "field")[0] == '\0')
     return kg_refuse (error, _ ("The field needs a name.")) != NULL;
-  field = kg_encoding_row_apply (form, "name-as", kg_form_dup_name (form, "field", error), error);
+  field = kg_encoding_row_apply (form, "name-as", kg_form_dup_bytes (form, "field", error), error);
   if (field == NULL)
     return FALSE;
 
@@ -316,12 +333,10 @@ follow_encodings (KgForm *form, GPtrArray *samples)
 {
   g_autoptr (GPtrArray) names = kg_bytes_array_new ();
   g_autoptr (GPtrArray) values = kg_bytes_array_new ();
-  GtkWidget *java_toggle = g_object_get_data (kg_form_get_row (form, "field"), "serialised");
 
-  for (guint i = 0; i < samples->len; i++)
+  for (guint i = 0; samples != NULL && i < samples->len; i++)
     collect_encoded (get_state (form), samples->pdata[i], names, values);
-  if (kg_encoding_row_add (form, "name-as", _ ("Store Field As"), names))
-    gtk_widget_set_visible (java_toggle, FALSE);
+  add_field_encodings (form, names);
   kg_encoding_row_add (form, "value-as", names->len > 0 ? _ ("Store Value As") : _ ("Store As"),
                        values);
 }
@@ -339,14 +354,12 @@ kg_element_form_present (GtkWidget *parent,
 
   if (shape == KG_SHAPE_LIST)
     kg_form_add_choice (form, "end", _ ("Add at the"), ends);
-  kg_element_form_add_rows (form);
+  add_rows (form);
   get_state (form)->role = role;
   get_state (form)->shape = shape;
+  follow_encodings (form, samples);
   if (samples != NULL && samples->len > 0)
-    {
-      follow_encodings (form, samples);
-      follow_sample (form, shape, samples->pdata[0]);
-    }
+    follow_sample (form, shape, samples->pdata[0]);
   kg_element_form_set_shape (form, shape);
   kg_form_present (form);
 }

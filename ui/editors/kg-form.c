@@ -1,7 +1,7 @@
 #include "editors/kg-form.h"
 
-#include "editors/kg-name-text.h"
 #include "editors/value/kg-value-view.h"
+#include "kg-label.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-modifiers.h"
 #include "widgets/kg-toolkit.h"
@@ -344,28 +344,10 @@ kg_form_get_choice (KgForm *self, const char *id)
   return adw_combo_row_get_selected (kg_form_get_row (self, id));
 }
 
-GtkWidget *
-kg_form_add_name (KgForm *self, const char *id, const char *title, GBytes *name)
-{
-  gboolean serialised = FALSE;
-  g_autofree char *text = name != NULL ? kg_name_to_text (name, &serialised) : NULL;
-  GtkWidget *row = kg_form_add_text (self, id, title, text);
-  GtkWidget *toggle = g_object_new (
-      GTK_TYPE_CHECK_BUTTON, "label", _ ("Java"), "active", serialised, "valign", GTK_ALIGN_CENTER,
-      "tooltip-text", _ ("Store the name as a JDK-serialised string, as RedisTemplate does"), NULL);
-
-  adw_entry_row_add_suffix (ADW_ENTRY_ROW (row), toggle);
-  g_object_set_data (G_OBJECT (row), "serialised", toggle);
-  return row;
-}
-
 GBytes *
-kg_form_dup_name (KgForm *self, const char *id, GError **error)
+kg_form_dup_bytes (KgForm *self, const char *id, GError **error)
 {
-  GtkCheckButton *toggle = g_object_get_data (kg_form_get_row (self, id), "serialised");
-
-  return kg_name_from_text (kg_form_get_text (self, id),
-                            toggle != NULL && gtk_check_button_get_active (toggle), error);
+  return kg_unescape (kg_form_get_text (self, id), error);
 }
 
 void

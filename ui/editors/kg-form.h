@@ -40,15 +40,13 @@ gpointer kg_form_get_row (KgForm *self, const char *id);
 
 GtkWidget *kg_form_add_text (KgForm *self, const char *id, const char *title, const char *text);
 const char *kg_form_get_text (KgForm *self, const char *id);
+/* The same, read as escaped text. */
+GBytes *kg_form_dup_bytes (KgForm *self, const char *id, GError **error);
 
 /* @choices are translated, and end with NULL. */
 GtkWidget *
 kg_form_add_choice (KgForm *self, const char *id, const char *title, const char *const *choices);
 guint kg_form_get_choice (KgForm *self, const char *id);
-
-/* Any bytes, as escaped text, with a switch for JDK-serialised strings. @name may be NULL. */
-GtkWidget *kg_form_add_name (KgForm *self, const char *id, const char *title, GBytes *name);
-GBytes *kg_form_dup_name (KgForm *self, const char *id, GError **error);
 
 /* The form's one value editor, under the rows; a NULL @title hides it. */
 void kg_form_show_value (KgForm *self, const char *title);

@@ -35,7 +35,7 @@ dup_name (KgForm *form, GError **error)
 {
   if (kg_form_get_text (form, "name")[0] == '\0')
     return kg_refuse (error, _ ("A name is needed."));
-  return kg_form_dup_name (form, "name", error);
+  return kg_form_dup_bytes (form, "name", error);
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "editors/kg-key-actions.h"
 
+#include "editors/kg-encoding-row.h"
 #include "editors/kg-form.h"
 #include "editors/kg-ttl-row.h"
 #include "kg-history.h"
@@ -20,18 +21,10 @@ may_write (GtkWidget *parent, KgDatabase *database)
   return !read_only;
 }
 
-static GBytes *
-dup_new_name (KgForm *form, GError **error)
-{
-  if (kg_form_get_text (form, "name")[0] == '\0')
-    return kg_refuse (error, _ ("The key needs a name."));
-  return kg_form_dup_name (form, "name", error);
-}
-
 static KgEdit *
 make_rename (KgForm *form, char **description, GError **error)
 {
-  g_autoptr (GBytes) name = dup_new_name (form, error);
+  g_autoptr (GBytes) name = kg_encoding_row_dup_key_name (form, error);
 
   if (name == NULL)
     return NULL;
@@ -44,7 +37,7 @@ make_rename (KgForm *form, char **description, GError **error)
 static KgEdit *
 make_duplicate (KgForm *form, char **description, GError **error)
 {
-  g_autoptr (GBytes) name = dup_new_name (form, error);
+  g_autoptr (GBytes) name = kg_encoding_row_dup_key_name (form, error);
 
   if (name == NULL)
     return NULL;
@@ -58,7 +51,7 @@ make_duplicate (KgForm *form, char **description, GError **error)
 static void
 present_naming (KgForm *form, KgKeyEventFunc func, const char *suffix)
 {
-  GtkWidget *row = kg_form_add_name (form, "name", _ ("New Name"), kg_form_get_key (form));
+  GtkWidget *row = kg_encoding_row_add_key_name (form, _ ("New Name"), kg_form_get_key (form));
   int end = -1;
 
   gtk_editable_insert_text (GTK_EDITABLE (row), suffix, -1, &end);

@@ -1,8 +1,7 @@
-/* A key's or field's name in an entry: escaped, and as its plain name if it is JDK-serialised. */
+/* A key's name in an entry: escaped, and as its plain name if it is JDK-serialised. */
 
 #pragma once
 
 #include <glib.h>
 
 char *kg_name_to_text (GBytes *name, gboolean *serialised);
-GBytes *kg_name_from_text (const char *text, gboolean serialised, GError **error);

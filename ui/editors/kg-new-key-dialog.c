@@ -1,6 +1,7 @@
 #include "editors/kg-new-key-dialog.h"
 
 #include "editors/kg-element-form.h"
+#include "editors/kg-encoding-row.h"
 #include "editors/kg-ttl-row.h"
 #include "widgets/kg-toast.h"
 
@@ -9,14 +10,12 @@
 static KgEdit *
 make_key (KgForm *form, char **description, GError **error)
 {
-  g_autoptr (GBytes) key = kg_form_dup_name (form, "name", error);
+  g_autoptr (GBytes) key = kg_encoding_row_dup_key_name (form, error);
   g_autoptr (KgEdit) edit = NULL;
   gint64 ttl;
 
   if (key == NULL || !kg_ttl_row_read (form, &ttl, error))
     return NULL;
-  if (kg_form_get_text (form, "name")[0] == '\0')
-    return kg_refuse (error, _ ("The key needs a name."));
 
   edit = kg_edit_new (key, "none");
   kg_edit_set_ttl (edit, ttl);
@@ -59,7 +58,7 @@ kg_new_key_dialog_present (GtkWidget *parent,
     }
 
   form = kg_form_new (parent, database, NULL, _ ("New Key"), _ ("C_reate"), make_key);
-  kg_form_add_name (form, "name", _ ("Name"), prefix);
+  kg_encoding_row_add_key_name (form, _ ("Name"), prefix);
   g_signal_connect_object (kg_form_add_choice (form, "type", _ ("Type"), types), "notify::selected",
                            G_CALLBACK (type_changed_cb), form, G_CONNECT_SWAPPED);
   kg_ttl_row_add (form, KG_TTL_NONE, FALSE);

@@ -194,6 +194,29 @@ test_java_name (void)
   test_page_wait_for_reply ("GET \"\\xac\\xed\\x00\\x05t\\x00\\x07user:22\"", "v");
 }
 
+static void
+test_new_java_names (void)
+{
+  GtkWidget *parent = adw_bin_new ();
+
+  test_ui_show (parent, 600, 600);
+  kg_new_key_dialog_present (parent, test_database, NULL, NULL);
+  g_assert_null (test_ui_find (NULL, "Store Field As"));
+  test_page_pick ("Type", 1);
+  test_page_pick ("Store Name As", 1);
+  test_page_pick ("Store Field As", 1);
+  test_ui_type (NULL, "Name", "\\xff");
+  test_ui_type (NULL, "Field", "f");
+  test_page_type_value ("v");
+  test_ui_click (NULL, "Create");
+  test_ui_wait_for (NULL, "Java String: *");
+  test_ui_screenshot ("editors-new-key-java");
+  test_ui_type (NULL, "Name", "h");
+  test_ui_click (NULL, "Create");
+  test_page_wait_for_reply (
+      "HGET \"\\xac\\xed\\x00\\x05t\\x00\\x01h\" \"\\xac\\xed\\x00\\x05t\\x00\\x01f\"", "v");
+}
+
 /* The four characters \x41 in a name must not become the one byte that they would escape. */
 static void
 test_backslash_in_name (void)
@@ -313,6 +336,7 @@ test_add_key_tests (void)
   test_page_add ("/key/new", test_new_keys);
   test_page_add ("/key/new-spares-existing", test_new_key_spares_existing);
   test_page_add ("/key/java-name", test_java_name);
+  test_page_add ("/key/new-java-names", test_new_java_names);
   test_page_add ("/key/backslash-in-name", test_backslash_in_name);
   test_page_add ("/key/follows-the-server", test_follows_the_server);
   test_page_add ("/key/notices-expiry", test_notices_expiry);
