@@ -1,6 +1,7 @@
 #include "editors/kg-element-table.h"
 
 #include "widgets/kg-accessible.h"
+#include "widgets/kg-column-widths.h"
 #include "widgets/kg-keyboard.h"
 
 #include <glib/gi18n.h>
@@ -305,6 +306,7 @@ kg_element_table_class_init (KgElementTableClass *klass)
   G_OBJECT_CLASS (klass)->dispose = kg_element_table_dispose;
   kg_keyboard_set_grab_focus (klass, kg_element_table_grab_focus);
   kg_keyboard_bind_menu (GTK_WIDGET_CLASS (klass), menu_key_cb);
+  kg_column_widths_install (GTK_WIDGET_CLASS (klass));
   selected_signal = g_signal_new ("selected", KG_TYPE_ELEMENT_TABLE, G_SIGNAL_RUN_LAST, 0, NULL,
                                   NULL, NULL, G_TYPE_NONE, 0);
 }

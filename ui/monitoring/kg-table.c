@@ -2,6 +2,7 @@
 
 #include "kg-label.h"
 #include "widgets/kg-accessible.h"
+#include "widgets/kg-column-widths.h"
 #include "widgets/kg-keyboard.h"
 
 #include <glib/gi18n.h>
@@ -379,6 +380,7 @@ menu_key_cb (GtkWidget *widget, GVariant *argument, gpointer unused)
     return FALSE;
   add_sort_items (menu, _ ("Sort _Ascending"), columns, FALSE);
   add_sort_items (menu, _ ("Sort _Descending"), columns, TRUE);
+  g_menu_append (menu, _ ("Column _Widths…"), "table.widths");
   g_clear_pointer (&self->sort_menu, gtk_widget_unparent);
   self->sort_menu = gtk_popover_menu_new_from_model (G_MENU_MODEL (menu));
   gtk_widget_set_parent (self->sort_menu, widget);
@@ -410,6 +412,7 @@ kg_table_class_init (KgTableClass *klass)
   G_OBJECT_CLASS (klass)->finalize = kg_table_finalize;
   gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "table.sort", "(ub)", sort_cb);
   kg_keyboard_bind_menu (GTK_WIDGET_CLASS (klass), menu_key_cb);
+  kg_column_widths_install (GTK_WIDGET_CLASS (klass));
   g_signal_new ("activated", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                 G_TYPE_NONE, 1, KG_TYPE_TABLE_ROW);
   g_signal_new ("selection-changed", G_TYPE_FROM_CLASS (klass), G_SIGNAL_RUN_LAST, 0, NULL, NULL,

@@ -22,6 +22,7 @@ const KgCommand kg_commands[] = {
   { GENERAL, N_("Next Pane, or Out of an Editor"), NULL, "F6" },
   { GENERAL, N_("Previous Pane"), NULL, "<Shift>F6" },
   { GENERAL, N_("Resize Panes with the Arrows"), NULL, "F8" },
+  { GENERAL, N_("Resize the Columns of a Table"), NULL, "<Shift>F8" },
   { GENERAL, N_("Main Menu"), NULL, "F10" },
   { GENERAL, N_("Menu of a Row"), NULL, "<Shift>F10" },
   { GENERAL, N_("Undo, While a Notice Offers It"), NULL, "<Alt>u" },

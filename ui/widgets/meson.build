@@ -1,5 +1,6 @@
 ui_sources += files(
   'kg-accessible.c',
+  'kg-column-widths.c',
   'kg-containers.c',
   'kg-dialogs.c',
   'kg-format.c',

@@ -99,6 +99,46 @@ test_sorting (void)
   press_to_reach (window, "ctrl+t", "KgConsoleInput");
 }
 
+/* The focus is in a table, and returns to it. */
+static void
+widen_first_column (TestWindow *window)
+{
+  GtkWidget *view = gtk_widget_get_ancestor (gtk_window_get_focus (GTK_WINDOW (window->window)),
+                                             GTK_TYPE_COLUMN_VIEW);
+  GtkWidget *heading = gtk_widget_get_first_child (gtk_widget_get_first_child (view));
+  int width;
+
+  test_ui_wait_for_layout (view);
+  width = gtk_widget_get_allocated_width (heading);
+  test_ui_press ("shift+F8");
+  test_ui_wait_for (NULL, "Column Widths");
+  test_ui_press ("Right Right Right Left");
+  test_ui_wait_until (ABS (gtk_widget_get_allocated_width (heading) - (width + 40)) <= 10);
+  test_ui_screenshot ("column-widths");
+  test_ui_press ("Escape");
+  test_ui_wait_for_none (NULL, "Column Widths");
+  g_assert_true (has_focus_in (window, GTK_TYPE_COLUMN_VIEW));
+}
+
+static void
+test_column_widths (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (TestWindow) window = NULL;
+
+  test_run (database, "HSET cart apples 3");
+  window = test_window_new_connected (redis->port);
+  test_ui_wait_for (open_key (window, "cart"), "apples");
+  gtk_widget_grab_focus (test_ui_find_type (window->window, g_type_from_name ("KgElementTable")));
+  widen_first_column (window);
+
+  gtk_widget_activate_action (GTK_WIDGET (window->window), "win.tool", "s", "config");
+  test_ui_wait_for (window->window, "appendonly");
+  gtk_widget_child_focus (test_ui_find_type (window->window, KG_TYPE_TABLE), GTK_DIR_TAB_FORWARD);
+  widen_first_column (window);
+}
+
 static void
 test_plot (void)
 {
@@ -205,6 +245,7 @@ add_keyboard_tests (void)
 {
   g_test_add_func ("/keyboard/panes-and-menus", test_panes_and_menus);
   g_test_add_func ("/keyboard/lua-editor-can-be-left", test_lua_editor_can_be_left);
+  g_test_add_func ("/keyboard/column-widths", test_column_widths);
   g_test_add_func ("/keyboard/sorting", test_sorting);
   g_test_add_func ("/keyboard/plot", test_plot);
   g_test_add_func ("/keyboard/every-menu-and-tool", test_every_menu_and_tool);
