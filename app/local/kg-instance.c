@@ -1,5 +1,6 @@
 #include "kg-instance.h"
 
+#include "kg-engine-error.h"
 #include "kg-keyring.h"
 #include "kg-launch.h"
 
@@ -69,6 +70,7 @@ lock_folder (const char *folder, GError **error)
                          _ ("This server is running in another Keyglass. Stop it there first."));
   else if (cause != NULL)
     g_propagate_error (error, g_steal_pointer (&cause));
+  kg_engine_error_explain_start (error, 0);
   return lock;
 }
 
@@ -186,6 +188,7 @@ launched_cb (GObject *source, GAsyncResult *result, gpointer user_data)
       self->profile->port = kge_server_get_port (self->server);
       self->profile->read_only = self->snapshot != NULL;
     }
+  kg_engine_error_explain_start (&error, launch->settings->port);
   kg_launch_free (launch);
   set_state (self, error == NULL ? KG_INSTANCE_RUNNING : KG_INSTANCE_STOPPED, error);
 }
@@ -267,6 +270,7 @@ stopped_cb (GObject *source, GAsyncResult *result, gpointer unused)
   GError *error = NULL;
   gboolean is_stopped = g_task_propagate_boolean (G_TASK (result), &error);
 
+  kg_engine_error_explain_stop (&error);
   set_state (KG_INSTANCE (source), is_stopped ? KG_INSTANCE_STOPPED : KG_INSTANCE_RUNNING, error);
 }
 

@@ -1,5 +1,6 @@
 #include "kg-launch.h"
 
+#include "kg-engine-error.h"
 #include "kg-instance.h"
 
 #include <glib/gi18n.h>
@@ -195,7 +196,10 @@ kg_instance_settings_new_from_config (const char *path, GError **error)
   KgInstanceSettings *settings;
 
   if (!kge_config_borrow_file (config, path, error))
-    return NULL;
+    {
+      kg_engine_error_explain_start (error, 0);
+      return NULL;
+    }
 
   port = kge_config_get (config, "port");
   settings = kg_instance_settings_new (name);

@@ -2,6 +2,7 @@ local_deps = [gio_dep, profiles_dep, connection_dep]
 
 local_dep = declare_dependency(
   link_with: static_library('keyglass-local',
+    'kg-engine-error.c',
     'kg-instance-admin.c',
     'kg-instance-settings.c',
     'kg-instance-store.c',

@@ -91,11 +91,7 @@ update_problem (KgInstancePage *self)
 
   gtk_widget_set_visible (self->problem_card, error != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->remedy_button), remedy != NULL);
-  /* The engine speaks only English, and this is what a new user is likeliest to hear from it. */
-  if (error != NULL && kg_instance_get_remedy (self->instance) == KG_REMEDY_OTHER_PORT)
-    take_text (self->problem_label, g_strdup_printf (_ ("Another program is using port %d."),
-                                                     kg_instance_get_port (self->instance)));
-  else if (error != NULL)
+  if (error != NULL)
     take_text (self->problem_label, g_strdup (error->message));
   if (remedy != NULL)
     gtk_button_set_label (self->remedy_button, remedy);

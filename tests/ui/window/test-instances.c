@@ -1,5 +1,6 @@
 #include "test-main.h"
 
+#include "keyglass-engine.h"
 #include "test-node.h"
 
 #include <glib/gstdio.h>
@@ -29,11 +30,30 @@ test_busy_port (void)
   kg_instance_store_add (window->instances, settings, NULL);
   test_ui_click (window->window, "Start Local Server");
   test_ui_wait_for (window->window, "Could not start");
+  test_ui_wait_for (window->window, "Another program is using port *");
   test_ui_screenshot ("instance-busy");
   test_ui_click (window->window, "Use Port *");
   instance = wait_for_running (window, 0);
   g_assert_cmpint (kg_instance_get_port (instance), >, redis->port);
   g_assert_cmpint (kg_instance_get_settings (instance)->port, ==, kg_instance_get_port (instance));
+}
+
+/* As when keyglass-server runs in the data folder. */
+static void
+test_locked_folder (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  KgInstance *instance = test_window_start_instance (window, "Local");
+  g_autofree char *data = g_build_filename (kg_instance_get_folder (instance), "data", NULL);
+  g_autoptr (KgeFolderLock) lock = NULL;
+
+  test_ui_click (window->window, "Stop Server");
+  test_ui_wait_for (window->window, "Stopped");
+  lock = kge_folder_lock_take (data, NULL);
+  g_assert_nonnull (lock);
+  test_ui_click (window->window, "Start Server");
+  test_ui_wait_for (window->window, "Another server is using this data folder.*");
+  test_ui_screenshot ("instance-locked-folder");
 }
 
 static void
@@ -118,7 +138,9 @@ test_from_config (void)
   test_write_file (window->folder, "redis.conf", "port %u\nmaxmemroy 1gb\n", test_free_port ());
   activate (window, "win.open-config");
   test_ui_choose_file (path);
+  test_ui_wait_for (NULL, "The server’s configuration cannot be used.\n*");
   test_ui_wait_for (NULL, "*maxmemroy*");
+  test_ui_screenshot ("instance-bad-setting");
   test_ui_click (NULL, "Close");
 
   test_write_file (window->folder, "redis.conf",
@@ -209,6 +231,7 @@ test_export_and_open_snapshot (void)
   activate (window, "win.open-snapshot");
   test_ui_choose_file (path);
   test_ui_wait_for (window->window, "*shop.rdb is damaged*");
+  test_ui_wait_for (window->window, "A data file is damaged*");
   test_ui_screenshot ("instance-damaged");
 }
 
@@ -223,6 +246,8 @@ test_snapshot_with_a_module (void)
 
   g_assert_true (g_file_set_contents (g_file_peek_path (file), data, sizeof data - 1, NULL));
   kg_window_open_snapshot (window->window, file);
+  test_ui_wait_for (window->window, "The data holds a type that*");
+  test_ui_screenshot ("instance-unsupported");
   test_ui_click (window->window, "Load the Other Keys");
   test_ui_wait_for (window->window, "1 key");
 }
@@ -239,6 +264,8 @@ test_quit_when_saving_fails (void)
   test_write_file (kg_instance_get_folder (instance), "data", "in the way");
   gtk_window_close (GTK_WINDOW (window->window));
   test_ui_wait_for (NULL, "“Local” Could Not Save Its Data");
+  test_ui_wait_for (NULL, "The newest changes are not on disk.\nCannot *");
+  test_ui_screenshot ("instance-unsaved");
   test_ui_click (NULL, "Cancel");
   g_assert_true (test_node_says (kg_instance_get_port (instance), NULL, "GET unsaved", "1"));
 
@@ -346,6 +373,7 @@ add_instance_tests (void)
                         GINT_TO_POINTER (KG_PERSISTENCE_EVERY_WRITE), test_running_elsewhere);
   g_test_add_data_func ("/instances/elsewhere/not-storing", GINT_TO_POINTER (KG_PERSISTENCE_NONE),
                         test_running_elsewhere);
+  g_test_add_func ("/instances/locked-folder", test_locked_folder);
   g_test_add_func ("/instances/from-config", test_from_config);
   g_test_add_func ("/instances/quit-asks-about-applications", test_quit_asks_about_applications);
   g_test_add_func ("/instances/stored/settings-and-data-last", test_settings_and_data_last);
