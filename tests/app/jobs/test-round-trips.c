@@ -148,9 +148,10 @@ test_large_collections (Fixture *self, gconstpointer unused)
   g_autoptr (GFile) file = g_file_new_build_filename (self->redis->folder, "keys", NULL);
   g_autoptr (KgDatabase) other = kg_database_new (kg_database_get_session (self->database), 1);
 
+  /* Redis 8 gives half as many fields as Redis 7 for the same COUNT. */
   check_job (self, "Export",
              kg_export_job_new (self->database, self->keys, file, KG_KEY_FILE_JSON_LINES),
-             N_ELEMENTS / 1000);
+             N_ELEMENTS / 500);
   check_job (self, "Import", kg_import_job_new (other, file, KG_KEY_FILE_JSON_LINES, FALSE),
              N_ELEMENTS / 1000);
   g_assert_cmpint (test_query_integer (other, "HLEN hash"), ==, N_ELEMENTS);

@@ -6,16 +6,18 @@
 #include <lauxlib.h>
 #include <lualib.h>
 
-/* Describes what each function makes of ARGV's text, pattern, replacement and number. */
+/* Describes what each function makes of ARGV's text, pattern, replacement and number. Builds of
+ * LuaJIT disagree about a start beyond the text's end, so lua-cases.txt has that case. */
 static const char script[] =
     "local text, pattern, replacement, number = unpack(ARGV) local lines = {} "
+    "local start = math.min(number, #text + 1) "
     "local function note(ok, ...) "
     "  local parts = {...} for i = 1, select('#', ...) do parts[i] = tostring(parts[i]) end "
     "  lines[#lines + 1] = table.concat(parts, '|') end "
     "note(pcall(string.find, text, pattern)) "
-    "note(pcall(string.find, text, pattern, number)) "
-    "note(pcall(string.find, text, pattern, number, true)) "
-    "note(pcall(string.match, text, pattern, number)) "
+    "note(pcall(string.find, text, pattern, start)) "
+    "note(pcall(string.find, text, pattern, start, true)) "
+    "note(pcall(string.match, text, pattern, start)) "
     "note(pcall(string.gsub, text, pattern, replacement)) "
     "note(pcall(string.gsub, text, pattern, {a = 'A', b = false, [1] = 2, c = {}}, number)) "
     "note(pcall(string.gsub, text, pattern, function(...) return select(-1, ...) end)) "
