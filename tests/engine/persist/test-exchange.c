@@ -91,8 +91,10 @@ test_renamed_commands_are_replayed (void)
   g_autoptr (Server) engine = start_with_data (NULL, "--appendonly yes", &detail);
 
   assert_answers (engine, "XGROUP CREATE jobs workers $ MKSTREAM", "+OK\r\n");
+
+  /* On Windows GLib drops an empty argument, so the second flag carries its own quotes. */
   assert_copy_agrees (engine, NULL,
-                      "--appendonly yes --rename-command XGROUP xg --rename-command FUNCTION ''",
+                      "--appendonly yes --rename-command XGROUP xg \"--rename-command FUNCTION ''\"",
                       detail);
 }
 
