@@ -23,7 +23,9 @@ struct _KgConnectionDialog
   AdwWindow parent_instance;
 
   KgConnectionForm *form;
-  GtkGrid *stages;
+  GtkBox *stages; /* Not a grid, in which current GTK mismeasures a label that wraps. */
+  GtkSizeGroup *stage_names;
+  GtkWidget *stage_rows[KG_STAGE_TOPOLOGY + 1];
   GtkLabel *message;
   GtkSpinner *spinner;
   GtkButton *test_button;
@@ -54,25 +56,40 @@ show_problem (KgConnectionDialog *self, const char *message)
 }
 
 static void
+remove_stage (KgConnectionDialog *self, KgStage stage)
+{
+  if (self->stage_rows[stage] != NULL)
+    gtk_box_remove (self->stages, g_steal_pointer (&self->stage_rows[stage]));
+}
+
+static void
 clear_stages (KgConnectionDialog *self)
 {
-  GtkWidget *child;
-
-  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self->stages))) != NULL)
-    gtk_grid_remove (self->stages, child);
+  for (KgStage stage = 0; stage < G_N_ELEMENTS (self->stage_rows); stage++)
+    remove_stage (self, stage);
   gtk_widget_hide (GTK_WIDGET (self->stages));
 }
 
 static void
-put_cell (KgConnectionDialog *self, int column, KgStage stage, GtkWidget *cell, const char *style)
+put_stage (KgConnectionDialog *self, KgStage stage, GtkWidget *row)
 {
-  GtkWidget *old = gtk_grid_get_child_at (self->stages, column, stage);
+  GtkWidget *previous = NULL;
 
-  if (old != NULL)
-    gtk_grid_remove (self->stages, old);
+  for (KgStage earlier = 0; earlier < stage; earlier++)
+    if (self->stage_rows[earlier] != NULL)
+      previous = self->stage_rows[earlier];
+  remove_stage (self, stage);
+  gtk_box_insert_child_after (self->stages, row, previous);
+  self->stage_rows[stage] = row;
+  gtk_widget_show (GTK_WIDGET (self->stages));
+}
+
+static void
+append_cell (GtkWidget *row, GtkWidget *cell, const char *style)
+{
   gtk_widget_set_valign (cell, GTK_ALIGN_START);
   gtk_widget_add_css_class (cell, style);
-  gtk_grid_attach (self->stages, cell, column, stage, 1, 1);
+  gtk_box_append (GTK_BOX (row), cell);
 }
 
 static void
@@ -80,22 +97,24 @@ show_stage (KgConnectionDialog *self, KgStage stage, const char *detail, gboolea
 {
   /* Cut here, since current GTK mismeasures a label that both wraps and ellipsizes. */
   g_autofree char *shown = kg_label_new (detail, strlen (detail), MAX_DETAIL_LENGTH);
+  GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 9);
   GtkWidget *icon =
       gtk_image_new_from_icon_name (passed ? "object-select-symbolic" : "dialog-error-symbolic");
+  GtkWidget *name =
+      g_object_new (GTK_TYPE_LABEL, "label", kg_stage_get_label (stage), "xalign", 0.0, NULL);
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (icon), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   passed ? _ ("Passed") : _ ("Failed"), -1);
-  put_cell (self, 0, stage, icon, passed ? "success" : "error");
-  put_cell (self, 1, stage,
-            g_object_new (GTK_TYPE_LABEL, "label", kg_stage_get_label (stage), "xalign", 0.0, NULL),
-            "heading");
-  put_cell (self, 2, stage,
-            g_object_new (GTK_TYPE_LABEL, "label", shown, "xalign", 0.0, "hexpand", TRUE, "wrap",
-                          !passed, "wrap-mode", PANGO_WRAP_WORD_CHAR, "ellipsize",
-                          passed ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, "tooltip-text",
-                          detail, NULL),
-            passed ? "dim-label" : "error");
-  gtk_widget_show (GTK_WIDGET (self->stages));
+  gtk_size_group_add_widget (self->stage_names, name);
+  append_cell (row, icon, passed ? "success" : "error");
+  append_cell (row, name, "heading");
+  append_cell (row,
+               g_object_new (GTK_TYPE_LABEL, "label", shown, "xalign", 0.0, "hexpand", TRUE, "wrap",
+                             !passed, "wrap-mode", PANGO_WRAP_WORD_CHAR, "ellipsize",
+                             passed ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, "tooltip-text",
+                             detail, NULL),
+               passed ? "dim-label" : "error");
+  put_stage (self, stage, row);
 }
 
 static void
@@ -301,6 +320,7 @@ kg_connection_dialog_class_init (KgConnectionDialogClass *klass)
                                                KG_RESOURCE_PATH "/kg-connection-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, KgConnectionDialog, form);
   gtk_widget_class_bind_template_child (widget_class, KgConnectionDialog, stages);
+  gtk_widget_class_bind_template_child (widget_class, KgConnectionDialog, stage_names);
   gtk_widget_class_bind_template_child (widget_class, KgConnectionDialog, message);
   gtk_widget_class_bind_template_child (widget_class, KgConnectionDialog, spinner);
   gtk_widget_class_bind_template_child (widget_class, KgConnectionDialog, test_button);
