@@ -26,10 +26,14 @@ kg_keyboard_is_within (GtkWidget *holder)
 static gboolean
 kg_tab_stop_focus (GtkWidget *widget, GtkDirectionType direction)
 {
-  if (kg_keyboard_is_within (widget)
-      && (direction == GTK_DIR_TAB_FORWARD || direction == GTK_DIR_TAB_BACKWARD))
+  gboolean is_tab = direction == GTK_DIR_TAB_FORWARD || direction == GTK_DIR_TAB_BACKWARD;
+
+  if (is_tab && kg_keyboard_is_within (widget))
     return FALSE;
-  return gtk_widget_child_focus (gtk_widget_get_first_child (widget), direction);
+
+  /* Entered backwards, a list of current GTK would scroll to its last row. */
+  return gtk_widget_child_focus (gtk_widget_get_first_child (widget),
+                                 is_tab ? GTK_DIR_TAB_FORWARD : direction);
 }
 
 static void
