@@ -93,9 +93,9 @@ test_renamed_commands_are_replayed (void)
   assert_answers (engine, "XGROUP CREATE jobs workers $ MKSTREAM", "+OK\r\n");
 
   /* On Windows GLib drops an empty argument, so the second flag carries its own quotes. */
-  assert_copy_agrees (engine, NULL,
-                      "--appendonly yes --rename-command XGROUP xg \"--rename-command FUNCTION ''\"",
-                      detail);
+  assert_copy_agrees (
+      engine, NULL, "--appendonly yes --rename-command XGROUP xg \"--rename-command FUNCTION ''\"",
+      detail);
 }
 
 static void

@@ -221,9 +221,13 @@ void
 test_ui_press (const char *keys)
 {
   GtkWidget *window = test_ui_find_type (NULL, GTK_TYPE_WINDOW);
+  g_autoptr (GString) line = g_string_new (keys);
 
+  /* By name, Debian testing's xdotool does not press a plain function key. */
+  g_string_replace (line, "F6", "72", 0);
+  g_string_replace (line, "F10", "76", 0);
   gdk_display_sync (gdk_display_get_default ());
-  run_tool ("xdotool windowfocus --sync %lu key %s", window_id (window), keys);
+  run_tool ("xdotool windowfocus --sync %lu key %s", window_id (window), line->str);
   gdk_display_sync (gdk_display_get_default ());
   while (g_main_context_iteration (NULL, FALSE))
     ;

@@ -17,6 +17,9 @@ open_window (TestWindow *self)
   gtk_window_present (GTK_WINDOW (self->window));
   kg_window_resume (self->window);
   test_ui_wait_for (self->window, "Main Menu");
+
+  /* A message dialog takes its style from the size of its parent. */
+  test_ui_wait_until (gtk_widget_get_height (GTK_WIDGET (self->window)) > 0);
 }
 
 static gboolean
