@@ -4,6 +4,8 @@
 
 #include "kg-key-layout.h"
 
+#include "kg-bulky.h"
+
 #define N_LEVELS (2 * (KG_KEY_LAYOUT_MAX_DEPTH + 1))
 #define LEVEL(depth, is_folder) (2 * (depth) + ((is_folder) ? 1 : 0))
 
@@ -24,6 +26,7 @@ struct KgKeyLayout
   guint n_rows;
   gboolean has_first_key;
   guint first_key;
+  guint64 chosen_lengths; /* Those of the chosen folders, which spares most others a look-up. */
 };
 
 /* The end of the folder that the first @length bytes of key @first spell. */
@@ -68,13 +71,25 @@ find_children_start (KgKeyLayout *self, guint first, guint end, gsize start)
   return start;
 }
 
+static guint64
+bit_for_length (gsize length)
+{
+  return (guint64) 1 << length % 64;
+}
+
+static void
+note_choice (gpointer prefix, gpointer open, gpointer self)
+{
+  ((KgKeyLayout *) self)->chosen_lengths |= bit_for_length (((GString *) prefix)->len);
+}
+
 static gboolean
-is_open (const KgKeyLayoutOptions *options, const KgKeyName *name, gsize length, gboolean only_way)
+is_open (KgKeyLayout *self, const KgKeyLayoutOptions *options, const KgKeyName *name, gsize length, gboolean only_way)
 {
   GString prefix = { .str = (char *) name->text, .len = length };
   gpointer choice;
 
-  if (options->folders != NULL
+  if ((self->chosen_lengths & bit_for_length (length)) != 0
       && g_hash_table_lookup_extended (options->folders, &prefix, NULL, &choice))
     return GPOINTER_TO_INT (choice);
   return options->open_all || (options->open_only_way && only_way);
@@ -130,7 +145,7 @@ add_children (KgKeyLayout *self,
       at = find_folder_end (self->keys, at, end, length);
       run.row = self->n_rows++;
       run.count = at - run.first;
-      run.is_open = is_open (options, name, length, run.count == end - first);
+      run.is_open = is_open (self, options, name, length, run.count == end - first);
       g_array_append_val (folder_runs, run);
       if (run.is_open)
         add_children (self, options, depth + 1, run.first, at,
@@ -156,6 +171,8 @@ kg_key_layout_new (KgKeyList *keys, const KgKeyLayoutOptions *options)
   self->has_first_key = options->first_key != NULL
                         && kg_key_list_find_bytes (keys, options->first_key, &self->first_key);
   self->n_rows = self->has_first_key ? 1 : 0;
+  if (options->folders != NULL)
+    g_hash_table_foreach (options->folders, note_choice, self);
   add_children (self, options, 0, 0, keys->length, 0);
   return self;
 }

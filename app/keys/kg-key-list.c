@@ -1,5 +1,6 @@
 #include "kg-key-list.h"
 
+#include "kg-bulky.h"
 #include "kg-java-box.h"
 #include "kg-key-sort.h"
 #include "kg-label.h"
@@ -10,7 +11,6 @@
 #define SHORT_JAVA_HEADER 7
 #define KEYS_PER_THREAD 100000
 #define MAX_THREADS 4
-#define BULKY_SIZE (16 * 1024 * 1024)
 
 KgKeyList *
 kg_key_list_new (void)
@@ -27,31 +27,6 @@ kg_key_list_ref (KgKeyList *self)
   return g_atomic_rc_box_acquire (self);
 }
 
-typedef struct
-{
-  GDestroyNotify func;
-  gpointer data;
-} Disposal;
-
-static gpointer
-disposal_thread (gpointer data)
-{
-  g_autofree Disposal *disposal = data;
-
-  disposal->func (disposal->data);
-  return NULL;
-}
-
-void
-kg_free_bulky (GDestroyNotify func, gpointer data, gsize size)
-{
-  if (size < BULKY_SIZE)
-    func (data);
-  else
-    g_thread_unref (g_thread_new ("kg-free", disposal_thread,
-                                  g_memdup2 (&(Disposal){ func, data }, sizeof (Disposal))));
-}
-
 static void
 clear (gpointer data)
 {
@@ -59,7 +34,7 @@ clear (gpointer data)
 
   kg_free_bulky ((GDestroyNotify) g_hash_table_unref, self->blocks,
                  g_hash_table_size (self->blocks) * (gsize) LARGEST_BLOCK);
-  kg_free_bulky (g_free, self->names, self->length * sizeof *self->names);
+  kg_free_bulky_block (self->names, self->length * sizeof *self->names);
 }
 
 void

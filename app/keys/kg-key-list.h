@@ -42,10 +42,6 @@ KgKeyList *kg_key_list_filter (KgKeyList *self, const KgKeyFilter *filter);
 gboolean kg_key_list_find (const KgKeyList *self, const KgKeyName *name, guint *index);
 gboolean kg_key_list_find_bytes (const KgKeyList *self, GBytes *key, guint *index);
 
-/* Calls @func on @data: on another thread if it frees about @size bytes and that is many, since
- * giving them back to the system would hold up the window. */
-void kg_free_bulky (GDestroyNotify func, gpointer data, gsize size);
-
 /* Neighbours in a sorted list lie far apart in memory, so a walk asks for them ahead of time: first
  * for a name's start, and once that has come, for as much more as the name needs. */
 static inline void

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define LONG_REST 12
+#define LONG_FOLDER 8
 
 /* Ranks fit a byte: the end, the colon, 65 other signs, numbers, letters, and all beyond ASCII. */
 #define NUMBER_RANK 67
@@ -175,8 +175,7 @@ is_inside_number (const KgKeyName *name, gsize offset)
 gboolean
 kg_key_name_shares_folder (const KgKeyName *self, const KgKeyName *member, gsize length)
 {
-  return self->length >= length && memcmp (self->text, member->text, length) == 0
-         && !is_inside_number (self, length);
+  return common_length (self, member, length) == length && !is_inside_number (self, length);
 }
 
 gboolean
@@ -198,12 +197,11 @@ kg_key_name_find_separator (const KgKeyName *self, gsize start, const GString *s
   while (kg_key_name_has_separator (self, at, separator))
     at += separator->len;
 
-  /* Most of a tree's keys have no further separator, and some are long. */
-  if (at + LONG_REST < self->length
-      && memchr (self->text + at, separator->str[0], self->length - at) == NULL)
-    return 0;
-  for (; at < self->length; at++)
+  for (gsize far = at + LONG_FOLDER; at < self->length; at++)
     {
+      /* Most of a tree's keys have no further separator, and some are long. */
+      if (at == far && memchr (self->text + at, separator->str[0], self->length - at) == NULL)
+        return 0;
       if (self->text[at] == separator->str[0] && kg_key_name_has_separator (self, at, separator))
         return at;
       if (self->text[at] == '{')

@@ -3,6 +3,8 @@
 
 #include "kg-key-sort.h"
 
+#include "kg-bulky.h"
+
 #include <string.h>
 
 /* For fewer than this, plain comparing is quicker. */
@@ -105,15 +107,19 @@ sort_by_name (Entry *entries, Entry *spare, gsize count, gssize known, guint rou
 void
 kg_key_sort (gpointer items, guint count, gsize size)
 {
-  g_autofree Entry *entries = g_new (Entry, count);
-  g_autofree char *spare = g_malloc_n (count, MAX (size, sizeof (Entry)));
+  gsize room = count * (sizeof (Entry) + MAX (size, sizeof (Entry)));
+  Entry *entries;
+  char *spare;
 
   if (count == 0)
     return;
+  entries = g_malloc (room);
+  spare = (char *) (entries + count);
   for (gsize i = 0; i < count; i++)
     entries[i].item = (gpointer) ((char *) items + i * size);
   sort_by_name (entries, (Entry *) spare, count, -1, 0);
   for (gsize i = 0; i < count; i++)
     memcpy (spare + i * size, entries[i].item, size);
   memcpy (items, spare, count * size);
+  kg_free_bulky_block (entries, room);
 }

@@ -28,6 +28,7 @@ struct _KgKeyTree
 
   Build *shown;
   GCancellable *building;
+  guint start_timer;
   gboolean is_outdated;
 };
 
@@ -161,18 +162,27 @@ built_cb (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
-update (KgKeyTree *self)
+start_build (gpointer user_data)
 {
+  KgKeyTree *self = user_data;
   g_autoptr (GTask) task = NULL;
 
-  self->is_outdated = self->building != NULL;
-  if (self->is_outdated)
-    return;
-
+  self->start_timer = 0;
+  self->is_outdated = FALSE;
   self->building = g_cancellable_new ();
   task = g_task_new (NULL, self->building, built_cb, self);
   g_task_set_task_data (task, build_new (self), NULL);
   g_task_run_in_thread (task, build_thread);
+}
+
+/* Changes come in groups: replacing a filter's text empties it first. A build that started at the
+ * first would keep the wanted one waiting. */
+static void
+update (KgKeyTree *self)
+{
+  self->is_outdated = TRUE;
+  if (self->building == NULL && self->start_timer == 0)
+    self->start_timer = g_timeout_add_once (0, start_build, self);
 }
 
 KgKeyLayout *
@@ -190,7 +200,7 @@ kg_key_tree_get_n_known (KgKeyTree *self)
 gboolean
 kg_key_tree_is_settled (KgKeyTree *self)
 {
-  return self->building == NULL && kg_key_index_is_settled (self->index);
+  return !self->is_outdated && self->building == NULL && kg_key_index_is_settled (self->index);
 }
 
 void
@@ -262,6 +272,7 @@ kg_key_tree_finalize (GObject *object)
   KgKeyTree *self = KG_KEY_TREE (object);
 
   kg_cancellable_end (&self->building);
+  g_clear_handle_id (&self->start_timer, g_source_remove);
   g_clear_pointer (&self->filter, kg_key_filter_unref);
   g_clear_pointer (&self->subset, kg_key_list_unref);
   g_object_unref (self->index);

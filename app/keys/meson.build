@@ -2,6 +2,7 @@ keys_deps = [gio_dep, codecs_dep, profiles_dep, connection_dep, routing_dep]
 
 keys_dep = declare_dependency(
   link_with: static_library('keyglass-keys',
+    'kg-bulky.c',
     'kg-key-details.c',
     'kg-key-filter.c',
     'kg-key-index.c',

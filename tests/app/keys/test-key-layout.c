@@ -1,7 +1,7 @@
+#include "kg-bulky.h"
 #include "kg-java-box.h"
-#include "kg-key-index.h"
-#include "kg-key-layout.h"
 #include "kg-key-prefs.h"
+#include "kg-key-tree.h"
 #include "kg-label.h"
 #include "test-session.h"
 
@@ -367,6 +367,79 @@ test_change_during_reload_is_merged (void)
 }
 
 static void
+test_freeing_spares_neighbours (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (23);
+  char *blocks[60];
+  gsize sizes[G_N_ELEMENTS (blocks)];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (blocks); i++)
+    {
+      sizes[i] = g_rand_int_range (random, 1, 200000);
+      blocks[i] = g_strnfill (sizes[i], 'x');
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (blocks); i += 2)
+    kg_free_bulky_block (blocks[i], sizes[i]);
+  for (gsize i = 1; i < G_N_ELEMENTS (blocks); i += 2)
+    {
+      g_assert_cmpuint (strspn (blocks[i], "x"), ==, sizes[i]);
+      g_free (blocks[i]);
+    }
+}
+
+static void
+count_cb (guint *count)
+{
+  ++*count;
+}
+
+static void
+test_changes_make_one_layout (void)
+{
+  g_autoptr (KgKeyIndex) index = kg_key_index_new ();
+  g_autoptr (KgKeyTree) tree = kg_key_tree_new (index);
+  g_autoptr (KgKeyFilter) filter = kg_key_filter_new ("a", FALSE);
+  guint n_layouts = 0;
+
+  kg_key_index_take_change (index, list_of ("a:1 a:2 b:1"), TRUE);
+  test_wait_until (kg_key_tree_is_settled (tree));
+  g_signal_connect_swapped (tree, "changed", G_CALLBACK (count_cb), &n_layouts);
+  kg_key_tree_set_separator (tree, ":");
+  kg_key_tree_set_filter (tree, NULL);
+  kg_key_tree_set_filter (tree, filter);
+  g_assert_false (kg_key_tree_is_settled (tree));
+  test_wait_until (kg_key_tree_is_settled (tree));
+  g_assert_cmpuint (n_layouts, ==, 1);
+  g_assert_cmpuint (kg_key_layout_get_n_rows (kg_key_tree_get_layout (tree)), ==, 3);
+}
+
+static void
+test_only_chosen_folders_open (void)
+{
+  g_autoptr (KgKeyIndex) index = kg_key_index_new ();
+  g_autoptr (KgKeyTree) tree = kg_key_tree_new (index);
+  KgKeyList *keys = kg_key_list_new ();
+
+  for (int length = 1; length <= 130; length++)
+    {
+      g_autofree char *name = g_strdup_printf ("%*s:key", length, "f");
+
+      kg_key_list_add (keys, name, strlen (name));
+    }
+  kg_key_index_take_change (index, keys, TRUE);
+  kg_key_tree_set_separator (tree, ":");
+  test_wait_until (kg_key_tree_is_settled (tree));
+  for (guint i = 0; i < 130; i++)
+    {
+      KgKeyRow folder = kg_key_layout_get_row (kg_key_tree_get_layout (tree), 2 * i);
+
+      kg_key_tree_set_open (tree, &folder, TRUE);
+      test_wait_until (kg_key_tree_is_settled (tree));
+      g_assert_cmpuint (kg_key_layout_get_n_rows (kg_key_tree_get_layout (tree)), ==, 131 + i);
+    }
+}
+
+static void
 test_prefs_are_kept (void)
 {
   g_autoptr (KgProfile) profile = kg_profile_new ();
@@ -420,6 +493,9 @@ main (int argc, char **argv)
   g_test_add_func ("/keys/random-filters", test_random_filters);
   g_test_add_func ("/keys/random-merges", test_random_merges);
   g_test_add_func ("/keys/change-during-reload", test_change_during_reload_is_merged);
+  g_test_add_func ("/keys/freeing-spares-neighbours", test_freeing_spares_neighbours);
+  g_test_add_func ("/keys/changes-make-one-layout", test_changes_make_one_layout);
+  g_test_add_func ("/keys/only-chosen-folders-open", test_only_chosen_folders_open);
   g_test_add_func ("/keys/prefs-are-kept", test_prefs_are_kept);
   return g_test_run ();
 }
