@@ -102,24 +102,59 @@ static const struct
   { "clone", "clone-all", clone_to_local },
 };
 
+typedef struct
+{
+  KgBulk *bulk;
+  void (*start) (KgBulk *bulk);
+} Pending;
+
+static void
+gathered_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autofree Pending *pending = user_data;
+  g_autoptr (KgBulk) bulk = pending->bulk;
+
+  kg_key_list_unref (bulk->keys);
+  bulk->keys = kg_key_rows_gather_finish (result);
+  if (bulk->browser != NULL && bulk->keys->length > 0)
+    pending->start (bulk);
+}
+
+/* The bulk is made at once, so that it has the database and the filter of the selection. */
+static void
+act_on_selection (KgBrowser *self, void (*start) (KgBulk *bulk))
+{
+  g_autoptr (KgKeyList) none = kg_key_list_new ();
+  Pending pending = { kg_bulk_new (self, none), start };
+
+  kg_key_rows_gather_async (rows_of (self), gathered_cb, g_memdup2 (&pending, sizeof pending));
+}
+
+static void
+act_on_all (KgBrowser *self, void (*start) (KgBulk *bulk))
+{
+  g_autoptr (KgBulk) bulk =
+      kg_bulk_new (self, kg_key_layout_get_keys (kg_key_tree_get_layout (self->tree)));
+
+  if (bulk->keys->length > 0)
+    start (bulk);
+}
+
 static void
 bulk_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
 {
   KgBrowser *self = user_data;
   const char *name = g_action_get_name (G_ACTION (action));
   g_autoptr (GBytes) key = g_str_equal (name, "delete") ? dup_selected_key (self) : NULL;
-  g_autoptr (KgKeyList) keys =
-      g_str_has_suffix (name, "-all")
-          ? kg_key_list_ref (kg_key_layout_get_keys (kg_key_tree_get_layout (self->tree)))
-          : kg_key_rows_dup_selected_keys (rows_of (self));
-  g_autoptr (KgBulk) bulk = kg_bulk_new (self, keys);
 
   kg_key_view_cancel_choice (self->view);
   if (key != NULL)
     kg_key_action_delete (GTK_WIDGET (self), self->database, key, key_event_cb);
-  for (gsize i = 0; key == NULL && keys->length > 0 && i < G_N_ELEMENTS (bulk_actions); i++)
-    if (g_str_has_prefix (name, bulk_actions[i].name))
-      bulk_actions[i].start (bulk);
+  for (gsize i = 0; key == NULL && i < G_N_ELEMENTS (bulk_actions); i++)
+    if (g_str_equal (name, bulk_actions[i].name))
+      act_on_selection (self, bulk_actions[i].start);
+    else if (g_str_equal (name, bulk_actions[i].name_for_all))
+      act_on_all (self, bulk_actions[i].start);
 }
 
 static void
@@ -169,10 +204,10 @@ append_name (GString *text, const KgKeyName *name)
 }
 
 static void
-copy_names_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
+copy_names (KgBulk *bulk)
 {
-  KgBrowser *self = user_data;
-  g_autoptr (KgKeyList) keys = kg_key_rows_dup_selected_keys (rows_of (self));
+  KgBrowser *self = bulk->browser;
+  KgKeyList *keys = bulk->keys;
   g_autoptr (GString) text = g_string_new (NULL);
 
   if (keys->length > MAX_NAMES_COPIED)
@@ -185,6 +220,12 @@ copy_names_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
   gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), text->str);
   kg_toast (GTK_WIDGET (self), ngettext ("Copied %u name", "Copied %u names", keys->length),
             keys->length);
+}
+
+static void
+copy_names_cb (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  act_on_selection (self, copy_names);
 }
 
 static void

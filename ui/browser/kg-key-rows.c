@@ -183,9 +183,21 @@ foreach_stretch (GtkBitset *set, KgKeyRangeFunc func, gpointer user_data)
 typedef struct
 {
   KgKeyLayout *layout;
+  GtkBitset *rows;
   GtkBitset *indexes; /* A folder and its rows may both be selected, and a key must come once. */
   KgKeyList *keys;
 } Gathering;
+
+static void
+gathering_free (gpointer data)
+{
+  Gathering *gathering = data;
+
+  kg_key_layout_unref (gathering->layout);
+  gtk_bitset_unref (gathering->rows);
+  gtk_bitset_unref (gathering->indexes);
+  g_free (gathering);
+}
 
 static void
 mark_rows (gpointer data, guint first, guint count)
@@ -205,24 +217,40 @@ add_keys (gpointer data, guint first, guint count)
                           kg_key_layout_get_keys (gathering->layout)->names + first, count);
 }
 
-KgKeyList *
-kg_key_rows_dup_selected_keys (KgKeyRows *self)
+static void
+gather_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  g_autoptr (GtkBitset) indexes = gtk_bitset_new_empty ();
-  Gathering gathering = { self->layout, indexes };
-  KgKeyList *all;
+  Gathering *gathering = data;
+  KgKeyList *all = kg_key_layout_get_keys (gathering->layout);
 
-  if (self->layout == NULL)
-    return NULL;
+  foreach_stretch (gathering->rows, mark_rows, gathering);
+  if (gtk_bitset_get_size (gathering->indexes) == all->length)
+    gathering->keys = kg_key_list_ref (all);
+  else
+    {
+      gathering->keys = kg_key_list_new_sharing (all);
+      kg_key_list_reserve (gathering->keys, gtk_bitset_get_size (gathering->indexes));
+      foreach_stretch (gathering->indexes, add_keys, gathering);
+    }
+  g_task_return_pointer (task, gathering->keys, (GDestroyNotify) kg_key_list_unref);
+}
 
-  all = kg_key_layout_get_keys (self->layout);
-  foreach_stretch (self->selection, mark_rows, &gathering);
-  if (gtk_bitset_get_size (indexes) == all->length)
-    return kg_key_list_ref (all);
-  gathering.keys = kg_key_list_new_sharing (all);
-  kg_key_list_reserve (gathering.keys, gtk_bitset_get_size (indexes));
-  foreach_stretch (indexes, add_keys, &gathering);
-  return gathering.keys;
+void
+kg_key_rows_gather_async (KgKeyRows *self, GAsyncReadyCallback callback, gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, callback, user_data);
+  Gathering *gathering = g_new (Gathering, 1);
+
+  *gathering = (Gathering){ kg_key_layout_ref (self->layout), gtk_bitset_copy (self->selection),
+                            gtk_bitset_new_empty () };
+  g_task_set_task_data (task, gathering, gathering_free);
+  g_task_run_in_thread (task, gather_thread);
+}
+
+KgKeyList *
+kg_key_rows_gather_finish (GAsyncResult *result)
+{
+  return g_task_propagate_pointer (G_TASK (result), NULL);
 }
 
 static void

@@ -30,7 +30,9 @@ guint kg_key_rows_get_n_selected (KgKeyRows *self);
 /* The position of the selected row, or GTK_INVALID_LIST_POSITION unless there is exactly one. */
 guint kg_key_rows_get_only_selected (KgKeyRows *self);
 
-/* The selected keys and those in the selected folders, in order; NULL before the first layout. */
-KgKeyList *kg_key_rows_dup_selected_keys (KgKeyRows *self);
+/* Lists, on a worker and in order, the keys that are selected now and those in the selected
+ * folders. There must be a layout. */
+void kg_key_rows_gather_async (KgKeyRows *self, GAsyncReadyCallback callback, gpointer user_data);
+KgKeyList *kg_key_rows_gather_finish (GAsyncResult *result);
 
 G_END_DECLS

@@ -53,6 +53,22 @@ test_folder_delete (Fixture *self, gconstpointer unused)
   g_assert_cmpint (test_query_integer (self->database, "TTL t[12]:a"), >, 2000);
 }
 
+/* The keys are listed on a worker, while the selection may change. */
+static void
+test_selection_of_the_moment (Fixture *self, gconstpointer unused)
+{
+  GtkWidget *list = test_ui_find_type (self->browser, GTK_TYPE_LIST_VIEW);
+
+  test_window_act_on_row (self->window, "t[12]", "browser.delete");
+  g_assert_true (gtk_widget_activate_action (list, "list.select-all", NULL));
+  test_ui_wait_for (NULL, "Delete 2 Keys?");
+  test_ui_click (NULL, "Cancel");
+
+  g_assert_true (gtk_widget_activate_action (list, "browser.copy-names", NULL));
+  g_assert_true (gtk_widget_activate_action (list, "list.unselect-all", NULL));
+  test_ui_wait_for (NULL, "Copied 3 names");
+}
+
 static void
 test_ttls (Fixture *self, gconstpointer unused)
 {
@@ -210,6 +226,7 @@ void
 add_bulk_tests (void)
 {
   g_test_add ("/bulk/folder-delete", Fixture, NULL, set_up, test_folder_delete, tear_down);
+  g_test_add ("/bulk/selection-of-the-moment", Fixture, NULL, set_up, test_selection_of_the_moment, tear_down);
   g_test_add ("/bulk/too-many-to-undo", Fixture, NULL, set_up, test_too_many_to_undo, tear_down);
   g_test_add ("/bulk/disconnecting-a-target", Fixture, NULL, set_up, test_disconnecting_a_target,
               tear_down);
