@@ -252,9 +252,15 @@ read_word (const char *at, GString *word)
 static gboolean
 add_word (KgRecord *record, const char *at, GString *scratch)
 {
-  if (!read_word (at, scratch))
+  gsize length = at != NULL && *at == '"' ? strcspn (at + 1, "\"\\") : 0;
+
+  /* Most words have no escape, and some are too long to copy twice. */
+  if (length > 0 && at[1 + length] == '"')
+    kg_record_add_word (record, at + 1, length);
+  else if (read_word (at, scratch))
+    kg_record_add_word (record, scratch->str, scratch->len);
+  else
     return FALSE;
-  kg_record_add_word (record, scratch->str, scratch->len);
   return TRUE;
 }
 

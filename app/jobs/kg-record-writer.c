@@ -3,12 +3,13 @@
 #include <glib/gi18n.h>
 
 #define SPARE_LIFE_MS (60 * 60 * 1000)
+#define LENT_SIZE 65536
 
 /* One record's commands in a pipeline. */
 typedef struct
 {
   KgRecord *record;
-  KgWord spare; /* Its data is NULL if one command writes the key. */
+  KgWord spare; /* Its data is NULL if these commands write the key itself. */
   guint first;
   guint end;
   gboolean is_checked; /* The command at `end` asks for the spare key's TTL. */
@@ -42,15 +43,30 @@ make_spare_name (KgRecordWriter *self, const KgWord *key, KgWord *spare)
   return TRUE;
 }
 
+/* A long value is not copied; the request keeps its batch, @records, alive. */
+static void
+add_value (KgRequest *request, const KgWord *value, GPtrArray *records)
+{
+  g_autoptr (GBytes) lent =
+      value->size >= LENT_SIZE ? g_bytes_new_with_free_func (
+          value->data, value->size, (GDestroyNotify) g_ptr_array_unref, g_ptr_array_ref (records))
+                               : NULL;
+
+  if (lent != NULL)
+    kg_request_add_bytes (request, lent);
+  else
+    kg_request_add_data (request, value->data, value->size);
+}
+
 static KgRequest *
-new_direct_write (KgRecordWriter *self, KgRecord *record, gint64 left)
+new_direct_write (KgRecordWriter *self, KgRecord *record, GPtrArray *records, gint64 left)
 {
   gboolean is_dump = record->type == KG_RECORD_DUMP;
   KgRequest *request = kg_word_new_request (is_dump ? "RESTORE" : "SET", &record->key);
 
   if (is_dump)
     kg_request_add_integer (request, left);
-  kg_request_add_data (request, record->rows.words[0].data, record->rows.words[0].size);
+  add_value (request, &record->rows.words[0], records);
   if (!is_dump && left > 0)
     {
       kg_request_add_text (request, "PX");
@@ -70,25 +86,57 @@ new_expire (const KgWord *key, gint64 left)
   return request;
 }
 
+/* Ends @part with the rename. A spare key that is left then goes by PEXPIRE, since that is known to
+ * be allowed, and DEL is not. */
 static void
-add_build (KgRecordWriter *self, Part *part, GPtrArray *pipeline)
+add_rename (KgRecordWriter *self, Part *part, GPtrArray *pipeline)
 {
-  guint second;
+  KgRecord *record = part->record;
+  KgRequest *rename = kg_word_new_request (self->replaces ? "RENAME" : "RENAMENX", &part->spare);
 
-  /* If PERSIST were refused only beside the rename, the key would expire with the spare name. */
-  if (part->record->deadline == 0 && !self->may_persist)
-    g_ptr_array_add (pipeline, kg_word_new_request ("PERSIST", &part->spare));
-  second = pipeline->len + 1;
-  kg_record_add_commands (part->record, &part->spare, pipeline);
-  part->is_checked = pipeline->len > second;
-  g_ptr_array_insert (pipeline, (int) second, new_expire (&part->spare, SPARE_LIFE_MS));
+  if (record->deadline != 0)
+    g_ptr_array_add (
+        pipeline, new_expire (&part->spare, MAX (kg_deadline_get_time_left (record->deadline), 1)));
+  kg_request_add_data (rename, record->key.data, record->key.size);
+  g_ptr_array_add (pipeline, rename);
+  part->end = pipeline->len;
+  g_ptr_array_add (pipeline, new_expire (&part->spare, 0));
 }
 
 static void
-add_part (KgRecordWriter *self, KgRecord *record, GPtrArray *pipeline, GArray *parts)
+add_build (KgRecordWriter *self, Part *part, GPtrArray *pipeline)
+{
+  kg_record_add_commands (part->record, &part->spare, pipeline);
+  part->is_checked = pipeline->len > part->first + 1;
+
+  /* A Cluster may run a command that it turned away after those that follow, and an XADD that
+   * fails may leave an empty stream. */
+  if (self->may_hurry && !part->is_checked && !self->is_cluster
+      && part->record->type != KG_RECORD_STREAM)
+    {
+      add_rename (self, part, pipeline);
+      g_free ((char *) g_steal_pointer (&part->spare.data));
+      return;
+    }
+
+  g_ptr_array_insert (pipeline, (int) part->first + 1, new_expire (&part->spare, SPARE_LIFE_MS));
+  /* If PERSIST were refused only beside the rename, the key would expire with the spare name. */
+  if (part->record->deadline == 0 && !self->may_persist)
+    g_ptr_array_insert (pipeline, (int) part->first, kg_word_new_request ("PERSIST", &part->spare));
+  part->end = pipeline->len;
+  if (part->is_checked)
+    g_ptr_array_add (pipeline, kg_word_new_request ("PTTL", &part->spare));
+}
+
+static void
+add_part (KgRecordWriter *self,
+          KgRecord *record,
+          GPtrArray *records,
+          GPtrArray *pipeline,
+          GArray *parts)
 {
   gint64 left = record->deadline != 0 ? kg_deadline_get_time_left (record->deadline) : 0;
-  Part part = { .record = record, .first = pipeline->len };
+  Part part = { .record = record, .first = pipeline->len, .end = pipeline->len + 1 };
 
   if (record->deadline != 0 && left <= 0)
     {
@@ -96,20 +144,15 @@ add_part (KgRecordWriter *self, KgRecord *record, GPtrArray *pipeline, GArray *p
       return;
     }
   if (record->type == KG_RECORD_STRING || record->type == KG_RECORD_DUMP)
-    g_ptr_array_add (pipeline, new_direct_write (self, record, left));
+    g_ptr_array_add (pipeline, new_direct_write (self, record, records, left));
+  else if (make_spare_name (self, &record->key, &part.spare))
+    add_build (self, &part, pipeline);
   else
     {
-      if (!make_spare_name (self, &record->key, &part.spare))
-        {
-          kg_batch_note (self->job, KG_OUTCOME_FAILED, record,
-                         _ ("A Cluster cannot take a collection of this name in one step"));
-          return;
-        }
-      add_build (self, &part, pipeline);
+      kg_batch_note (self->job, KG_OUTCOME_FAILED, record,
+                     _ ("A Cluster cannot take a collection of this name in one step"));
+      return;
     }
-  part.end = pipeline->len;
-  if (part.is_checked)
-    g_ptr_array_add (pipeline, kg_word_new_request ("PTTL", &part.spare));
   g_array_append_val (parts, part);
 }
 
@@ -135,10 +178,16 @@ find_build_error (const Part *part, const KgReply *replies)
   return failure;
 }
 
+/* The last command of @part wrote the key, unless there is a @failure. */
 static void
-conclude (KgRecordWriter *self, const Part *part, const char *failure, gboolean exists)
+conclude (KgRecordWriter *self, const Part *part, const KgReply *replies, const char *failure)
 {
   KgRecord *record = part->record;
+  const KgReply *last = kg_reply_get_element (replies, part->end - 1);
+  gboolean exists =
+      failure == NULL
+      && (kg_reply_get_kind (last) == KG_REPLY_NIL
+          || (kg_reply_get_kind (last) == KG_REPLY_INTEGER && kg_reply_get_integer (last) == 0));
 
   if (exists || (failure != NULL && g_str_has_prefix (failure, "BUSYKEY")))
     kg_batch_note (self->job, KG_OUTCOME_SKIPPED, record, _ ("It exists already"));
@@ -157,22 +206,22 @@ conclude (KgRecordWriter *self, const Part *part, const char *failure, gboolean 
 static void
 add_publication (KgRecordWriter *self, Part *part, gboolean is_built, GPtrArray *pipeline)
 {
-  KgRecord *record = part->record;
-
-  part->first = pipeline->len;
+  part->first = part->end = pipeline->len;
+  if (is_built && part->record->deadline == 0)
+    g_ptr_array_add (pipeline, kg_word_new_request ("PERSIST", &part->spare));
   if (is_built)
-    {
-      g_ptr_array_add (
-          pipeline,
-          record->deadline == 0
-              ? kg_word_new_request ("PERSIST", &part->spare)
-              : new_expire (&part->spare, MAX (kg_deadline_get_time_left (record->deadline), 1)));
-      g_ptr_array_add (pipeline,
-                       kg_word_new_request (self->replaces ? "RENAME" : "RENAMENX", &part->spare));
-      kg_request_add_data (pipeline->pdata[pipeline->len - 1], record->key.data, record->key.size);
-    }
-  part->end = pipeline->len;
-  g_ptr_array_add (pipeline, kg_word_new_request ("DEL", &part->spare));
+    add_rename (self, part, pipeline);
+  else
+    g_ptr_array_add (pipeline, kg_word_new_request ("DEL", &part->spare));
+}
+
+static gboolean
+awaits_publication (KgRecordWriter *self)
+{
+  for (guint i = 0; self->parts != NULL && i < self->parts->len; i++)
+    if (g_array_index (self->parts, Part, i).spare.data != NULL)
+      return TRUE;
+  return FALSE;
 }
 
 gboolean
@@ -180,16 +229,22 @@ kg_record_writer_begin (KgRecordWriter *self, GPtrArray *records, GError **error
 {
   g_autoptr (GPtrArray) pipeline = kg_pipeline_new ();
   g_autoptr (GArray) parts = g_array_sized_new (FALSE, FALSE, sizeof (Part), records->len);
+  KgErrand *errand;
+  gboolean is_well;
 
   g_array_set_clear_func (parts, part_clear);
   for (guint i = 0; i < records->len; i++)
-    add_part (self, records->pdata[i], pipeline, parts);
-  if (!kg_record_writer_finish (self, error))
+    add_part (self, records->pdata[i], records, pipeline, parts);
+
+  /* The server is kept busy, unless that would put these writes before earlier ones. */
+  if (awaits_publication (self) && !kg_record_writer_finish (self, error))
     return FALSE;
+  errand = kg_job_send (self->job, self->database, g_steal_pointer (&pipeline));
+  is_well = kg_record_writer_finish (self, error);
   self->records = g_ptr_array_ref (records);
   self->parts = g_steal_pointer (&parts);
-  self->errand = kg_job_send (self->job, self->database, g_steal_pointer (&pipeline));
-  return TRUE;
+  self->errand = errand;
+  return is_well;
 }
 
 gboolean
@@ -212,10 +267,7 @@ kg_record_writer_finish (KgRecordWriter *self, GError **error)
       const char *failure = find_build_error (part, built);
 
       if (part->spare.data == NULL || failure != NULL)
-        conclude (self, part, failure,
-                  part->spare.data == NULL
-                      && kg_reply_get_kind (kg_reply_get_element (built, part->first))
-                             == KG_REPLY_NIL);
+        conclude (self, part, built, failure);
       if (part->spare.data == NULL)
         continue;
       self->may_persist |= failure == NULL && part->record->deadline == 0;
@@ -228,12 +280,13 @@ kg_record_writer_finish (KgRecordWriter *self, GError **error)
   for (guint i = 0; published != NULL && i < parts->len; i++)
     {
       Part *part = &g_array_index (parts, Part, i);
-      const KgReply *renamed = kg_reply_get_element (published, part->first + 1);
+      const char *failure;
 
-      if (part->spare.data != NULL && part->end > part->first)
-        conclude (self, part, find_error (part, published),
-                  kg_reply_get_kind (renamed) == KG_REPLY_INTEGER
-                      && kg_reply_get_integer (renamed) == 0);
+      if (part->spare.data == NULL || part->end == part->first)
+        continue;
+      failure = find_error (part, published);
+      conclude (self, part, published, failure);
+      self->may_hurry |= failure == NULL;
     }
   return published != NULL;
 }

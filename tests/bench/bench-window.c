@@ -6,7 +6,7 @@ static const char summary[] =
     "REDIS-CLI is 7.2 or later. The parts, and their kinds:\n"
     "  start   remote, local\n"
     "  tree    shop, plain, one-folder, folder-each, deep, long, java, chinese\n"
-    "  jobs    strings, mixed";
+    "  jobs    strings, mixed, collections";
 
 static void
 wait_for_frame (Scene *self)

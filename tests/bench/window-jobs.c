@@ -279,8 +279,15 @@ scene_time_jobs (Scene *scene, const char *kind)
     { "log", 1, "LRANGE K 0 -1", "for j = 1, 3e5 do redis.call('RPUSH', k, 'line ' .. j) end" },
     { NULL },
   };
+  const Group collections[] = { { "user", scene->n_keys / 2, mixed[1].read, mixed[1].fill },
+                                { "queue", (scene->n_keys + 1) / 2, mixed[2].read, mixed[2].fill },
+                                { NULL } };
   g_autofree char *file = g_build_filename (scene->window->folder, "keys.jsonl", NULL);
-  Jobs self = { scene, g_str_equal (kind, "mixed") ? mixed : strings, file };
+  Jobs self = { scene,
+                g_str_equal (kind, "mixed")         ? mixed
+                : g_str_equal (kind, "collections") ? collections
+                                                    : strings,
+                file };
 
   if (self.groups == strings && !g_str_equal (kind, "strings"))
     return FALSE;

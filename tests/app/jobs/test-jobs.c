@@ -352,6 +352,65 @@ test_collection_never_keeps_the_spare_ttl (void)
   test_assert_reply (database, "DBSIZE", "1");
 }
 
+/* Enough small collections that the last are renamed without a look at how their building went. */
+static void
+write_small_collections (TestRedis *redis)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (int i = 0; i < 7000; i++)
+    g_string_append_printf (text, "{\"key\":\"h%d\",\"type\":\"hash\",\"value\":[[\"f\",\"v\"]]}\n",
+                            i);
+  test_write_file (
+      redis->folder, "keys",
+      "%s{\"key\":\"bad\",\"type\":\"zset\",\"value\":[[\"a\",\"1\"],[\"b\",\"x\"]]}\n"
+      "{\"key\":\"old\",\"type\":\"list\",\"value\":[\"new\"]}\n"
+      "{\"key\":\"timed\",\"type\":\"set\",\"value\":[\"a\"],\"expires_at\":%" G_GINT64_FORMAT
+      "}\n",
+      text->str, g_get_real_time () / 1000 + 5000000);
+}
+
+static void
+test_small_collections_are_whole_or_absent (void)
+{
+  static const struct
+  {
+    const char *rules;
+    gboolean replaces;
+    const char *outcome;
+    const char *old;
+    const char *lasting_keys;
+  } cases[] = {
+    { "+@all", FALSE, "7001 1 1", "[kept]", "7002" },
+    { "+@all", TRUE, "7002 0 1", "[new]", "7002" },
+    { "-del", FALSE, "7001 1 1", "[kept]", "7002" },
+    { "-rpush", TRUE, "7001 0 2", "[kept]", "7002" },
+    { "-pexpire", TRUE, "0 0 7003", "[kept]", "2" },
+    { "-rename", TRUE, "0 0 7003", "[kept]", "2" },
+  };
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (GFile) file = g_file_new_build_filename (redis->folder, "keys", NULL);
+
+  write_small_collections (redis);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (KgDatabase) database = test_database_open (redis->port);
+
+      test_run (database, "FLUSHALL");
+      test_run (database, "SET bad kept");
+      test_run (database, "RPUSH old kept");
+      test_run (database, "ACL SETUSER default %s", cases[i].rules);
+      assert_run (new_import (database, file, cases[i].replaces), cases[i].outcome);
+      test_run (database, "ACL SETUSER default +@all");
+      test_assert_reply (database, "GET bad", "kept");
+      test_assert_reply (database, "LRANGE old 0 -1", cases[i].old);
+      test_assert_reply (database,
+                         "EVAL \"local n = 0 for _, key in ipairs(redis.call('KEYS', '*')) do "
+                         "if redis.call('TTL', key) < 0 then n = n + 1 end end return n\" 0",
+                         cases[i].lasting_keys);
+    }
+}
+
 static const struct
 {
   const char *text;
@@ -532,6 +591,7 @@ test_copy_in_many_batches (void)
   test_fill (source, "key:", 9000);
   test_run (source, "RPUSH last a b");
   test_run (source, "EXPIRE last 5000");
+  test_run (source, "SETRANGE key:1 100000 end");
   keys = list_keys (source);
   test_run (source, "DEL key:4000");
   assert_run (kg_copy_job_new (source, keys, target, FALSE), "9000 1 0");
@@ -544,6 +604,7 @@ test_copy_in_many_batches (void)
   test_run (target, "ACL SETUSER default -restore");
   assert_run (kg_copy_job_new (source, keys, target, FALSE), "9000 1 0");
   test_assert_reply (target, "LRANGE last 0 -1", "[a, b]");
+  test_assert_reply (target, "GETRANGE key:1 100000 -1", "end");
 
   test_run (target, "FLUSHALL");
   test_run (target, "CLIENT PAUSE 600000 WRITE");
@@ -595,6 +656,7 @@ main (int argc, char **argv)
   g_test_add_func ("/jobs/undo-needs-restore", test_undo_is_promised_only_with_restore);
   g_test_add_func ("/jobs/evicted-collection", test_evicted_collection_replaces_nothing);
   g_test_add_func ("/jobs/spare-ttl", test_collection_never_keeps_the_spare_ttl);
+  g_test_add_func ("/jobs/small-collections", test_small_collections_are_whole_or_absent);
   g_test_add_func ("/jobs/copy-in-many-batches", test_copy_in_many_batches);
   g_test_add_func ("/jobs/strings-that-are-refused", test_strings_that_are_refused);
   g_test_add_func ("/jobs/log-counts-a-long-batch", test_log_counts_a_long_batch);
