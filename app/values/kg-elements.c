@@ -35,6 +35,8 @@ struct _KgElements
   gboolean catching_up; /* The incoming rows go before the shown ones. */
   guint wanted;
   gboolean busy;
+  gboolean is_asking;
+  GQueue pages; /* That have come. The first is with the worker, which frees it. */
   gboolean paused;
   gint64 reported_at;
   GCancellable *cancellable;
@@ -53,6 +55,7 @@ typedef struct
 static void list_model_init (GListModelInterface *iface);
 static void proceed (KgElements *self);
 static void ask_page (KgElements *self, Walk *walk);
+static void work_on_page (KgElements *self);
 static gboolean has_enough (KgElements *self, Walk *walk);
 
 G_DEFINE_FINAL_TYPE_WITH_CODE (KgElements,
@@ -256,6 +259,19 @@ swap_walks (KgElements *self)
   ask_deadlines (self, 0, n_new);
 }
 
+static gboolean
+wants_page (KgElements *self, Walk *walk)
+{
+  return self->error == NULL && !self->paused && !has_enough (self, walk);
+}
+
+static void
+report (KgElements *self)
+{
+  self->reported_at = g_get_monotonic_time ();
+  g_signal_emit (self, changed_signal, 0);
+}
+
 static void
 rows_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
@@ -279,13 +295,22 @@ rows_cb (GObject *source, GAsyncResult *result, gpointer data)
       ask_deadlines (self, first, walk->rows->len - first);
       g_list_model_items_changed (G_LIST_MODEL (self), first, 0, walk->rows->len - first);
     }
-  self->busy = FALSE;
-  /* Drawing the progress after every page would slow a long search. */
-  if (walk->rows->len == first && !self->paused && !has_enough (self, walk)
-      && g_get_monotonic_time () - self->reported_at < REPORT_INTERVAL)
+  /* A handler may have started over. */
+  if (g_cancellable_is_cancelled (g_task_get_cancellable (G_TASK (result))))
+    return;
+
+  g_queue_pop_head (&self->pages);
+  if (self->pages.length > 0)
+    work_on_page (self);
+  else if (!self->is_asking && wants_page (self, walk))
     ask_page (self, walk);
-  else
+  self->busy = self->is_asking || self->pages.length > 0;
+
+  /* Drawing the progress after every page would slow a long search. */
+  if (!self->busy)
     proceed (self);
+  else if (walk->rows->len > first || g_get_monotonic_time () - self->reported_at > REPORT_INTERVAL)
+    report (self);
 }
 
 /* The start of a name, which is enough to sort by, as the key browser sorts. */
@@ -326,12 +351,24 @@ make_rows (GTask *task, gpointer source, gpointer data, GCancellable *cancellabl
   g_task_return_pointer (task, rows, (GDestroyNotify) g_ptr_array_unref);
 }
 
+/* In a long search, the server reads the next page meanwhile. */
+static void
+work_on_page (KgElements *self)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, self->cancellable, rows_cb, self);
+  Walk *walk = current_walk (self);
+
+  g_task_set_task_data (task, g_queue_peek_head (&self->pages), (GDestroyNotify) kg_page_free);
+  if (walk->pager->needle != NULL && walk->n_searched > SEARCH_ROWS && wants_page (self, walk))
+    ask_page (self, walk);
+  g_task_run_in_thread (task, make_rows);
+}
+
 static void
 page_cb (GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (KgReply) replies = kg_database_pipeline_finish (KG_DATABASE (source), result, &error);
-  g_autoptr (GTask) task = NULL;
   KgElements *self = data;
   KgPage *page = NULL;
   Walk *walk;
@@ -339,11 +376,12 @@ page_cb (GObject *source, GAsyncResult *result, gpointer data)
   if (kg_error_is_cancelled (error))
     return;
 
+  self->is_asking = FALSE;
   walk = current_walk (self);
   if (replies == NULL || (page = kg_pager_advance (walk->pager, replies, &error)) == NULL)
     {
       self->error = g_steal_pointer (&error);
-      self->busy = FALSE;
+      self->busy = self->pages.length > 0;
       g_signal_emit (self, changed_signal, 0);
       return;
     }
@@ -354,9 +392,9 @@ page_cb (GObject *source, GAsyncResult *result, gpointer data)
     walk->page_rows =
         rows_for_size (page->n_bytes, page->n_elements, MIN (walk->page_rows * 8, SEARCH_ROWS));
 
-  task = g_task_new (NULL, self->cancellable, rows_cb, self);
-  g_task_set_task_data (task, page, (GDestroyNotify) kg_page_free);
-  g_task_run_in_thread (task, make_rows);
+  g_queue_push_tail (&self->pages, page);
+  if (self->pages.length == 1)
+    work_on_page (self);
 }
 
 static void
@@ -374,7 +412,7 @@ ask_page (KgElements *self, Walk *walk)
       && memory <= PAGE_BYTES / 8)
     count = SEARCH_ROWS;
 
-  self->busy = TRUE;
+  self->busy = self->is_asking = TRUE;
   kg_database_pipeline_async (kg_key_get_database (self->key),
                               kg_pager_new_requests (walk->pager, MIN (count, walk->page_rows)),
                               self->cancellable, page_cb, self);
@@ -400,10 +438,9 @@ proceed (KgElements *self)
       self->busy = FALSE;
     }
 
-  if (self->error == NULL && !self->paused && !has_enough (self, current_walk (self)))
+  if (wants_page (self, current_walk (self)))
     ask_page (self, current_walk (self));
-  self->reported_at = g_get_monotonic_time ();
-  g_signal_emit (self, changed_signal, 0);
+  report (self);
 }
 
 static void
@@ -412,7 +449,9 @@ abandon_work (KgElements *self)
   kg_cancellable_renew (&self->cancellable);
   g_clear_pointer (&self->incoming, walk_free);
   g_clear_error (&self->error);
-  self->busy = FALSE;
+  g_queue_pop_head (&self->pages);
+  g_queue_clear_full (&self->pages, (GDestroyNotify) kg_page_free);
+  self->busy = self->is_asking = FALSE;
   self->paused = FALSE;
   self->catching_up = FALSE;
 }
