@@ -3,7 +3,9 @@
 #include "window-scene.h"
 
 #define SETTLING_SECONDS 2
-#define IDLE_SECONDS 3
+
+/* One whole period of the check on a remote server. */
+#define IDLE_SECONDS 5
 
 typedef struct
 {
