@@ -84,7 +84,11 @@ note_choice (gpointer prefix, gpointer open, gpointer self)
 }
 
 static gboolean
-is_open (KgKeyLayout *self, const KgKeyLayoutOptions *options, const KgKeyName *name, gsize length, gboolean only_way)
+is_open (KgKeyLayout *self,
+         const KgKeyLayoutOptions *options,
+         const KgKeyName *name,
+         gsize length,
+         gboolean only_way)
 {
   GString prefix = { .str = (char *) name->text, .len = length };
   gpointer choice;

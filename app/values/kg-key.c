@@ -18,6 +18,8 @@ struct _KgKey
   gint64 deadline; /* On the monotonic clock, in milliseconds; 0 for none. */
   gint64 memory;
   gint64 length;
+  KgKind expected;    /* The length of such a key is asked along with the type. */
+  guint length_place; /* Among the replies; beyond them if that kind has no length. */
 };
 
 G_DEFINE_FINAL_TYPE (KgKey, kg_key, G_TYPE_OBJECT)
@@ -59,6 +61,7 @@ static void
 read_facts (KgKey *self, const KgReply *replies)
 {
   const KgReply *memory = kg_reply_get_element (replies, 2);
+  gboolean has_memory = self->length_place > 2 && kg_reply_get_kind (memory) == KG_REPLY_INTEGER;
   gint64 ttl = kg_reply_get_integer (kg_reply_get_element (replies, 1));
   char *type = g_utf8_make_valid (kg_reply_get_data (kg_reply_get_element (replies, 0), NULL), -1);
 
@@ -68,8 +71,7 @@ read_facts (KgKey *self, const KgReply *replies)
   self->type = type;
 
   self->deadline = ttl > 0 ? g_get_monotonic_time () / 1000 + ttl : 0;
-  self->memory =
-      kg_reply_get_kind (memory) == KG_REPLY_INTEGER ? kg_reply_get_integer (memory) : -1;
+  self->memory = has_memory ? kg_reply_get_integer (memory) : -1;
 }
 
 static void
@@ -85,8 +87,15 @@ facts_cb (GObject *source, GAsyncResult *result, gpointer data)
 
   if (replies != NULL && kg_reply_check (kg_reply_get_element (replies, 0), &error))
     {
+      const KgReply *length = kg_reply_get_element (replies, self->length_place);
+
       read_facts (self, replies);
-      request = kg_kind_new_length_request (kg_key_get_kind (self), self->name);
+      if (kg_key_get_kind (self) == self->expected
+          && kg_reply_get_kind (length) == KG_REPLY_INTEGER)
+        self->length = kg_reply_get_integer (length);
+      else
+        request = kg_kind_new_length_request (kg_key_get_kind (self), self->name);
+      self->expected = kg_key_get_kind (self);
     }
   g_clear_error (&self->error);
   self->error = g_steal_pointer (&error);
@@ -102,6 +111,7 @@ void
 kg_key_load (KgKey *self)
 {
   GPtrArray *requests = kg_pipeline_new ();
+  KgRequest *length = kg_kind_new_length_request (self->expected, self->name);
 
   kg_cancellable_renew (&self->loading);
 
@@ -109,7 +119,16 @@ kg_key_load (KgKey *self)
   g_ptr_array_add (requests, kg_request_new ("PTTL", self->name, NULL));
   if (kg_session_can (kg_key_get_session (self), "MEMORY USAGE"))
     g_ptr_array_add (requests, kg_request_new ("MEMORY USAGE", self->name, NULL));
+  self->length_place = requests->len;
+  if (length != NULL)
+    g_ptr_array_add (requests, length);
   kg_database_pipeline_async (self->database, requests, self->loading, facts_cb, self);
+}
+
+void
+kg_key_expect (KgKey *self, KgKind kind)
+{
+  self->expected = kind;
 }
 
 gboolean

@@ -14,8 +14,12 @@ G_DECLARE_FINAL_TYPE (KgKey, kg_key, KG, KEY, GObject)
 
 KgKey *kg_key_new (KgDatabase *database, GBytes *name);
 
-/* Replaces a load that is under way. A small key is "loaded" after one round trip, with its length
- * to follow before any later reply; others take two. */
+/* For before the first load: the kind that the key was last seen to have. It may be wrong. */
+void kg_key_expect (KgKey *self, KgKind kind);
+
+/* Replaces a load that is under way. A key of the expected kind, or that of the last load, is
+ * "loaded" after one round trip. So is a small one, with its length to follow before any later
+ * reply; others take two. */
 void kg_key_load (KgKey *self);
 gboolean kg_key_is_loading (KgKey *self);
 

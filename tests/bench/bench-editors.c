@@ -43,7 +43,7 @@ open_key (KgDatabase *through, const char *name)
   adw_bin_set_child (ADW_BIN (holder), NULL);
   wait_for_frame ();
   stopwatch_start ();
-  adw_bin_set_child (ADW_BIN (holder), page = kg_key_page_new (through, key));
+  adw_bin_set_child (ADW_BIN (holder), page = kg_key_page_new (through, key, KG_KIND_NONE));
   test_ui_wait_until (shows_value ());
   wait_for_frame ();
   return stopwatch_report (work);

@@ -176,6 +176,8 @@ count_trips_to_open (Scene *self, const char *work, const char *name)
 {
   g_autoptr (GBytes) key = g_bytes_new (name, strlen (name));
 
+  kg_browser_reveal (self->browser, key);
+  let_replies_come ();
   scene_start (self);
   kg_browser_choose_key (self->browser, key, FALSE);
   test_ui_wait_until (shows_value (self));
@@ -190,12 +192,13 @@ open_keys (Scene *self)
   test_run (self->database, "SET small-string text");
   test_run (self->database, "HSET small-hash a 1");
   test_run (self->database, "EVAL \"for i = 1, 1e5 do redis.call('RPUSH', 'list', i) end\" 0");
+  test_run (self->database, "EVAL \"for i = 1, 1e5 do redis.call('HSET', 'hash', i, i) end\" 0");
   kg_browser_refresh (self->browser);
   scene_wait_for_list (self);
-  let_replies_come ();
   count_trips_to_open (self, "Open a string", "small-string");
   count_trips_to_open (self, "Open a hash", "small-hash");
   count_trips_to_open (self, "Open a long list", "list");
+  count_trips_to_open (self, "Open a large hash", "hash");
 }
 
 gboolean

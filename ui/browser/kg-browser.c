@@ -94,6 +94,14 @@ kg_browser_choose_key (KgBrowser *self, GBytes *key, gboolean keep)
   g_signal_emit (self, key_chosen_signal, 0, key, keep);
 }
 
+KgKind
+kg_browser_recall_kind (KgBrowser *self, GBytes *key)
+{
+  const char *type = kg_key_details_get (details_of (self), key)->type;
+
+  return type != NULL ? kg_kind_from_type (type) : KG_KIND_NONE;
+}
+
 static void
 learned_cb (KgBrowser *self, GBytes *key, const char *type)
 {

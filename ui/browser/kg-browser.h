@@ -11,6 +11,7 @@
 
 #include "kg-database.h"
 #include "kg-key-prefs.h"
+#include "kg-type.h"
 
 #include <adwaita.h>
 
@@ -41,6 +42,9 @@ void kg_browser_show_prefix (KgBrowser *self, const char *prefix);
 
 /* Looks @key up again: something else has written, made or removed it. */
 void kg_browser_update_key (KgBrowser *self, KgDatabase *database, GBytes *key);
+
+/* The kind that the row of @key last showed, or KG_KIND_NONE. */
+KgKind kg_browser_recall_kind (KgBrowser *self, GBytes *key);
 
 /* Shows and selects the row of @key, if that exists. */
 void kg_browser_reveal (KgBrowser *self, GBytes *key);

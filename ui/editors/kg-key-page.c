@@ -530,10 +530,11 @@ kg_key_page_new_unread (KgDatabase *database, GBytes *key)
 }
 
 GtkWidget *
-kg_key_page_new (KgDatabase *database, GBytes *key)
+kg_key_page_new (KgDatabase *database, GBytes *key, KgKind expected)
 {
   GtkWidget *page = kg_key_page_new_unread (database, key);
 
+  kg_key_expect (KG_KEY_PAGE (page)->key, expected);
   read_first (KG_KEY_PAGE (page));
   return page;
 }

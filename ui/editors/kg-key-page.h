@@ -10,13 +10,15 @@
 #pragma once
 
 #include "kg-database.h"
+#include "kg-type.h"
 
 #include <adwaita.h>
 
 #define KG_TYPE_KEY_PAGE (kg_key_page_get_type ())
 G_DECLARE_FINAL_TYPE (KgKeyPage, kg_key_page, KG, KEY_PAGE, AdwBin)
 
-GtkWidget *kg_key_page_new (KgDatabase *database, GBytes *key);
+/* @expected is the kind that the key was last seen to have, or KG_KIND_NONE. */
+GtkWidget *kg_key_page_new (KgDatabase *database, GBytes *key, KgKind expected);
 
 /* The same, but it reads the key only when it first comes into sight. */
 GtkWidget *kg_key_page_new_unread (KgDatabase *database, GBytes *key);

@@ -122,7 +122,7 @@ close_settled (KgTabs *self, KgKeyPage *page)
 static void
 page_opened_key_cb (KgTabs *self, GBytes *key, KgKeyPage *page)
 {
-  kg_tabs_open_key (self, kg_key_page_get_database (page), key, TRUE);
+  kg_tabs_open_key (self, kg_key_page_get_database (page), key, KG_KIND_NONE, TRUE);
 }
 
 static AdwTabPage *
@@ -139,14 +139,15 @@ add_key_page (KgTabs *self, GtkWidget *page, int position)
 }
 
 void
-kg_tabs_open_key (KgTabs *self, KgDatabase *database, GBytes *key, gboolean keep)
+kg_tabs_open_key (KgTabs *self, KgDatabase *database, GBytes *key, KgKind expected, gboolean keep)
 {
   KgKeyPage *page = find_key_page (self, database, key);
   AdwTabPage *replaced = page == NULL && !keep ? self->glance : NULL;
   int position =
       replaced != NULL ? adw_tab_view_get_page_position (self->view, replaced) : count_tabs (self);
-  AdwTabPage *tab = page != NULL ? tab_of (self, page)
-                                 : add_key_page (self, kg_key_page_new (database, key), position);
+  AdwTabPage *tab = page != NULL
+                        ? tab_of (self, page)
+                        : add_key_page (self, kg_key_page_new (database, key, expected), position);
 
   adw_tab_view_set_selected_page (self->view, tab);
   if (replaced != NULL)

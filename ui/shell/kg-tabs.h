@@ -10,6 +10,7 @@
 
 #include "editors/kg-key-actions.h"
 #include "kg-key-list.h"
+#include "kg-type.h"
 #include "shell/kg-tools.h"
 
 #include <adwaita.h>
@@ -25,7 +26,9 @@ GtkWidget *kg_tabs_new (KgDatabase *database, GtkWidget *home);
 /* The database that new tools get, and whose keys need no label. */
 void kg_tabs_set_database (KgTabs *self, KgDatabase *database);
 
-void kg_tabs_open_key (KgTabs *self, KgDatabase *database, GBytes *key, gboolean keep);
+/* @expected is as for kg_key_page_new(). */
+void
+kg_tabs_open_key (KgTabs *self, KgDatabase *database, GBytes *key, KgKind expected, gboolean keep);
 void kg_tabs_open_tool (KgTabs *self, const KgTool *tool);
 void kg_tabs_close_selected (KgTabs *self);
 

@@ -48,7 +48,8 @@ retry_cb (KgWorkspace *self)
 static void
 key_chosen_cb (KgWorkspace *self, GBytes *key, gboolean keep)
 {
-  kg_tabs_open_key (self->tabs, self->database, key, keep);
+  kg_tabs_open_key (self->tabs, self->database, key, kg_browser_recall_kind (self->browser, key),
+                    keep);
 }
 
 /* Every edit and Undo comes here, also once the page that made it has been closed. */
@@ -111,7 +112,7 @@ candidates_checked_cb (GObject *source, GAsyncResult *result, gpointer user_data
   for (guint i = found != NULL ? keys->len : 0; i > 0; i--)
     if (kg_reply_get_integer (kg_reply_get_element (found, i - 1)) > 0)
       first = i - 1;
-  kg_tabs_open_key (self->tabs, self->database, keys->pdata[first], TRUE);
+  kg_tabs_open_key (self->tabs, self->database, keys->pdata[first], KG_KIND_NONE, TRUE);
   kg_browser_reveal (self->browser, keys->pdata[first]);
 }
 
@@ -144,7 +145,7 @@ open_key_cb (GtkWidget *widget, const char *action, GVariant *parameter)
   KgWorkspace *self = KG_WORKSPACE (widget);
   g_autoptr (GBytes) key = g_variant_get_data_as_bytes (parameter);
 
-  kg_tabs_open_key (self->tabs, self->database, key, TRUE);
+  kg_tabs_open_key (self->tabs, self->database, key, KG_KIND_NONE, TRUE);
   kg_browser_reveal (self->browser, key);
 }
 

@@ -98,6 +98,70 @@ test_pages_are_limited_in_bytes (void)
   g_assert_cmpuint (g_bytes_get_size (kg_elements_get (rows, 1)->value), ==, KG_ELEMENT_VALUE_SIZE);
 }
 
+/* A long search asks for each page before it has looked through the last. */
+static void
+test_long_search (void)
+{
+  g_autoptr (KgElements) rows = NULL;
+
+  test_run (
+      test_other,
+      "EVAL \"for i = 1, 60000 do redis.call('RPUSH', 'l', i %% 5000 == 0 and 'pin' or i) end\" 0");
+  rows = test_load_rows ("l", &(KgQuery){ .filter = "pin" });
+  g_assert_true (kg_elements_is_complete (rows));
+  g_assert_cmpuint (count (rows), ==, 12);
+  for (guint i = 0; i < 12; i++)
+    g_assert_cmpint (kg_elements_get (rows, i)->index, ==, 5000 * i + 4999);
+
+  kg_elements_set_query (rows, &(KgQuery){ .filter = "nowhere" });
+  while (kg_elements_get_n_searched (rows) < 20000)
+    g_main_context_iteration (NULL, TRUE);
+  kg_elements_set_paused (rows, TRUE);
+  test_wait_until (!kg_elements_is_busy (rows));
+  g_assert_false (kg_elements_is_complete (rows));
+
+  kg_elements_set_paused (rows, FALSE);
+  while (kg_elements_get_n_searched (rows) < 50000)
+    g_main_context_iteration (NULL, TRUE);
+  kg_elements_set_query (rows, &(KgQuery){ .filter = "59999" });
+  test_wait_until (!kg_elements_is_busy (rows));
+  g_assert_cmpuint (count (rows), ==, 1);
+  g_assert_cmpint (kg_elements_get (rows, 0)->index, ==, 59998);
+}
+
+static void
+count_cb (guint *n_answers)
+{
+  ++*n_answers;
+}
+
+/* The length comes in the first answer if the kind was foreseen, and else in a second. */
+static void
+check_expecting (KgKind kind, gboolean has_memory)
+{
+  g_autoptr (KgKey) key = kg_key_new (test_database, test_bytes ("h"));
+  guint n_answers = 0;
+
+  kg_key_expect (key, kind);
+  g_signal_connect_swapped (key, "changed", G_CALLBACK (count_cb), &n_answers);
+  kg_key_load (key);
+  test_wait_until (!kg_key_is_loading (key));
+  g_assert_cmpuint (n_answers, ==, kind == KG_KIND_HASH ? 1 : 2);
+  g_assert_cmpint (kg_key_get_kind (key), ==, KG_KIND_HASH);
+  g_assert_cmpint (kg_key_get_length (key), ==, 2);
+  g_assert_cmpint (kg_key_get_memory (key) >= 0, ==, has_memory);
+}
+
+static void
+test_expected_kind (void)
+{
+  test_run (test_other, "HSET h a 1 b 2");
+  for (KgKind kind = KG_KIND_NONE; kind <= KG_KIND_OTHER; kind++)
+    check_expecting (kind, TRUE);
+  test_restrict_user ("-memory");
+  check_expecting (KG_KIND_HASH, FALSE);
+}
+
 static void
 test_reload_keeps_unchanged_rows (void)
 {
@@ -248,6 +312,8 @@ test_add_reading_tests (void)
   test_values_add ("/reading/serialised-fields", test_serialised_fields_are_found);
   test_values_add ("/reading/ranges", test_ranges);
   test_values_add ("/reading/limited-in-bytes", test_pages_are_limited_in_bytes);
+  test_values_add ("/reading/long-search", test_long_search);
+  test_values_add ("/reading/expected-kind", test_expected_kind);
   test_values_add ("/reading/reload", test_reload_keeps_unchanged_rows);
   test_values_add ("/reading/search-crosses-parts", test_search_crosses_parts);
   test_values_add ("/reading/positions", test_positions_agree_with_server);

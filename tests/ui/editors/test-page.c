@@ -43,7 +43,7 @@ KgKeyPage *
 test_page_open (const char *key)
 {
   g_autoptr (GBytes) name = kg_unescape (key, NULL);
-  GtkWidget *page = kg_key_page_new (test_database, name);
+  GtkWidget *page = kg_key_page_new (test_database, name, KG_KIND_NONE);
 
   test_ui_close_all ();
   test_ui_show (page, 560, 590);

@@ -104,7 +104,7 @@ test_editors (void)
 
       g_ptr_array_unref (test_scene_stock (scene));
       test_scene_start_lying (scene);
-      page = kg_key_page_new (database, key);
+      page = kg_key_page_new (database, key, KG_KIND_NONE);
       test_ui_show (page, 720, 560);
       click_around (scene);
       close_page (page);

@@ -226,7 +226,8 @@ void
 add_bulk_tests (void)
 {
   g_test_add ("/bulk/folder-delete", Fixture, NULL, set_up, test_folder_delete, tear_down);
-  g_test_add ("/bulk/selection-of-the-moment", Fixture, NULL, set_up, test_selection_of_the_moment, tear_down);
+  g_test_add ("/bulk/selection-of-the-moment", Fixture, NULL, set_up, test_selection_of_the_moment,
+              tear_down);
   g_test_add ("/bulk/too-many-to-undo", Fixture, NULL, set_up, test_too_many_to_undo, tear_down);
   g_test_add ("/bulk/disconnecting-a-target", Fixture, NULL, set_up, test_disconnecting_a_target,
               tear_down);
