@@ -6,6 +6,9 @@
 
 #include "kg-bulky.h"
 
+/* Passing over fewer keys unread would cost more, in the prefetching that it breaks off. */
+#define LONG_STRETCH 64
+
 #define N_LEVELS (2 * (KG_KEY_LAYOUT_MAX_DEPTH + 1))
 #define LEVEL(depth, is_folder) (2 * (depth) + ((is_folder) ? 1 : 0))
 
@@ -118,6 +121,17 @@ add_keys (GArray *runs, guint first_run, guint first, guint count, gsize start)
     g_array_append_vals (runs, &(Run){ .first = first, .count = count, .start = start }, 1);
 }
 
+/* Key @at makes no folder. This counts it, and those after it of which that is known unread. */
+static guint
+count_plain_keys (KgKeyLayout *self, guint at, guint end, gsize start)
+{
+  guint count = at % LONG_STRETCH == 0 ? kg_key_list_count_unmarked (self->keys, at, end,
+                                                                     self->separator->str[0], start)
+                                       : 0;
+
+  return count >= LONG_STRETCH ? count : 1;
+}
+
 /* Lays out the children of one folder, whose names start at @start: folders first, then keys. */
 static void
 add_children (KgKeyLayout *self,
@@ -141,7 +155,10 @@ add_children (KgKeyLayout *self,
       kg_key_list_prefetch (self->keys, at);
       if (length == 0)
         {
-          add_keys (key_runs, first_run, at++, 1, start);
+          guint count = count_plain_keys (self, at, end, start);
+
+          add_keys (key_runs, first_run, at, count, start);
+          at += count;
           continue;
         }
 

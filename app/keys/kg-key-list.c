@@ -35,6 +35,7 @@ clear (gpointer data)
   kg_free_bulky ((GDestroyNotify) g_hash_table_unref, self->blocks,
                  g_hash_table_size (self->blocks) * (gsize) LARGEST_BLOCK);
   kg_free_bulky_block (self->names, self->length * sizeof *self->names);
+  kg_free_bulky_block (self->reaches, self->reaches != NULL ? self->length : 0);
 }
 
 void
@@ -276,14 +277,14 @@ kg_key_list_difference (KgKeyList *self, KgKeyList *removed)
   return merge (self, removed, FALSE);
 }
 
-/* One thread's share of a filtering. Its matches go to the same place in @matches. */
+/* One thread's share of a filtering. Its matches go to the same place in @result. */
 typedef struct
 {
   const KgKeyList *keys;
   const KgKeyFilter *filter;
   guint first;
   guint end;
-  const KgKeyName **matches;
+  KgKeyList *result;
   guint n_matches;
   GThread *thread;
 } Share;
@@ -292,22 +293,29 @@ static gpointer
 filter_share (gpointer data)
 {
   Share *share = data;
-  guint count = 0;
+  KgKeyList *result = share->result;
+  guint place = share->first;
 
   for (guint i = share->first; i < share->end; i++)
     {
+      const KgKeyName *name = share->keys->names[i];
+      gsize reach;
+
       kg_key_list_prefetch (share->keys, i);
-      if (kg_key_filter_matches (share->filter, share->keys->names[i]))
-        share->matches[share->first + count++] = share->keys->names[i];
+      if (!kg_key_filter_matches (share->filter, name))
+        continue;
+      reach = kg_key_name_measure_reach (name, result->mark);
+      result->reaches[place] = MIN (reach, G_MAXUINT8);
+      result->names[place++] = name;
     }
-  share->n_matches = count;
+  share->n_matches = place - share->first;
   return NULL;
 }
 
 /* Most of the time is spent waiting for memory, which several cores can do at once. The room for
  * matches costs nothing until it is written to. */
 KgKeyList *
-kg_key_list_filter (KgKeyList *self, const KgKeyFilter *filter)
+kg_key_list_filter (KgKeyList *self, const KgKeyFilter *filter, char mark)
 {
   KgKeyList *result = kg_key_list_new_sharing (self);
   guint64 n_shares =
@@ -315,10 +323,12 @@ kg_key_list_filter (KgKeyList *self, const KgKeyFilter *filter)
   Share shares[MAX_THREADS];
 
   kg_key_list_reserve (result, self->length + 1);
+  result->reaches = g_malloc (self->length + 1);
+  result->mark = mark;
   for (guint64 i = n_shares; i-- > 0;)
     {
       shares[i] = (Share){ self, filter, self->length * i / n_shares,
-                           self->length * (i + 1) / n_shares, result->names };
+                           self->length * (i + 1) / n_shares, result };
       if (i > 0)
         shares[i].thread = g_thread_new ("kg-filter", filter_share, &shares[i]);
       else
@@ -330,9 +340,23 @@ kg_key_list_filter (KgKeyList *self, const KgKeyFilter *filter)
       g_thread_join (shares[i].thread);
       memmove (result->names + result->length, result->names + shares[i].first,
                shares[i].n_matches * sizeof *self->names);
+      memmove (result->reaches + result->length, result->reaches + shares[i].first,
+               shares[i].n_matches);
       result->length += shares[i].n_matches;
     }
   return result;
+}
+
+guint
+kg_key_list_count_unmarked (const KgKeyList *self, guint first, guint end, char mark, gsize offset)
+{
+  guint at = first;
+
+  if (self->reaches == NULL || self->mark != mark)
+    return 0;
+  while (at < end && self->reaches[at] <= MIN (offset, G_MAXUINT8 - 1))
+    at++;
+  return at - first;
 }
 
 gboolean

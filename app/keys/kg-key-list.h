@@ -16,6 +16,8 @@ typedef struct
   GHashTable *blocks;
   char *free_space;
   gsize n_free;
+  guint8 *reaches; /* Optional: that of `mark` in each name, or 255 for any more. */
+  char mark;
 } KgKeyList;
 
 KgKeyList *kg_key_list_new (void);
@@ -36,7 +38,14 @@ void kg_key_list_sort (KgKeyList *self);
 
 KgKeyList *kg_key_list_union (KgKeyList *self, KgKeyList *added);
 KgKeyList *kg_key_list_difference (KgKeyList *self, KgKeyList *removed);
-KgKeyList *kg_key_list_filter (KgKeyList *self, const KgKeyFilter *filter);
+
+/* It notes where @mark last stands in each match, for the function below. */
+KgKeyList *kg_key_list_filter (KgKeyList *self, const KgKeyFilter *filter, char mark);
+
+/* How many names in a row, from @first up to @end, are known to have no @mark from @offset on. It
+ * reads none of them, which would take as long as the filtering did. */
+guint
+kg_key_list_count_unmarked (const KgKeyList *self, guint first, guint end, char mark, gsize offset);
 
 /* Sets @index (optional) to where @name is, or would be. */
 gboolean kg_key_list_find (const KgKeyList *self, const KgKeyName *name, guint *index);

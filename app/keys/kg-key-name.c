@@ -211,6 +211,28 @@ kg_key_name_find_separator (const KgKeyName *self, gsize start, const GString *s
   return 0;
 }
 
+gsize
+kg_key_name_measure_reach (const KgKeyName *self, char byte)
+{
+  typedef char Bytes __attribute__ ((vector_size (16)));
+  gsize reach = self->length;
+
+  for (; reach >= sizeof (Bytes); reach -= sizeof (Bytes))
+    {
+      Bytes bytes;
+      guint64 halves[2];
+
+      memcpy (&bytes, self->text + reach - sizeof bytes, sizeof bytes);
+      bytes = (Bytes) (bytes == byte);
+      memcpy (halves, &bytes, sizeof halves);
+      if ((halves[0] | halves[1]) != 0)
+        break;
+    }
+  while (reach > 0 && self->text[reach - 1] != byte)
+    reach--;
+  return reach;
+}
+
 GBytes *
 kg_key_name_dup_bytes (const KgKeyName *self)
 {

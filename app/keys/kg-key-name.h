@@ -42,5 +42,8 @@ gboolean kg_key_name_shares_folder (const KgKeyName *self, const KgKeyName *memb
  * name of a key. No folder name is empty, and none ends inside {braces}. */
 gsize kg_key_name_find_separator (const KgKeyName *self, gsize start, const GString *separator);
 
+/* How many bytes there are up to and including the last @byte; 0 if there is none. */
+gsize kg_key_name_measure_reach (const KgKeyName *self, char byte);
+
 /* Whether @separator stands at @offset. */
 gboolean kg_key_name_has_separator (const KgKeyName *self, gsize offset, const GString *separator);

@@ -122,7 +122,9 @@ find_matches (Build *build)
   g_autoptr (KgKeyList) keys =
       gone != NULL ? kg_key_list_difference (build->subset, gone) : kg_key_list_ref (build->keys);
 
-  return build->filter != NULL ? kg_key_list_filter (keys, build->filter) : kg_key_list_ref (keys);
+  return build->filter != NULL
+             ? kg_key_list_filter (keys, build->filter, build->options.separator->str[0])
+             : kg_key_list_ref (keys);
 }
 
 static void

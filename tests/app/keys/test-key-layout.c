@@ -109,7 +109,7 @@ assert_matches (const char *text, gboolean is_glob, const char *expected)
   g_autoptr (KgKeyList) keys = list_of ("t1:keep t[12]:a User:7 user:77 a*b ab");
   g_autoptr (KgKeyFilter) filter = kg_key_filter_new (text, is_glob);
 
-  assert_rows (kg_key_list_filter (keys, filter), "", expected);
+  assert_rows (kg_key_list_filter (keys, filter, ':'), "", expected);
 }
 
 static void
@@ -265,10 +265,47 @@ test_filtering_many (void)
 
   for (guint i = 0; i < 400008; i++)
     kg_key_list_add (keys, &"0123456789"[i % 10], 1);
-  matches = kg_key_list_filter (keys, filter);
+  matches = kg_key_list_filter (keys, filter, '7');
+  g_assert_cmpuint (kg_key_list_count_unmarked (matches, 0, matches->length, '7', 1), ==, 40001);
+  g_assert_cmpuint (kg_key_list_count_unmarked (matches, 40000, matches->length, '7', 0), ==, 0);
   g_assert_cmpuint (matches->length, ==, 40001);
   for (guint i = 0; i < matches->length; i++)
     g_assert_true (matches->names[i] == keys->names[10 * i + 7]);
+}
+
+/* Filtering leaves notes by which long stretches of keys are laid out unread. */
+static void
+test_filtered_layout_is_the_same (void)
+{
+  static const char *const separators[] = { ":", "::", "/" };
+  g_autoptr (GRand) random = g_rand_new_with_seed (29);
+  g_autoptr (KgKeyFilter) filter = kg_key_filter_new ("*", TRUE);
+
+  for (int round = 0; round < 30; round++)
+    {
+      g_autoptr (KgKeyList) keys = kg_key_list_new ();
+      g_autoptr (KgKeyList) matches = NULL;
+      g_autoptr (KgKeyLayout) expected = NULL;
+      g_autoptr (KgKeyLayout) actual = NULL;
+      int width = round < 10 ? round : 235 + round;
+
+      for (int i = 0; i < 1000; i++)
+        {
+          const char *rest = g_rand_int_range (random, 0, 150) ? "" : separators[i % 3];
+          g_autofree char *name = g_strdup_printf ("%*s::%d%s%*s", width, "f", i, rest,
+                                                   g_rand_int_range (random, 0, 40), "");
+
+          kg_key_list_add (keys, name, strlen (name));
+        }
+      kg_key_list_sort (keys);
+      matches = kg_key_list_filter (keys, filter, ':');
+      expected = lay_out (keys, separators[round % 3]);
+      actual = lay_out (matches, separators[round % 3]);
+      g_assert_cmpuint (kg_key_layout_get_n_rows (actual), ==, kg_key_layout_get_n_rows (expected));
+      for (guint i = 0; i < kg_key_layout_get_n_rows (actual); i++)
+        g_assert_true (kg_key_layout_get_row (actual, i).name
+                       == kg_key_layout_get_row (expected, i).name);
+    }
 }
 
 static void
@@ -489,6 +526,7 @@ main (int argc, char **argv)
   g_test_add_func ("/keys/random-layouts", test_random_layouts);
   g_test_add_func ("/keys/sorting-many", test_sorting_many);
   g_test_add_func ("/keys/filtering-many", test_filtering_many);
+  g_test_add_func ("/keys/filtered-layout", test_filtered_layout_is_the_same);
   g_test_add_func ("/keys/ranges-of-rows", test_ranges_of_rows);
   g_test_add_func ("/keys/random-filters", test_random_filters);
   g_test_add_func ("/keys/random-merges", test_random_merges);
