@@ -200,7 +200,7 @@ kge_slabs_trim (KgeSlabs *slabs, gsize most)
 static gsize
 count_next_pages (const KgeSlabs *slabs)
 {
-  return slabs->next_chunk.start != NULL ? PAGES_PER_CHUNK : 0;
+  return slabs->next_chunk != NULL ? PAGES_PER_CHUNK : 0;
 }
 
 gsize

@@ -31,7 +31,7 @@ typedef struct
   gsize empty_count;
   gsize backed_count;
   gsize chunk_count;
-  KgeSparePages next_chunk;
+  KgeSparePages *next_chunk;
 } KgeSlabs;
 
 /* @size has been through kge_slabs_round(). Returns NULL if the system has no memory. */

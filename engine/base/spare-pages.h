@@ -4,19 +4,12 @@
 #pragma once
 
 #include <glib.h>
-#include <uv.h>
 
-/* All zeroes is none. */
-typedef struct
-{
-  char *start;
-  gsize size;
-  uv_thread_t thread;
-  int is_backed;
-} KgeSparePages;
+/* NULL is none. Opaque, since uv.h would bring the names of windows.h into all of the engine. */
+typedef struct KgeSparePages KgeSparePages;
 
 /* Returns @size bytes as from kge_pages_map(), wholly backed, or NULL if none are ready within a
  * few milliseconds. Either way the next are got ready. @size is the same in every call. */
-void *kge_spare_pages_take (KgeSparePages *spare, gsize size);
+void *kge_spare_pages_take (KgeSparePages **spare, gsize size);
 
-void kge_spare_pages_drop (KgeSparePages *spare);
+void kge_spare_pages_drop (KgeSparePages **spare);
