@@ -42,6 +42,18 @@ fit_height (KgForm *self)
   g_object_set (self, "default-height", -1, NULL);
 }
 
+/* A list whose rows are all hidden would still draw its frame. */
+static void
+rows_changed_cb (KgForm *self)
+{
+  GtkWidget *row = gtk_widget_get_first_child (GTK_WIDGET (self->rows));
+
+  while (row != NULL && !gtk_widget_get_visible (row))
+    row = gtk_widget_get_next_sibling (row);
+  gtk_widget_set_visible (GTK_WIDGET (self->rows), row != NULL);
+  fit_height (self);
+}
+
 static void
 show_error (KgForm *self, const GError *error)
 {
@@ -299,10 +311,9 @@ kg_form_add_row (KgForm *self, const char *id, GtkWidget *row)
 {
   g_hash_table_insert (self->rows_by_id, g_strdup (id), row);
   gtk_list_box_append (self->rows, row);
-  gtk_widget_set_visible (GTK_WIDGET (self->rows), TRUE);
-  g_signal_connect_object (row, "notify::visible", G_CALLBACK (fit_height), self,
+  g_signal_connect_object (row, "notify::visible", G_CALLBACK (rows_changed_cb), self,
                            G_CONNECT_SWAPPED);
-  fit_height (self);
+  rows_changed_cb (self);
 }
 
 gpointer

@@ -227,6 +227,7 @@ test_hyperloglog (void)
   test_ui_screenshot ("editors-hyperloglog");
   test_ui_click (NULL, "Add Element…");
   test_page_type_value ("d");
+  g_assert_null (test_ui_find_type (NULL, GTK_TYPE_LIST_BOX));
   test_ui_click (NULL, "Add");
   test_ui_wait_for (NULL, "4");
   test_ui_click (NULL, "Undo");
