@@ -16,7 +16,7 @@ dup_sentence (KgeError code, int port)
   switch (code)
     {
     case KGE_ERROR_CONFIG:
-      return g_strdup (_ ("The server’s configuration cannot be used."));
+      return g_strdup (_ ("A setting of the server is wrong, or its file cannot be read."));
     case KGE_ERROR_ADDRESS_IN_USE:
       return g_strdup_printf (_ ("Another program is using port %d."), port);
     case KGE_ERROR_LISTEN:

@@ -6,6 +6,8 @@
 
 #include <keyglass-engine.h>
 
+#include <glib/gi18n.h>
+
 #define SCAN_COUNT 1000
 #define MAX_SCANS 20
 #define MAX_SCANS_IN_PRODUCTION 2
@@ -143,7 +145,7 @@ describe (KgCompletion *self, const KgeCommandHelp *help)
 
   self->command = g_ascii_strup (name, -1);
   self->syntax = help->syntax != NULL ? help->syntax : "";
-  self->summary = help->summary != NULL ? help->summary : "";
+  self->summary = help->summary != NULL ? _ (help->summary) : "";
 }
 
 KgCompletion *

@@ -138,7 +138,7 @@ test_from_config (void)
   test_write_file (window->folder, "redis.conf", "port %u\nmaxmemroy 1gb\n", test_free_port ());
   activate (window, "win.open-config");
   test_ui_choose_file (path);
-  test_ui_wait_for (NULL, "The server’s configuration cannot be used.\n*");
+  test_ui_wait_for (NULL, "A setting of the server is wrong*");
   test_ui_wait_for (NULL, "*maxmemroy*");
   test_ui_screenshot ("instance-bad-setting");
   test_ui_click (NULL, "Close");
