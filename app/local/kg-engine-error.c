@@ -48,5 +48,5 @@ void
 kg_engine_error_explain_stop (GError **error)
 {
   if (is_from_engine (error))
-    g_prefix_error (error, "%s\n", _ ("The newest changes are not on disk."));
+    g_prefix_error (error, "%s\n", _ ("The newest changes may not be on disk."));
 }

@@ -264,7 +264,7 @@ test_quit_when_saving_fails (void)
   test_write_file (kg_instance_get_folder (instance), "data", "in the way");
   gtk_window_close (GTK_WINDOW (window->window));
   test_ui_wait_for (NULL, "“Local” Could Not Save Its Data");
-  test_ui_wait_for (NULL, "The newest changes are not on disk.\nCannot *");
+  test_ui_wait_for (NULL, "The newest changes may not be on disk.\nCannot *");
   test_ui_screenshot ("instance-unsaved");
   test_ui_click (NULL, "Cancel");
   g_assert_true (test_node_says (kg_instance_get_port (instance), NULL, "GET unsaved", "1"));
