@@ -10,7 +10,7 @@
 /* What a client may leave waiting, either way, before it has authenticated. */
 #define KGE_MOST_UNAUTHENTICATED_BYTES 4096
 
-/* A longer command is read straight into the client's buffer. */
+/* A longer command is read straight into a buffer. */
 #define KGE_LONG_COMMAND (32 * 1024)
 
 typedef struct KgeBlock KgeBlock;
