@@ -10,10 +10,11 @@
 /* 2027-01-01, 00:00 UTC. */
 #define START_MICROSECONDS (G_GINT64_CONSTANT (1798761600) * G_USEC_PER_SEC)
 
-/* Small limits keep each run short, and are reached often. */
+/* Small limits keep each run short, and are reached often. The bytes of a HyperLogLog depend
+ * on its limit, as in Redis, so a restart must meet the same one. */
 #define COMMON_SETTINGS                                                                            \
   "--appendonly no --save '' --proto-max-bulk-len 1mb --script-max-memory 8mb "                    \
-  "--client-output-buffer-limit normal 256kb 0 0 pubsub 256kb 0 0 "
+  "--client-output-buffer-limit normal 256kb 0 0 pubsub 256kb 0 0 --hll-sparse-max-bytes 60 "
 
 /* `dir` must name a real folder, though the simulated disk takes every operation in it. */
 #define ROOT g_get_tmp_dir ()

@@ -18,7 +18,7 @@ static const char *const upsets[] = {
   "CONFIG SET maxmemory 20000 maxmemory-policy volatile-ttl\n",
   "CONFIG SET maxmemory 0 notify-keyspace-events KEAmn key-history 9\n",
   "CONFIG SET hash-max-listpack-entries 2 zset-max-listpack-entries 2 stream-node-max-entries 2\n",
-  "CONFIG SET set-max-listpack-entries 2 set-max-intset-entries 2 hll-sparse-max-bytes 30\n",
+  "CONFIG SET set-max-listpack-entries 2 set-max-intset-entries 2\n",
   "XADD a * a b\nXGROUP CREATE a a 0\nXREADGROUP GROUP a a STREAMS a >\n",
 };
 
