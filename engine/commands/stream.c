@@ -2,6 +2,7 @@
 
 #include "commands/families.h"
 #include "commands/stream-shared.h"
+#include "server/client.h"
 
 /* The answers of XDELEX and XACKDEL for each id. */
 enum
@@ -178,7 +179,10 @@ check_counters (KgeCall *call, const KgeStream *stream, const Counters *counters
 
   if (stream == NULL)
     return kge_reply_error (call, "ERR no such key");
-  if (kge_stream_id_before (counters->last_id, stream->max_deleted_id))
+
+  /* Redis 7.0 lacks this check, so its files and its replication stream may break the rule. */
+  if (!(call->client->flags & KGE_CLIENT_REPLAY)
+      && kge_stream_id_before (counters->last_id, stream->max_deleted_id))
     return refuse_counters (call, "ID", "current max_deleted_entry_id");
   cursor = kge_stream_seek_after (stream, KGE_STREAM_ID_MAX);
   if (kge_stream_previous (&cursor, &top) && kge_stream_id_before (counters->last_id, top.id))

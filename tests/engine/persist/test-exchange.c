@@ -49,6 +49,11 @@ test_their_files (gconstpointer program)
   Detail detail = DETAIL_FIELD_DEADLINES;
   g_autoptr (Server) peer = start_with_data (program, "--appendonly yes", &detail);
 
+  /* Redis 7.0 takes this XSETID, which later versions refuse. */
+  assert_answers (peer, "XADD lowered 5-1 a b", "$3\r\n5-1\r\n");
+  assert_answers (peer, "XDEL lowered 5-1", ":1\r\n");
+  g_free (server_ask (peer, "XSETID lowered 2-0"));
+
   assert_answers (peer, "SAVE", "+OK\r\n");
   assert_copy_agrees (peer, NULL, "", detail | DETAIL_DELIVERIES);
   assert_copy_agrees (peer, NULL, "--appendonly yes", detail);
