@@ -509,6 +509,9 @@ test_external_formatter (void)
   test_ui_type (NULL, "Command that decodes", "tr a-z A-Z");
   test_ui_type (NULL, "Command that encodes (optional)", "tr A-Z a-z");
   test_ui_screenshot ("value-formatter-form");
+  test_ui_press ("Escape");
+  test_ui_wait_for (NULL, "Discard the Changes?");
+  test_ui_click (NULL, "Cancel");
   test_ui_click (NULL, "Save");
   test_ui_wait_for (NULL, "Add…");
   test_ui_screenshot ("value-formatters");

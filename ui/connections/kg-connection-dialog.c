@@ -7,6 +7,7 @@
 #include "kg-label.h"
 #include "kg-session.h"
 #include "widgets/kg-toolkit.h"
+#include "widgets/kg-typing.h"
 
 #include <glib/gi18n.h>
 
@@ -268,7 +269,7 @@ save_clicked_cb (KgConnectionDialog *self)
     }
   kg_remedy_keep_secrets (self->owner, profile, previous);
   g_signal_emit_by_name (self, "saved", profile);
-  gtk_window_close (GTK_WINDOW (self));
+  gtk_window_destroy (GTK_WINDOW (self));
 }
 
 static void
@@ -347,6 +348,7 @@ kg_connection_dialog_present (GtkWidget *parent, KgProfileStore *store, KgProfil
   self->owner = g_object_ref (parent);
   self->store = g_object_ref (store);
   kg_connection_form_show (self->form, shown, groups);
+  kg_typing_guard (GTK_WINDOW (self));
   if (kg_profile_store_lookup (store, shown->id) != NULL)
     {
       gtk_window_set_title (GTK_WINDOW (self), _ ("Edit Connection"));

@@ -3,6 +3,7 @@
 #include "connections/kg-pairs-row.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toolkit.h"
+#include "widgets/kg-typing.h"
 
 #include <glib/gi18n.h>
 
@@ -311,8 +312,10 @@ kg_connection_form_show_secrets (KgConnectionForm *self, KgProfile *profile)
       if (profile->secrets[secret] == NULL || self->secrets_typed & (1u << secret))
         continue;
       kg_profile_set_secret (self->shown, secret, profile->secrets[secret]);
-      if (secret != KG_SECRET_TLS_KEY && secret != KG_SECRET_SSH_KEY)
-        show_setting (self, profile, kg_secret_get_name (secret));
+      if (secret == KG_SECRET_TLS_KEY || secret == KG_SECRET_SSH_KEY)
+        continue;
+      show_setting (self, profile, kg_secret_get_name (secret));
+      kg_typing_mark_kept (get_row (self, kg_secret_get_name (secret)));
     }
 }
 

@@ -5,6 +5,7 @@
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-modifiers.h"
 #include "widgets/kg-toolkit.h"
+#include "widgets/kg-typing.h"
 
 #include <glib/gi18n.h>
 
@@ -77,19 +78,10 @@ set_running (KgForm *self, gboolean running)
 }
 
 static void
-destroy_cb (gpointer data)
-{
-  g_autoptr (GtkWindow) self = data;
-
-  gtk_window_destroy (self);
-}
-
-/* A dialog that is giving its answer still points at its parent, which must outlive it. */
-static void
 finish (KgForm *self)
 {
   set_running (self, TRUE);
-  g_timeout_add_once (0, destroy_cb, g_object_ref (self));
+  kg_destroy_after_answer (GTK_WINDOW (self));
 }
 
 static void
@@ -159,17 +151,14 @@ static gboolean
 kg_form_close_request (GtkWindow *window)
 {
   KgForm *self = KG_FORM (window);
-  KgQuestion question = { .heading = _ ("Discard the Value?"),
-                          .body = _ ("What you typed has not been saved."),
-                          .accept = _ ("_Discard"),
-                          .destructive = TRUE };
 
   if (self->running)
     return TRUE;
   if (self->value == NULL || !kg_value_view_get_modified (self->value))
     return GTK_WINDOW_CLASS (kg_form_parent_class)->close_request (window);
 
-  kg_ask (GTK_WIDGET (self), &question, discard_answered_cb, g_object_ref (self));
+  kg_typing_ask (GTK_WIDGET (self), _ ("Discard the Value?"), discard_answered_cb,
+                 g_object_ref (self));
   return TRUE;
 }
 

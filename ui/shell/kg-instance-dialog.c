@@ -2,6 +2,7 @@
 
 #include "widgets/kg-toast.h"
 #include "widgets/kg-toolkit.h"
+#include "widgets/kg-typing.h"
 
 #include <glib/gi18n.h>
 
@@ -189,6 +190,7 @@ present (GtkWidget *parent, KgInstanceSettings *settings, const char *title, con
     describe_config_file (self);
 
   g_signal_connect_swapped (self->password_row, "changed", G_CALLBACK (password_changed_cb), self);
+  kg_typing_guard (GTK_WINDOW (self));
   gtk_window_present (GTK_WINDOW (self));
   return self;
 }

@@ -109,6 +109,20 @@ kg_ask_set_can_accept (GtkWidget *dialog, gboolean can_accept)
   adw_message_dialog_set_response_enabled (ADW_MESSAGE_DIALOG (dialog), "accept", can_accept);
 }
 
+static void
+destroy_cb (gpointer data)
+{
+  g_autoptr (GtkWindow) window = data;
+
+  gtk_window_destroy (window);
+}
+
+void
+kg_destroy_after_answer (GtkWindow *parent)
+{
+  g_timeout_add_once (0, destroy_cb, g_object_ref (parent));
+}
+
 gboolean
 kg_has_dialog (GtkWidget *widget)
 {

@@ -34,6 +34,10 @@ GtkWidget *
 kg_ask (GtkWidget *parent, const KgQuestion *question, KgAnswerFunc callback, gpointer user_data);
 void kg_ask_set_can_accept (GtkWidget *dialog, gboolean can_accept);
 
+/* For a KgAnswerFunc: the dialog that is answering still points at its parent, which must outlive
+ * it. */
+void kg_destroy_after_answer (GtkWindow *parent);
+
 /* Whether a dialog is open above the window of @widget. */
 gboolean kg_has_dialog (GtkWidget *widget);
 

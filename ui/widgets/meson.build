@@ -10,4 +10,5 @@ ui_sources += files(
   'kg-toast.c',
   'kg-toolkit.c',
   'kg-type-badge.c',
+  'kg-typing.c',
 )

@@ -284,6 +284,25 @@ test_organising (Sidebar *sidebar)
 }
 
 static void
+test_escape_asks (Sidebar *sidebar)
+{
+  test_sidebar_begin (sidebar, "staging", 7000);
+  test_ui_press ("Escape");
+  test_ui_wait_for (NULL, "Discard the Changes?");
+  test_ui_screenshot ("connection-discard");
+  test_ui_click (NULL, "Cancel");
+  test_sidebar_save ();
+  g_assert_cmpstr (test_sidebar_get_first (sidebar)->name, ==, "staging");
+
+  kg_connection_dialog_present (sidebar->list, sidebar->store, test_sidebar_get_first (sidebar));
+  test_ui_type (NULL, "Name", "other");
+  test_ui_click (NULL, "Cancel");
+  test_ui_click (NULL, "Discard");
+  test_ui_wait_for_none (NULL, "Test Connection");
+  g_assert_cmpstr (test_sidebar_get_first (sidebar)->name, ==, "staging");
+}
+
+static void
 test_damaged_file (Sidebar *sidebar)
 {
   g_assert_true (g_file_set_contents (sidebar->path, "{\"format\": \"keyglass-conn", -1, NULL));
@@ -301,6 +320,7 @@ main (int argc, char **argv)
   test_sidebar_add ("/connections/failures-name-their-cause", test_failures_name_their_cause);
   test_sidebar_add ("/connections/without-keyring", test_without_keyring);
   test_sidebar_add ("/connections/organising", test_organising);
+  test_sidebar_add ("/connections/escape-asks", test_escape_asks);
   test_sidebar_add ("/connections/damaged-file", test_damaged_file);
   test_add_route_tests ();
   test_add_transfer_tests ();

@@ -1,3 +1,4 @@
+#include "connections/kg-connection-dialog.h"
 #include "kg-keyring.h"
 #include "test-connections.h"
 
@@ -46,6 +47,7 @@ test_keyring (Sidebar *sidebar)
   g_autoptr (TestRedis) redis = test_redis_start ("--requirepass", "旧密码", NULL);
   g_autoptr (KgDatabase) database = NULL;
   g_autoptr (KgProfile) profile = NULL;
+  GtkWidget *row;
 
   test_sidebar_begin (sidebar, "staging", redis->port);
   test_ui_type (NULL, "Password", "旧密码");
@@ -64,6 +66,13 @@ test_keyring (Sidebar *sidebar)
   test_sidebar_wait (sidebar);
   profile = g_object_ref (test_sidebar_get_first (sidebar));
   assert_keyring_has (profile, "renewed");
+
+  /* A password that the keyring fills in was not typed, so closing does not ask. */
+  kg_connection_dialog_present (sidebar->list, sidebar->store, profile);
+  row = gtk_widget_get_ancestor (test_ui_wait_for (NULL, "Password"), ADW_TYPE_ENTRY_ROW);
+  test_ui_wait_until (g_str_equal (gtk_editable_get_text (GTK_EDITABLE (row)), "renewed"));
+  test_ui_click (NULL, "Cancel");
+  test_ui_wait_for_none (NULL, "Test Connection");
 
   gtk_widget_activate_action (sidebar->list, "connection.delete", "s", profile->id);
   test_ui_click (NULL, "Delete");

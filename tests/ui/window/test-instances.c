@@ -365,6 +365,19 @@ test_running_elsewhere (gconstpointer persistence)
   g_assert_true (kg_instance_store_remove (other_store, there, NULL));
 }
 
+static void
+test_escape_asks (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+
+  gtk_widget_activate_action (GTK_WIDGET (window->window), "win.new-instance", NULL);
+  test_ui_type (NULL, "Name", "Shop");
+  test_ui_press ("Escape");
+  test_ui_click (NULL, "Discard");
+  test_ui_wait_for_none (NULL, "Create");
+  g_assert_null (kg_instance_store_get (window->instances, 0));
+}
+
 void
 add_instance_tests (void)
 {
@@ -374,6 +387,7 @@ add_instance_tests (void)
   g_test_add_data_func ("/instances/elsewhere/not-storing", GINT_TO_POINTER (KG_PERSISTENCE_NONE),
                         test_running_elsewhere);
   g_test_add_func ("/instances/locked-folder", test_locked_folder);
+  g_test_add_func ("/instances/escape-asks", test_escape_asks);
   g_test_add_func ("/instances/from-config", test_from_config);
   g_test_add_func ("/instances/quit-asks-about-applications", test_quit_asks_about_applications);
   g_test_add_func ("/instances/stored/settings-and-data-last", test_settings_and_data_last);

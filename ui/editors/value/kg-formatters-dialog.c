@@ -5,6 +5,7 @@
 #include "widgets/kg-containers.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toolkit.h"
+#include "widgets/kg-typing.h"
 
 #include <glib/gi18n.h>
 
@@ -41,10 +42,12 @@ show_list (KgFormattersDialog *self)
                                         TRUE, "subtitle-lines", 1, NULL);
 
       g_object_set (row, "title", formatter->name, "subtitle", command, NULL);
+      kg_row_stop_wrapping (row);
       adw_action_row_add_suffix (row, gtk_image_new_from_icon_name ("go-next-symbolic"));
       gtk_list_box_append (self->list, GTK_WIDGET (row));
     }
   gtk_stack_set_visible_child_name (self->stack, "list");
+  kg_typing_mark_kept (GTK_WIDGET (self));
 }
 
 static void
@@ -64,6 +67,7 @@ show_form (KgFormattersDialog *self, guint index)
   gtk_widget_set_visible (self->remove, formatter != &blank);
   gtk_widget_hide (GTK_WIDGET (self->complaint));
   gtk_stack_set_visible_child_name (self->stack, "form");
+  kg_typing_mark_kept (GTK_WIDGET (self));
   gtk_widget_grab_focus (GTK_WIDGET (self->name));
 }
 
@@ -192,5 +196,6 @@ kg_formatters_dialog_show (GtkWidget *parent)
       g_object_new (KG_TYPE_FORMATTERS_DIALOG, "transient-for", gtk_widget_get_root (parent), NULL);
   self->formatters = formatters;
   show_list (self);
+  kg_typing_guard (GTK_WINDOW (self));
   gtk_window_present (GTK_WINDOW (self));
 }

@@ -8,6 +8,7 @@
 #include "kg-tree-text.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toast.h"
+#include "widgets/kg-typing.h"
 
 #include <glib/gi18n.h>
 
@@ -105,12 +106,7 @@ static void
 ask_to_discard (Edit *edit)
 {
   adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (edit->dialog), NULL);
-  kg_ask (edit->parent,
-          &(KgQuestion){ .heading = _ ("Discard the Value?"),
-                         .body = _ ("What you typed has not been saved."),
-                         .accept = _ ("_Discard"),
-                         .destructive = TRUE },
-          discard_answered_cb, edit);
+  kg_typing_ask (edit->parent, _ ("Discard the Value?"), discard_answered_cb, edit);
 }
 
 static void

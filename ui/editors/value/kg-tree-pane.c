@@ -76,9 +76,10 @@ dup_size (const KgNode *node)
 
   if (node->kind == KG_NODE_OBJECT)
     return kg_node_dup_short_type (node);
-  return g_strdup_printf (node->kind == KG_NODE_LIST ? ngettext ("%s item", "%s items", count)
-                                                     : ngettext ("%s entry", "%s entries", count),
-                          number);
+  if (node->kind == KG_NODE_LIST)
+    return g_strdup_printf (ngettext ("%s item", "%s items", count), number);
+  /* Translators: this counts the entries of maps and JSON objects, and also those of streams. */
+  return g_strdup_printf (ngettext ("%s entry", "%s entries", count), number);
 }
 
 static char *
