@@ -5,6 +5,7 @@
 #include "kg-keyring.h"
 #include "kg-private-file.h"
 #include "kg-profile-json.h"
+#include "widgets/kg-containers.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-format.h"
 #include "widgets/kg-toast.h"
@@ -76,6 +77,7 @@ new_choice_row (Transfer *transfer, KgProfile *profile, gboolean is_saved)
       g_object_new (ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup,
                     "title-lines", 1, "subtitle-lines", 2, "activatable-widget", check, NULL);
 
+  kg_row_stop_wrapping (row);
   adw_action_row_add_prefix (ADW_ACTION_ROW (row), check);
   g_signal_connect_swapped (check, "toggled", G_CALLBACK (choice_changed_cb), transfer);
   g_ptr_array_add (transfer->checks, check);

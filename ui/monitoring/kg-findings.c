@@ -3,6 +3,7 @@
 #include "kg-label.h"
 #include "monitoring/kg-expiry-chart.h"
 #include "monitoring/kg-treemap.h"
+#include "widgets/kg-containers.h"
 #include "widgets/kg-format.h"
 
 #include <glib/gi18n.h>
@@ -29,6 +30,7 @@ new_row (const char *title, const char *figure)
   g_autofree char *markup = kg_format_markup (title);
   AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "title", markup, "title-lines", 1, NULL);
 
+  kg_row_stop_wrapping (row);
   adw_action_row_add_suffix (row,
                              g_object_new (GTK_TYPE_LABEL, "label", figure, "css-classes",
                                            (const char *[]){ "dim-label", "numeric", NULL }, NULL));

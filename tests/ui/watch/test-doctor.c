@@ -137,10 +137,25 @@ test_restricted_user (Watch *watch)
   test_ui_wait_for (NULL, "NOPERM*");
 }
 
+/* GTK warns, and so ends the test, if it mismeasures the name. */
+static void
+test_narrow_name (Watch *watch)
+{
+  g_autoptr (GString) links = g_string_new (NULL);
+
+  test_run (watch->other, "SET i 1");
+  show_doctor (watch, links);
+  test_ui_click (NULL, "Examine");
+  test_ui_wait_for_layout (test_ui_wait_for (NULL, "i"));
+  test_ui_click (NULL, "i");
+  g_assert_cmpstr (links->str, ==, "open-key i;");
+}
+
 void
 test_add_doctor_tests (void)
 {
   test_watch_add ("doctor/keys", test_keys);
+  test_watch_add ("doctor/narrow-name", test_narrow_name);
   test_watch_add ("doctor/traffic", test_traffic);
   test_watch_add ("doctor/restricted-user", test_restricted_user);
 }
