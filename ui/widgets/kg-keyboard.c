@@ -108,10 +108,20 @@ popover_closed_cb (GtkWidget *popover)
 }
 
 static gboolean
+opens_something (GtkWidget *row)
+{
+  return ADW_IS_COMBO_ROW (row)
+         || (ADW_IS_ACTION_ROW (row) && gtk_widget_has_css_class (row, "header"));
+}
+
+static gboolean
 realize_cb (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
 {
   GtkWidget *widget = g_value_get_object (values);
 
+  /* Otherwise Enter on a row of choices, or on the head of a section, would submit its form. */
+  if (opens_something (widget))
+    gtk_widget_set_receives_default (widget, TRUE);
   if (GTK_IS_POPOVER (widget) && gtk_popover_get_autohide (GTK_POPOVER (widget)))
     {
       g_signal_handlers_disconnect_by_func (widget, popover_mapped_cb, NULL);

@@ -207,6 +207,34 @@ test_every_menu_and_tool (void)
       }
 }
 
+static gpointer
+press_enter_on (const char *title, GType type)
+{
+  GtkWidget *label = test_ui_wait_for (NULL, title);
+  GtkWidget *row = gtk_widget_get_ancestor (label, type);
+
+  if (!gtk_widget_grab_focus (row))
+    g_assert_true (gtk_widget_child_focus (row, GTK_DIR_TAB_FORWARD));
+  test_ui_wait_for_layout (row);
+  test_ui_press ("Return");
+  return row;
+}
+
+static void
+test_enter_opens_rows (void)
+{
+  g_autoptr (TestWindow) window = test_window_new ();
+  AdwExpanderRow *section;
+
+  gtk_widget_activate_action (GTK_WIDGET (window->window), "win.add-connection", NULL);
+  test_ui_type (NULL, "Port", "7000");
+  section = press_enter_on ("Database Aliases", ADW_TYPE_EXPANDER_ROW);
+  test_ui_wait_until (adw_expander_row_get_expanded (section));
+  press_enter_on ("Connect To", ADW_TYPE_COMBO_ROW);
+  test_ui_wait_for (NULL, "Sentinel");
+  g_assert_cmpuint (g_list_model_get_n_items (G_LIST_MODEL (window->profiles)), ==, 0);
+}
+
 /* Escape must close each of them. */
 static void
 test_every_dialog (void)
@@ -249,5 +277,6 @@ add_keyboard_tests (void)
   g_test_add_func ("/keyboard/sorting", test_sorting);
   g_test_add_func ("/keyboard/plot", test_plot);
   g_test_add_func ("/keyboard/every-menu-and-tool", test_every_menu_and_tool);
+  g_test_add_func ("/keyboard/enter-opens-rows", test_enter_opens_rows);
   g_test_add_func ("/keyboard/every-dialog", test_every_dialog);
 }
