@@ -9,7 +9,9 @@
 
 #define MEASURED_ROWS 30
 #define NARROWEST_COLUMN 150
-#define TTL_WIDTH 84
+#define CELL_PADDING 24
+#define SPARE_ROOM 16
+#define LONG_TTL_MS ((gint64) (29 * 24 + 23) * 3600 * 1000)
 
 GBytes *
 kg_reading_dup_content (const KgReading *reading, KgElement *row)
@@ -72,49 +74,6 @@ content_cell (KgElement *row, gpointer reading)
   return g_strdup_printf ("%s  ‹%s›", label, time);
 }
 
-static int
-measure_cells (GtkWidget *table, KgElements *rows, KgCellFunc func, KgReading *reading)
-{
-  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (table, NULL);
-  int widest = 0, width;
-  KgElement *row;
-
-  for (guint i = 0; i < MEASURED_ROWS && (row = kg_elements_get (rows, i)) != NULL; i++)
-    {
-      g_autofree char *label = func (row, reading);
-
-      pango_layout_set_text (layout, label, -1);
-      pango_layout_get_pixel_size (layout, &width, NULL);
-      widest = MAX (widest, width);
-    }
-  return MAX (widest + 40, NARROWEST_COLUMN);
-}
-
-/* Names get less than half of the table, unless the values leave more. */
-static int
-measure_fields (GtkWidget *table, KgElements *rows, KgReading *reading)
-{
-  int wanted = measure_cells (table, rows, field_cell, reading);
-  int room = 0, share;
-
-  for (GtkWidget *widget = table; room == 0 && widget != NULL;
-       widget = gtk_widget_get_parent (widget))
-    room = gtk_widget_get_width (widget);
-  room -= reading->has_ttls ? TTL_WIDTH : 0;
-  share = MAX (room * 0.45, 250);
-  if (wanted <= share)
-    return wanted;
-  return CLAMP (room - measure_cells (table, rows, content_cell, reading), share, wanted);
-}
-
-static char *
-score_cell (KgElement *row, gpointer data)
-{
-  const KgReading *reading = data;
-
-  return kg_score_describe (row->value, reading->scores);
-}
-
 static char *
 ttl_cell (KgElement *row, gpointer unused)
 {
@@ -123,6 +82,75 @@ ttl_cell (KgElement *row, gpointer unused)
   if (row->deadline == 0)
     return NULL;
   return left > 0 ? kg_format_ttl (left) : g_strdup (_ ("Expired"));
+}
+
+static int
+measure_cell (GtkWidget *table, const char *text)
+{
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (table, text);
+  int width;
+
+  pango_layout_get_pixel_size (layout, &width, NULL);
+  return width + CELL_PADDING;
+}
+
+static int
+measure_cells (GtkWidget *table, KgElements *rows, KgCellFunc func, KgReading *reading)
+{
+  int widest = 0;
+  KgElement *row;
+
+  for (guint i = 0; i < MEASURED_ROWS && (row = kg_elements_get (rows, i)) != NULL; i++)
+    {
+      g_autofree char *label = func (row, reading);
+      int width = measure_cell (table, label);
+
+      widest = MAX (widest, width);
+    }
+  return widest;
+}
+
+static int
+measure_text (GtkWidget *table, KgElements *rows, KgCellFunc func, KgReading *reading)
+{
+  int widest = measure_cells (table, rows, func, reading);
+
+  return MAX (widest + SPARE_ROOM, NARROWEST_COLUMN);
+}
+
+/* There is room for a TTL that is set later too, in the window's language. */
+static int
+measure_ttls (GtkWidget *table, KgElements *rows)
+{
+  g_autofree char *usual = kg_format_ttl (LONG_TTL_MS);
+  int least = measure_cell (table, usual), widest = measure_cells (table, rows, ttl_cell, NULL);
+
+  return MAX (least, widest);
+}
+
+/* Names get less than half of the table, unless the values leave more. */
+static int
+measure_fields (GtkWidget *table, KgElements *rows, KgReading *reading)
+{
+  int wanted = measure_text (table, rows, field_cell, reading);
+  int room = 0, share;
+
+  for (GtkWidget *widget = table; room == 0 && widget != NULL;
+       widget = gtk_widget_get_parent (widget))
+    room = gtk_widget_get_width (widget);
+  room -= reading->has_ttls ? measure_ttls (table, rows) : 0;
+  share = MAX (room * 0.45, 250);
+  if (wanted <= share)
+    return wanted;
+  return CLAMP (room - measure_text (table, rows, content_cell, reading), share, wanted);
+}
+
+static char *
+score_cell (KgElement *row, gpointer data)
+{
+  const KgReading *reading = data;
+
+  return kg_score_describe (row->value, reading->scores);
 }
 
 static char *
@@ -199,7 +227,10 @@ kg_columns_install (KgElementTable *table, KgElements *rows, KgReading *reading)
       if (!reading->has_ttls)
         return NULL;
       return kg_element_table_add_column (
-          table, &(KgElementColumn){ _ ("TTL"), ttl_cell, TTL_WIDTH, TRUE, TRUE }, NULL);
+          table,
+          &(KgElementColumn){ _ ("TTL"), ttl_cell, measure_ttls (GTK_WIDGET (table), rows), TRUE,
+                              TRUE },
+          NULL);
     case KG_KIND_LIST:
       kg_element_table_add_column (
           table, &(KgElementColumn){ _ ("Index"), kg_cell_index, 76, TRUE, TRUE }, NULL);

@@ -493,11 +493,30 @@ test_field_ttl (void)
   test_assert_reply (test_other, "HPERSIST h FIELDS 2 code user", "[1, -1]");
 }
 
+static void
+test_long_field_ttl (void)
+{
+  g_autoptr (PangoLayout) text = NULL;
+  GtkWidget *cell;
+  int width;
+
+  if (!kg_session_can (kg_database_get_session (test_database), "HPEXPIRE"))
+    return;
+  test_run (test_other, "HSET h code 1234");
+  test_run (test_other, "HEXPIRE h 31535000 FIELDS 1 code");
+  cell = test_ui_wait_for (test_page_open ("h"), "364 d 23 h");
+  test_ui_wait_for_layout (cell);
+  text = gtk_widget_create_pango_layout (cell, "364 d 23 h");
+  pango_layout_get_pixel_size (text, &width, NULL);
+  g_assert_cmpint (width, <=, gtk_widget_get_width (cell));
+}
+
 void
 test_add_collection_tests (void)
 {
   test_page_add ("/hash/edit", test_hash);
   test_page_add ("/hash/rename-spares-another", test_renamed_field_spares_another);
+  test_page_add ("/hash/long-field-ttl", test_long_field_ttl);
   test_page_add ("/hash/follows-java", test_new_field_follows_java);
   test_page_add ("/hash/follows-kryo", test_new_field_follows_kryo);
   test_page_add ("/hash/follows-java-longs", test_names_follow_java_longs);

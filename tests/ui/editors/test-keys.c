@@ -293,6 +293,23 @@ test_timeline (void)
   test_ui_wait_for (page, "No Such Key");
 }
 
+static gboolean
+is_drawn_faded (GtkWidget *widget)
+{
+  g_autoptr (GdkPaintable) picture = gtk_widget_paintable_new (widget);
+  GtkSnapshot *snapshot = gtk_snapshot_new ();
+  g_autoptr (GskRenderNode) node = NULL;
+  g_autoptr (GBytes) bytes = NULL;
+  g_autofree char *text = NULL;
+
+  gdk_paintable_snapshot (picture, snapshot, gtk_widget_get_width (widget),
+                          gtk_widget_get_height (widget));
+  node = gtk_snapshot_free_to_node (snapshot);
+  bytes = gsk_render_node_serialize (node);
+  text = g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+  return strstr (text, "opacity") != NULL || strstr (text, "color-matrix") != NULL;
+}
+
 static void
 test_read_only (void)
 {
@@ -305,6 +322,9 @@ test_read_only (void)
   g_assert_false (gtk_widget_is_sensitive (test_ui_find (page, "Add Row")));
   g_assert_false (gtk_widget_is_sensitive (test_ui_find (page, "Delete Selected Rows")));
   g_assert_false (gtk_widget_is_sensitive (test_ui_find (page, "No TTL")));
+  test_ui_wait_for_layout (GTK_WIDGET (page));
+  g_assert_true (is_drawn_faded (test_ui_find (page, "Add Row")));
+  g_assert_false (is_drawn_faded (test_ui_find (page, "Set Time to Live")));
   g_assert_false (gtk_editable_get_editable (GTK_EDITABLE (test_ui_find (page, "Name or Score"))));
   g_assert_false (
       gtk_text_view_get_editable (GTK_TEXT_VIEW (test_ui_find_type (page, GTK_TYPE_TEXT_VIEW))));
