@@ -35,6 +35,20 @@ add_row (Palette *self, const char *title, const char *note, const char *action,
   return GTK_LIST_BOX_ROW (row);
 }
 
+/* The English title finds it too: the manual uses that, and it needs no input method. */
+static void
+add_translated_row (Palette *self,
+                    const char *english,
+                    const char *note,
+                    const char *action,
+                    GVariant *target)
+{
+  GObject *row = G_OBJECT (add_row (self, _ (english), note, action, target));
+  g_autofree char *words = g_strjoin (" ", _ (english), english, NULL);
+
+  g_object_set_data_full (row, "kg-words", g_utf8_casefold (words, -1), g_free);
+}
+
 static void
 add_commands (Palette *self, GActionGroup *actions)
 {
@@ -54,7 +68,7 @@ add_commands (Palette *self, GActionGroup *actions)
       if (command->accelerator != NULL
           && gtk_accelerator_parse (command->accelerator, &key, &modifiers))
         keys = gtk_accelerator_get_label (key, modifiers);
-      add_row (self, _ (command->title), keys, name, target);
+      add_translated_row (self, command->title, keys, name, target);
     }
 }
 
@@ -196,7 +210,8 @@ kg_palette_present (GtkWindow *window,
 
   for (const KgTool *tool = kg_tools; session != NULL && tool->id != NULL; tool++)
     if (kg_tool_suits (tool, session))
-      add_row (self, _ (tool->title), _ ("Tool"), "win.tool", g_variant_new_string (tool->id));
+      add_translated_row (self, tool->title, _ ("Tool"), "win.tool",
+                          g_variant_new_string (tool->id));
   add_servers (self, profiles, instances);
   add_commands (self, G_ACTION_GROUP (window));
   if (session != NULL)

@@ -4,7 +4,9 @@
 #include "shell/kg-preferences-window.h"
 #include "test-node.h"
 
+#include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <locale.h>
 
 static char *
 dup_path (void)
@@ -136,11 +138,39 @@ test_language (void)
   reset ();
 }
 
+static void
+test_palette_in_chinese (void)
+{
+  g_autofree char *catalogues = g_test_build_filename (G_TEST_BUILT, "..", "resources", "po", NULL);
+  g_autofree char *domain = g_strdup (textdomain (NULL));
+  g_autoptr (TestFolder) locales = test_folder_new ();
+  g_autoptr (TestWindow) window = test_window_new ();
+
+  g_free (test_shell (locales, "cp -r /usr/lib/locale/C.utf8 zh_CN.utf8"));
+  g_setenv ("LOCPATH", locales, TRUE);
+  g_unsetenv ("LANGUAGE");
+  g_assert_nonnull (setlocale (LC_MESSAGES, "zh_CN.utf8"));
+  g_unsetenv ("LOCPATH");
+  bindtextdomain (GETTEXT_PACKAGE, catalogues);
+  textdomain (GETTEXT_PACKAGE);
+  gtk_widget_activate_action (GTK_WIDGET (window->window), "win.palette", NULL);
+  textdomain (domain);
+  setlocale (LC_MESSAGES, "C.UTF-8");
+
+  for (const char *const *words = (const char *[]){ "rdb 打开", "open rdb", NULL }; *words; words++)
+    {
+      test_ui_type (NULL, "命令、服务器或键名", *words);
+      g_assert_nonnull (test_ui_find (NULL, "打开 RDB 文件"));
+      g_assert_null (test_ui_find (NULL, "首选项"));
+    }
+}
+
 void
 add_preferences_tests (void)
 {
   g_test_add_func ("/preferences/choices-apply-and-stay", test_choices_apply_and_stay);
   g_test_add_func ("/preferences/font-name-stays-text", test_font_name_stays_text);
   g_test_add_func ("/preferences/newer-file-is-left-alone", test_newer_file_is_left_alone);
+  g_test_add_func ("/preferences/palette-in-chinese", test_palette_in_chinese);
   g_test_add_func ("/preferences/language", test_language);
 }
