@@ -225,6 +225,7 @@ test_ui_press (const char *keys)
 
   /* By name, Debian testing's xdotool does not press a plain function key. */
   g_string_replace (line, "F6", "72", 0);
+  g_string_replace (line, "F8", "74", 0);
   g_string_replace (line, "F10", "76", 0);
   gdk_display_sync (gdk_display_get_default ());
   run_tool ("xdotool windowfocus --sync %lu key %s", window_id (window), line->str);
