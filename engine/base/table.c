@@ -344,26 +344,26 @@ prefetch_ahead (const KgeSegment *segment, const guint64 *slot)
     kge_prefetch (kge_slot_item (slot[2 * KGE_PROBE_WIDTH]));
 }
 
-gsize
-kge_table_gather_segment (KgeTable *table,
-                          KgeHeap *heap,
-                          guint64 *cursor,
-                          void *(*gather_item) (KgeHeap *heap, void *item))
+void
+kge_table_gather_segment (KgeTable *table, KgeGathering *gathering, guint64 *cursor, KgeGatherFunc gather_item, void *user_data)
 {
   guint64 hash = *cursor << 16;
   KgeSegment *segment = kge_table_next_segment (table, cursor);
 
-  segment = kge_heap_gather (heap, segment, segment_size (segment->length));
+  if (hash == 0)
+    table->directory = kge_gather (gathering, table->directory, directory_size (table->depth));
+  segment = kge_gather (gathering, segment, segment_size (segment->length));
   install (table, hash,
            (guint64) (guintptr) segment << 16 | (guint16) kge_table_place (table, hash));
+  if (gather_item == NULL)
+    return;
   for (guint64 *slot = segment->slots; slot < segment->slots + segment->length; slot++)
     {
       prefetch_ahead (segment, slot);
       if (*slot != KGE_SLOT_EMPTY)
-        *slot = (*slot & ~KGE_SLOT_POINTER) | (guintptr) gather_item (heap, kge_slot_item (*slot));
+        *slot = (*slot & ~KGE_SLOT_POINTER) | (guintptr) gather_item (gathering, kge_slot_item (*slot), user_data);
     }
   table->version++;
-  return segment->count;
 }
 
 /* Closing the gaps first leaves a loop with no branch to miss, which keeps many fetches going. */

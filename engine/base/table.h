@@ -11,7 +11,7 @@
 #pragma once
 
 #include "base/cache.h"
-#include "base/heap.h"
+#include "base/gathering.h"
 #include "base/slice.h"
 
 #define KGE_NEVER G_MAXINT64
@@ -234,11 +234,8 @@ kge_table_note_deadline (KgeTable *table, guint64 hash, gint64 deadline)
 /* The segment at *@cursor. Moves the cursor to the next one, or to 0 after the last. */
 KgeSegment *kge_table_next_segment (const KgeTable *table, guint64 *cursor);
 
-/* Passes the segment at *@cursor through kge_heap_gather(), and its items through @gather_item.
- * Moves the cursor on likewise, and returns the number of items. */
-gsize kge_table_gather_segment (KgeTable *table,
-                                KgeHeap *heap,
-                                guint64 *cursor,
-                                void *(*gather_item) (KgeHeap *heap, void *item));
+/* Gathers the segment at *@cursor, and its items through @gather_item if that is given. Moves the
+ * cursor on likewise. */
+void kge_table_gather_segment (KgeTable *table, KgeGathering *gathering, guint64 *cursor, KgeGatherFunc gather_item, void *user_data);
 
 void kge_segment_foreach (const KgeSegment *segment, KgeItemFunc visit, void *user_data);

@@ -172,5 +172,6 @@ kge_collector_stop (KgeServer *server)
 {
   while (kge_collector_step (server))
     ;
+  kge_compaction_clear (&server->collector->compaction);
   g_clear_pointer (&server->collector, g_free);
 }

@@ -2,30 +2,81 @@
 
 #include "server/server.h"
 
-#define SLICE_ENTRIES 4096
+#define SLICE_WORK 8192
 
-/* A pass reads every entry, so it waits for this share of the data's size to be gained. */
+/* A pass reads all the data, so it waits for this share of its size to be gained. */
 #define IDLE_SHARE 64
 #define BUSY_SHARE 4
 #define LEAST_GAIN ((gsize) 512 << 10)
 
-static void
-gather_value (KgeHeap *heap, const KgeEntry *entry)
+/* Clients may change or delete the key meanwhile, so it is looked up again for each slice. */
+typedef struct
+{
+  int db;
+  KgeType type;
+  guint64 cursor;
+  gsize length;
+  char name[];
+} Postponed;
+
+/* Returns whether the last part was reached within the slice. */
+static gboolean
+gather_value (KgeGathering *gathering, const KgeEntry *entry, guint64 *cursor)
 {
   void **value = kge_entry_pointer (entry);
 
-  if (entry->type == KGE_TYPE_STRING)
-    *value = kge_heap_gather (heap, *value, sizeof (KgeBlob) + ((KgeBlob *) *value)->capacity);
-  else if (kge_type_info (entry->type)->gather != NULL)
-    *value = kge_type_info (entry->type)->gather (heap, *value);
+  while (gathering->work < SLICE_WORK)
+    {
+      if (entry->type == KGE_TYPE_STRING)
+        *value = kge_gather (gathering, *value, sizeof (KgeBlob) + ((KgeBlob *) *value)->capacity);
+      else
+        *value = kge_type_info (entry->type)->gather (gathering, *value, cursor);
+      if (*cursor == 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+postpone (KgeCompaction *compaction, const KgeEntry *entry, guint64 cursor)
+{
+  KgeSlice name = kge_entry_key (entry);
+  Postponed *postponed = g_try_malloc (sizeof *postponed + name.length);
+
+  if (postponed == NULL)
+    return;
+  *postponed = (Postponed){ compaction->db, entry->type, cursor, name.length };
+  kge_copy (postponed->name, name.data, name.length);
+  g_queue_push_tail (&compaction->postponed, postponed);
 }
 
 static void *
-gather_entry (KgeHeap *heap, void *entry)
+gather_entry (KgeGathering *gathering, void *entry, void *compaction)
 {
-  if (!kge_entry_is_inline (entry))
-    gather_value (heap, entry);
-  return kge_heap_gather (heap, entry, kge_entry_size (entry));
+  guint64 cursor = 0;
+
+  if (!kge_entry_is_inline (entry) && !gather_value (gathering, entry, &cursor))
+    postpone (compaction, entry, cursor);
+  return kge_gather (gathering, entry, kge_entry_size (entry));
+}
+
+/* Returns whether nothing is left to do for it. */
+static gboolean
+resume (KgeGathering *gathering, KgeServer *server, Postponed *postponed)
+{
+  const KgeTable *table = &server->dbs[postponed->db].store->table;
+  KgeSlice name = KGE_SLICE (postponed->name, postponed->length);
+  const KgeEntry *entry = kge_table_find (table, kge_table_hash (table, name), name, kge_entry_key);
+
+  return entry == NULL || entry->type != postponed->type || kge_entry_is_inline (entry)
+         || gather_value (gathering, entry, &postponed->cursor);
+}
+
+static void
+walk_segment (KgeCompaction *compaction, KgeGathering *gathering, KgeServer *server)
+{
+  kge_table_gather_segment (&server->dbs[compaction->db].store->table, gathering, &compaction->cursor, gather_entry, compaction);
+  compaction->has_walked = compaction->cursor == 0 && ++compaction->db == server->config->databases;
 }
 
 void
@@ -41,11 +92,20 @@ kge_compaction_consider (KgeCompaction *compaction, KgeServer *server, gboolean 
 void
 kge_compaction_step (KgeCompaction *compaction, KgeServer *server)
 {
-  for (gsize work = 0; work < SLICE_ENTRIES && compaction->is_running; work++)
-    {
-      work += kge_table_gather_segment (&server->dbs[compaction->db].store->table, server->heap,
-                                        &compaction->cursor, gather_entry);
-      if (compaction->cursor == 0 && ++compaction->db == server->config->databases)
-        *compaction = (KgeCompaction){ .lasting_slack = kge_heap_slack (server->heap) };
-    }
+  KgeGathering gathering = { server->heap };
+  GQueue *postponed = &compaction->postponed;
+
+  while (gathering.work < SLICE_WORK && compaction->is_running)
+    if (postponed->length == 0 && compaction->has_walked)
+      *compaction = (KgeCompaction){ .lasting_slack = kge_heap_slack (server->heap) };
+    else if (postponed->length == 0)
+      walk_segment (compaction, &gathering, server);
+    else if (resume (&gathering, server, g_queue_peek_head (postponed)))
+      g_free (g_queue_pop_head (postponed));
+}
+
+void
+kge_compaction_clear (KgeCompaction *compaction)
+{
+  g_queue_clear_full (&compaction->postponed, g_free);
 }

@@ -1,5 +1,5 @@
 /* Gathers what deletes have left scattered over partly used pages, so that whole pages can go back
- * to the system. It moves the keyspace's tables, entries, strings and small collections. */
+ * to the system. It moves all stored data but a stream's consumer groups. */
 
 #pragma once
 
@@ -11,6 +11,8 @@ typedef struct
   gboolean is_running;
   int db;
   guint64 cursor;
+  gboolean has_walked; /* Through the last database. */
+  GQueue postponed;    /* The values that did not fit in the slice that met them. */
   gsize lasting_slack; /* What the last pass could not gather. */
 } KgeCompaction;
 
@@ -19,3 +21,5 @@ void kge_compaction_consider (KgeCompaction *compaction, KgeServer *server, gboo
 
 /* Does a short slice of a running pass. No entry may be held meanwhile. */
 void kge_compaction_step (KgeCompaction *compaction, KgeServer *server);
+
+void kge_compaction_clear (KgeCompaction *compaction);

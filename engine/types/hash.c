@@ -434,6 +434,29 @@ hash_memory (const void *value, gsize samples)
          + kge_large_memory (&hash->large, samples, item_size);
 }
 
+static void *
+gather_item (KgeGathering *gathering, void *old, void *hash)
+{
+  Item *item = kge_gather (gathering, old, item_size (old));
+
+  if (item != old && item->timer != NO_TIMER)
+    ((LargeHash *) hash)->timers[item->timer].item = item;
+  return item;
+}
+
+static void *
+hash_gather (KgeGathering *gathering, void *value, guint64 *cursor)
+{
+  LargeHash *hash = value;
+
+  if (!kge_is_large (value))
+    return kge_gather_packed (gathering, value, cursor);
+  if (*cursor == 0 && hash->timers != NULL)
+    hash->timers = kge_gather (gathering, hash->timers, hash->timer_capacity * sizeof (Timer));
+  kge_table_gather_segment (&hash->large.table, gathering, cursor, gather_item, hash);
+  return kge_gather (gathering, hash, sizeof *hash);
+}
+
 static const char *
 hash_encoding (const void *value)
 {
@@ -448,5 +471,5 @@ const KgeTypeInfo kge_hash_info = {
   .encoding = hash_encoding,
   .members = kge_large_members,
   .hot_size = kge_large_hot_size,
-  .gather = kge_large_gather,
+  .gather = hash_gather,
 };

@@ -64,9 +64,8 @@ kge_large_hot_size (const void *collection)
 }
 
 void *
-kge_large_gather (KgeHeap *heap, void *collection)
+kge_gather_packed (KgeGathering *gathering, void *collection, guint64 *cursor)
 {
-  return kge_is_large (collection)
-             ? collection
-             : kge_heap_gather (heap, collection, ((KgePack *) collection)->size);
+  *cursor = 0;
+  return kge_gather (gathering, collection, ((KgePack *) collection)->size);
 }

@@ -32,4 +32,6 @@ gsize kge_large_memory (const KgeLarge *large, gsize samples, KgeSizeOf size_of)
 /* For KgeTypeInfo, of a collection in any layout. */
 const KgeTable *kge_large_members (const void *collection);
 gsize kge_large_hot_size (const void *collection);
-void *kge_large_gather (KgeHeap *heap, void *collection);
+
+/* The `gather` of a collection that is not large. */
+void *kge_gather_packed (KgeGathering *gathering, void *collection, guint64 *cursor);

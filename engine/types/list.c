@@ -24,6 +24,7 @@ struct KgeList
   Chunk *head;
   Chunk *tail;
   gsize length;
+  Chunk *ungathered; /* Where gathering goes on; a number would have to be walked to. */
 };
 
 static inline gsize
@@ -85,8 +86,10 @@ add_chunk (KgeHeap *heap, KgeList *list, Chunk *previous, Chunk *next, gsize cap
 }
 
 static void
-free_chunk (KgeHeap *heap, Chunk *chunk)
+free_chunk (KgeHeap *heap, KgeList *list, Chunk *chunk)
 {
+  if (list->ungathered == chunk)
+    list->ungathered = chunk->next;
   kge_heap_free (heap, chunk, sizeof (Chunk) + chunk->capacity);
 }
 
@@ -95,7 +98,7 @@ remove_chunk (KgeHeap *heap, KgeList *list, Chunk *chunk)
 {
   *(chunk->previous != NULL ? &chunk->previous->next : &list->head) = chunk->next;
   *(chunk->next != NULL ? &chunk->next->previous : &list->tail) = chunk->previous;
-  free_chunk (heap, chunk);
+  free_chunk (heap, list, chunk);
 }
 
 /* Moves the elements to offset @start of a chunk of at least @capacity, and returns that chunk. */
@@ -112,7 +115,7 @@ reshape (KgeHeap *heap, KgeList *list, Chunk *chunk, gsize capacity, gsize start
   result->start = start;
   result->end = start + bytes;
   if (result != chunk)
-    free_chunk (heap, chunk);
+    free_chunk (heap, list, chunk);
   return result;
 }
 
@@ -521,6 +524,21 @@ list_memory (const void *value, gsize samples)
   return sizeof *list + (gsize) ((unsigned __int128) bytes * list->length / MAX (elements, 1));
 }
 
+static void *
+list_gather (KgeGathering *gathering, void *value, guint64 *cursor)
+{
+  KgeList *list = *cursor == 0 ? kge_gather (gathering, value, sizeof *list) : value;
+  Chunk *chunk = *cursor == 0 ? list->head : list->ungathered;
+
+  if (chunk != NULL)
+    {
+      list->ungathered = chunk->next;
+      link_chunk (list, kge_gather (gathering, chunk, sizeof *chunk + chunk->capacity));
+    }
+  *cursor = list->ungathered != NULL;
+  return list;
+}
+
 static const char *
 list_encoding (const void *value)
 {
@@ -535,4 +553,5 @@ const KgeTypeInfo kge_list_info = {
   .copy = list_copy,
   .memory = list_memory,
   .encoding = list_encoding,
+  .gather = list_gather,
 };

@@ -626,3 +626,25 @@ kge_rank_tree_destroy (KgeRankTree *tree, KgeHeap *heap, gsize budget)
   *tree = (KgeRankTree){ 0 };
   return TRUE;
 }
+
+gsize
+kge_rank_tree_gather_leaf (KgeRankTree *tree, KgeGathering *gathering, gsize rank, KgeGatherFunc gather_item, void *user_data)
+{
+  void **node = &tree->root;
+  Leaf *leaf;
+  Path path;
+
+  descend_to_rank (tree, rank, &path);
+  for (guint level = tree->height; level-- > 0;)
+    {
+      path.branches[level] = *node = kge_gather (gathering, *node, sizeof (Branch));
+      node = &path.branches[level]->children[path.indexes[level]];
+    }
+  leaf = *node = kge_gather (gathering, *node, sizeof (Leaf));
+  for (guint i = 0; i < leaf->count; i++)
+    kge_prefetch (leaf_item (leaf, i));
+  for (guint i = 0; i < leaf->count; i++)
+    leaf->slots[i] = (leaf->slots[i] & ~KGE_SLOT_POINTER) | (guintptr) gather_item (gathering, leaf_item (leaf, i), user_data);
+  pass_first_up (tree, &path, 0);
+  return path.before + leaf->count;
+}

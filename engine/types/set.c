@@ -299,6 +299,21 @@ set_memory (const void *value, gsize samples)
                               : kge_heap_round (((const KgePack *) value)->size);
 }
 
+static void *
+gather_item (KgeGathering *gathering, void *item, void *user_data)
+{
+  return kge_gather (gathering, item, item_size (item));
+}
+
+static void *
+set_gather (KgeGathering *gathering, void *value, guint64 *cursor)
+{
+  if (!kge_is_large (value))
+    return kge_gather_packed (gathering, value, cursor);
+  kge_table_gather_segment (&((KgeLarge *) value)->table, gathering, cursor, gather_item, NULL);
+  return kge_gather (gathering, value, sizeof (KgeLarge));
+}
+
 static const char *
 set_encoding (const void *value)
 {
@@ -319,5 +334,5 @@ const KgeTypeInfo kge_set_info = {
   .encoding = set_encoding,
   .members = kge_large_members,
   .hot_size = kge_large_hot_size,
-  .gather = kge_large_gather,
+  .gather = set_gather,
 };

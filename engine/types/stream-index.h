@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "base/heap.h"
+#include "base/gathering.h"
 
 typedef struct
 {
@@ -110,3 +110,7 @@ void kge_id_index_insert (KgeIdIndex *index, KgeHeap *heap, KgeStreamId id, void
 void *kge_id_index_remove (KgeIdIndex *index, KgeHeap *heap, KgeStreamId id);
 
 gsize kge_id_index_memory (const KgeIdIndex *index);
+
+/* Gathers the page numbered *@cursor, and its items through @gather_item. Moves the cursor to the
+ * next page, or to 0 after the last. */
+void kge_id_index_gather_page (KgeIdIndex *index, KgeGathering *gathering, guint64 *cursor, KgeGatherFunc gather_item, void *user_data);

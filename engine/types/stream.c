@@ -494,6 +494,26 @@ stream_memory (const void *value, gsize samples)
          + kge_id_index_memory (&stream->chunks) + kge_stream_groups_memory (stream);
 }
 
+static void *
+gather_chunk (KgeGathering *gathering, void *old, void *user_data)
+{
+  KgeStream *stream = user_data;
+  void *chunk = kge_gather (gathering, old, chunk_size (((KgeStreamChunk *) old)->capacity));
+
+  if (stream->tail == old)
+    stream->tail = chunk;
+  return chunk;
+}
+
+static void *
+stream_gather (KgeGathering *gathering, void *value, guint64 *cursor)
+{
+  KgeStream *stream = value;
+
+  kge_id_index_gather_page (&stream->chunks, gathering, cursor, gather_chunk, stream);
+  return kge_gather (gathering, stream, sizeof *stream);
+}
+
 static const char *
 stream_encoding (const void *value)
 {
@@ -506,4 +526,5 @@ const KgeTypeInfo kge_stream_info = {
   .copy = stream_copy,
   .memory = stream_memory,
   .encoding = stream_encoding,
+  .gather = stream_gather,
 };

@@ -38,8 +38,9 @@ typedef struct
   /* Optional: the bytes from @value on that a command is likely to read, to be prefetched. */
   gsize (*hot_size) (const void *value);
 
-  /* Optional: returns @value, or a copy in its stead; see kge_heap_gather(). */
-  void *(*gather) (KgeHeap *heap, void *value);
+  /* Gathers the part of @value at *@cursor, and returns @value or a copy in its stead. The cursor
+   * starts at 0 and is 0 again after the last part. It stays good for any value of the type. */
+  void *(*gather) (KgeGathering *gathering, void *value, guint64 *cursor);
 } KgeTypeInfo;
 
 /* NULL for strings, which entries hold themselves. */

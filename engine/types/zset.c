@@ -4,6 +4,10 @@
 #include "types/large.h"
 #include "types/rank-tree.h"
 
+/* Gathering goes through the table's segments, and then through the items by rank with this bit in
+ * its cursor. */
+#define BY_RANK (G_GUINT64_CONSTANT (1) << 63)
+
 typedef struct
 {
   KgeLarge large;
@@ -536,6 +540,38 @@ zset_memory (const void *value, gsize samples)
   return sizeof *zset + zset->tree.memory + kge_large_memory (&zset->large, samples, item_size);
 }
 
+static void *
+gather_item (KgeGathering *gathering, void *old, void *table)
+{
+  KgeRanked *item = kge_gather (gathering, old, item_size (old));
+
+  if (item != old)
+    kge_table_replace (table, kge_table_hash (table, kge_ranked_member (item)), old, item);
+  return item;
+}
+
+static void *
+zset_gather (KgeGathering *gathering, void *value, guint64 *cursor)
+{
+  LargeZset *zset = value;
+  gsize rank = *cursor & ~BY_RANK;
+
+  if (!kge_is_large (value))
+    return kge_gather_packed (gathering, value, cursor);
+  if (*cursor & BY_RANK)
+    {
+      if (rank < kge_zset_length (value))
+        rank = kge_rank_tree_gather_leaf (&zset->tree, gathering, rank, gather_item, &zset->large.table);
+      *cursor = rank < kge_zset_length (value) ? BY_RANK | rank : 0;
+    }
+  else
+    {
+      kge_table_gather_segment (&zset->large.table, gathering, cursor, NULL, NULL);
+      *cursor = *cursor != 0 ? *cursor : BY_RANK;
+    }
+  return kge_gather (gathering, zset, sizeof *zset);
+}
+
 static const char *
 zset_encoding (const void *value)
 {
@@ -550,5 +586,5 @@ const KgeTypeInfo kge_zset_info = {
   .encoding = zset_encoding,
   .members = kge_large_members,
   .hot_size = kge_large_hot_size,
-  .gather = kge_large_gather,
+  .gather = zset_gather,
 };

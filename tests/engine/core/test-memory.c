@@ -3,7 +3,7 @@
 #define KEYS 60000
 #define KEPT_ONE_IN 7
 
-/* The commands that make key %d, of each kind that compaction moves or must leave alone. */
+/* The commands that make key %d, of each kind. */
 static const char *const makers[] = {
   "SET key:%d 0123456789012345678901234567890123456789",
   "SET key:%d short EX 1000",
@@ -18,10 +18,10 @@ static const char *const makers[] = {
 };
 
 static void
-fill_and_thin_out (TestEngine *engine, int kinds)
+fill_and_thin_out (TestEngine *engine)
 {
   for (int i = 0; i < KEYS; i++)
-    g_free (test_client_ask (engine->client, makers[i % kinds], i));
+    g_free (test_client_ask (engine->client, makers[i % G_N_ELEMENTS (makers)], i));
   g_assert_cmpuint (engine->server->dbs[0].store->table.count, ==, KEYS);
   for (int i = 0; i < KEYS; i++)
     if (i % KEPT_ONE_IN != 0)
@@ -41,7 +41,7 @@ test_scattered_deletes_give_memory_back (void)
   g_autoptr (TestEngine) engine = test_engine_new ();
   KgeHeap *heap = engine->server->heap;
 
-  fill_and_thin_out (engine, 6);
+  fill_and_thin_out (engine);
   let_time_pass (engine, 2000);
   g_assert_cmpuint (kge_heap_held (heap), <, kge_heap_used (heap) + (1 << 20));
   g_assert_cmpint (engine->server->wake_at, >, engine->server->now + 60000);
@@ -64,7 +64,7 @@ test_compaction_changes_no_data (void)
   g_autoptr (GString) before = NULL;
   g_autoptr (GString) after = NULL;
 
-  fill_and_thin_out (engine, G_N_ELEMENTS (makers));
+  fill_and_thin_out (engine);
   before = dump_kept_keys (engine);
   assert_reply (engine, "MEMORY PURGE", "+OK\r\n");
   let_time_pass (engine, 100);
@@ -76,6 +76,83 @@ test_compaction_changes_no_data (void)
   test_engine_advance_ms (engine, 1001000);
   g_assert_cmpuint (test_engine_stat (engine, "expired_keys"), ==, KEYS / 70);
   assert_reply (engine, "EXISTS key:49", ":0\r\n");
+}
+
+/* Each adds or removes the element %d of a huge collection; the third reads what is left. */
+static const char *const huge_kinds[][3] = {
+  { "HSETEX huge EX 1000 FIELDS 1 %060d v", "HDEL huge %060d", "HVALS huge" },
+  { "SADD huge %060d", "SREM huge %060d", "SORT huge ALPHA" },
+  { "ZADD huge 1 %060d", "ZREM huge %060d", "ZRANGE huge 0 -1" },
+};
+
+static void
+test_thinned_collection_gives_memory_back (void)
+{
+  for (gsize kind = 0; kind < G_N_ELEMENTS (huge_kinds); kind++)
+    {
+      g_autoptr (TestEngine) engine = test_engine_new ();
+      KgeHeap *heap = engine->server->heap;
+      g_autofree char *before = NULL;
+      g_autofree char *after = NULL;
+
+      for (int i = 0; i < KEYS; i++)
+        g_free (test_client_ask (engine->client, huge_kinds[kind][0], i));
+      for (int i = 0; i < KEYS; i++)
+        if (i % KEPT_ONE_IN != 0)
+          g_free (test_client_ask (engine->client, huge_kinds[kind][1], i));
+      before = test_client_ask (engine->client, "%s", huge_kinds[kind][2]);
+      assert_reply (engine, "MEMORY PURGE", "+OK\r\n");
+      let_time_pass (engine, 2000);
+      g_assert_cmpuint (kge_heap_held (heap), <, kge_heap_used (heap) + (1 << 20));
+      after = test_client_ask (engine->client, "%s", huge_kinds[kind][2]);
+      g_assert_cmpstr (after, ==, before);
+
+      for (int i = 0; i < KEYS; i += KEPT_ONE_IN)
+        g_free (test_client_ask (engine->client, huge_kinds[kind][1], i));
+      assert_reply (engine, "EXISTS huge", ":0\r\n");
+    }
+}
+
+#define FILL_SCRIPT "EVAL \"for i = 1, %d do local v = string.rep('x', 300) .. i " \
+  "redis.call('RPUSH', 'l', v) redis.call('ZADD', 'z', i %% 97, v) redis.call('SADD', 's', i .. 'm') " \
+  "redis.call('HSETEX', 'h', 'EX', 1000 + i, 'FIELDS', 1, i, v) " \
+  "redis.call('XADD', 'x', '1-*', 'v', v) end\" 0"
+
+static void
+assert_same_reply (TestEngine *engine, TestEngine *twin, const char *line)
+{
+  g_autofree char *expected = test_client_ask (twin->client, "%s", line);
+
+  assert_reply (engine, line, expected);
+}
+
+/* The twin's clock stands still, so it never compacts. */
+static void
+test_huge_values_change_during_compaction (void)
+{
+  static const char *const changes[] = {
+    "LMOVE l l LEFT RIGHT", "LPOP l 400", "LINSERT l AFTER none new", "RPUSH l a b c",
+    "ZPOPMIN z 300", "ZINCRBY z 7 member", "HSET h 17 other", "HDEL h 1 2 3",
+    "XTRIM x MINID 1-9000", "XADD x 1-* a b", "SADD s new", "RENAME s spare",
+    "RENAME z s", "RENAME s z", "RENAME spare s", "COPY l l2 REPLACE", "RENAME l2 l",
+  };
+  static const char *const readings[] = {
+    "LRANGE l 0 -1", "ZRANGE z 0 -1 WITHSCORES", "SORT s ALPHA", "XRANGE x - +", "HLEN h", "HMGET h 1 17 5000 11999",
+  };
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  g_autoptr (TestEngine) twin = test_engine_new ();
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  g_autofree char *fill = g_strdup_printf (FILL_SCRIPT, 12000);
+
+  assert_same_reply (engine, twin, fill);
+  for (int i = 0; i < 200; i++)
+    {
+      assert_reply (engine, "MEMORY PURGE", "+OK\r\n");
+      test_engine_advance_ms (engine, 1);
+      assert_same_reply (engine, twin, changes[g_rand_int_range (random, 0, G_N_ELEMENTS (changes))]);
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (readings); i++)
+    assert_same_reply (engine, twin, readings[i]);
 }
 
 /* The later commands of a batch are looked up before the earlier ones run. */
@@ -110,6 +187,8 @@ main (int argc, char **argv)
   g_test_add_func ("/memory/scattered-deletes-give-it-back",
                    test_scattered_deletes_give_memory_back);
   g_test_add_func ("/memory/compaction-changes-no-data", test_compaction_changes_no_data);
+  g_test_add_func ("/memory/thinned-collection-gives-it-back", test_thinned_collection_gives_memory_back);
+  g_test_add_func ("/memory/huge-values-change-during-compaction", test_huge_values_change_during_compaction);
   g_test_add_func ("/memory/pipeline-sees-its-own-changes", test_pipeline_sees_its_own_changes);
   return g_test_run ();
 }
