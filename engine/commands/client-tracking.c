@@ -56,7 +56,7 @@ check_prefixes (KgeCall *call, const GArray *prefixes)
   for (guint i = 0; i < prefixes->len; i++)
     {
       for (guint j = 0; tracker != NULL && j < tracker->prefixes->len; j++)
-        if (!check_apart (call, given[i], *g_array_index (tracker->prefixes, KgePrefix, j).text,
+        if (!check_apart (call, given[i], *((KgePrefix *) tracker->prefixes->pdata[j])->text,
                           "an existing"))
           return FALSE;
       for (guint j = i + 1; j < prefixes->len; j++)
@@ -173,5 +173,5 @@ kge_cmd_client_trackinginfo (KgeCall *call)
   kge_reply_text (call, "prefixes");
   kge_reply_array (call, tracker != NULL ? tracker->prefixes->len : 0);
   for (guint i = 0; tracker != NULL && i < tracker->prefixes->len; i++)
-    kge_reply_bulk (call, *g_array_index (tracker->prefixes, KgePrefix, i).text);
+    kge_reply_bulk (call, *((KgePrefix *) tracker->prefixes->pdata[i])->text);
 }

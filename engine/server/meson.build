@@ -21,6 +21,7 @@ engine_sources += files(
   'monitor.c',
   'permission.c',
   'pubsub.c',
+  'readers.c',
   'registry.c',
   'server.c',
   'setting.c',

@@ -16,17 +16,21 @@ typedef enum
   KGE_TRACK_BROKEN_REDIRECT = 1 << 6,
 } KgeTrackFlags;
 
+/* All the clients that follow a prefix share it. */
 typedef struct
 {
   KgeSlice *text;
-  GHashTable *changed; /* The names to announce before the loop next sleeps. */
+  GPtrArray *clients;
+  /* The names to announce before the loop next sleeps, each with the id of the one client that
+   * changed it, or 0. */
+  GHashTable *changed;
 } KgePrefix;
 
 struct KgeTracker
 {
   guint flags;
   guint64 redirect; /* The client that gets the messages, or 0 for this one. */
-  GArray *prefixes;
+  GPtrArray *prefixes;
 };
 
 gboolean kge_tracking_start (KgeServer *server, GError **error);
@@ -35,7 +39,7 @@ gint64 kge_tracking_tick (KgeServer *server);
 
 /* May be repeated, to change the options or before adding prefixes. */
 void kge_tracking_enable (KgeClient *client, KgeTrackFlags flags, guint64 redirect);
-void kge_tracking_add_prefix (KgeClient *client, KgeSlice prefix);
+void kge_tracking_add_prefix (KgeClient *client, KgeSlice text);
 void kge_tracking_disable (KgeClient *client);
 
 /* After each command that has run, and after each top-level one. */

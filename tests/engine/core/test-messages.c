@@ -86,6 +86,66 @@ test_invalidations (void)
   assert_client_reply (cache, "", ">2\r\n$10\r\ninvalidate\r\n*2\r\n$3\r\nu:1\r\n$3\r\nu:2\r\n");
 }
 
+#define INVALIDATE ">2\r\n$10\r\ninvalidate\r\n"
+
+static KgeClient *
+connect_cache (TestEngine *engine, const char *command)
+{
+  KgeClient *cache = test_engine_connect (engine);
+
+  assert_client_matches (cache, "HELLO 3", "%*");
+  assert_client_reply (cache, command, "+OK\r\n");
+  return cache;
+}
+
+static void
+test_clients_share_a_prefix (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  KgeClient *plain = connect_cache (engine, "CLIENT TRACKING ON BCAST PREFIX u:");
+  KgeClient *writer = connect_cache (engine, "CLIENT TRACKING ON BCAST PREFIX u: NOLOOP");
+
+  g_assert_cmpuint (test_engine_stat (engine, "tracking_total_prefixes"), ==, 1);
+  assert_client_reply (writer, "SET u:1 x", "+OK\r\n");
+  assert_client_reply (plain, "", INVALIDATE "*1\r\n$3\r\nu:1\r\n");
+
+  /* Before the loop sleeps, one key is changed by the writer alone and one by another as well. */
+  kge_client_receive (writer, KGE_LITERAL ("MSET u:1 y u:2 y\r\n"));
+  assert_reply (engine, "SET u:2 z", "+OK\r\n");
+  assert_client_reply (writer, "", "+OK\r\n" INVALIDATE "*1\r\n$3\r\nu:2\r\n");
+  assert_client_reply (plain, "", INVALIDATE "*2\r\n$3\r\nu:1\r\n$3\r\nu:2\r\n");
+
+  assert_client_reply (plain, "CLIENT TRACKING OFF", "+OK\r\n");
+  assert_reply (engine, "DEL u:1", ":1\r\n");
+  assert_client_reply (writer, "RESET", INVALIDATE "*1\r\n$3\r\nu:1\r\n+RESET\r\n");
+  assert_client_reply (plain, "", "");
+  g_assert_cmpuint (test_engine_stat (engine, "tracking_total_prefixes"), ==, 0);
+}
+
+static void
+test_tracked_names_are_limited_and_freed (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new_with ("tracking-table-max-keys", "9000", NULL);
+  gsize used = kge_heap_used (engine->server->heap);
+  KgeClient *first = connect_cache (engine, "CLIENT TRACKING ON");
+  KgeClient *second = connect_cache (engine, "CLIENT TRACKING ON");
+
+  for (int i = 0; i < 9000; i++)
+    g_free (test_client_ask (first, "GET key:%d", i));
+  assert_client_reply (second, "MGET key:7 key:7", "*2\r\n_\r\n_\r\n");
+  g_assert_cmpuint (test_engine_stat (engine, "tracking_total_items"), ==, 9001);
+  assert_reply (engine, "SET key:7 x PX 1", "+OK\r\n");
+  assert_client_reply (first, "", INVALIDATE "*1\r\n$5\r\nkey:7\r\n");
+  assert_client_reply (second, "", INVALIDATE "*1\r\n$5\r\nkey:7\r\n");
+  assert_client_matches (first, "MGET a b", "*" INVALIDATE "*");
+  g_assert_cmpuint (test_engine_stat (engine, "tracking_total_keys"), ==, 9000);
+
+  assert_client_reply (first, "CLIENT TRACKING OFF", "+OK\r\n");
+  assert_client_reply (second, "CLIENT TRACKING OFF", "+OK\r\n");
+  test_engine_advance_ms (engine, 10);
+  g_assert_cmpuint (kge_heap_used (engine->server->heap), ==, used);
+}
+
 static void
 test_logs_hide_passwords (void)
 {
@@ -152,6 +212,9 @@ main (int argc, char **argv)
   g_test_add_func ("/messages/slow-subscriber-is-closed", test_slow_subscriber_is_closed);
   g_test_add_func ("/messages/keyspace-events", test_keyspace_events);
   g_test_add_func ("/messages/invalidations", test_invalidations);
+  g_test_add_func ("/messages/clients-share-a-prefix", test_clients_share_a_prefix);
+  g_test_add_func ("/messages/tracked-names-are-limited-and-freed",
+                   test_tracked_names_are_limited_and_freed);
   g_test_add_func ("/messages/logs-hide-passwords", test_logs_hide_passwords);
   g_test_add_func ("/messages/expiry-is-told-after-the-reply", test_expiry_is_told_after_the_reply);
   g_test_add_func ("/messages/monitor-only-watches", test_monitor_only_watches);
