@@ -12,6 +12,7 @@
 #include "types/hash.h"
 
 #define FIELDS_PER_HDEL 1024
+#define UNNAMED_FIELDS_PER_COMMAND 64
 
 static gboolean
 is_replaying (const KgeServer *server)
@@ -182,6 +183,37 @@ kge_key_expire_fields (KgeKey *key, gsize most)
   server->announces_own = FALSE;
 }
 
+/* The quick commands of hashes, except HLEN, see no field that is not among their arguments. */
+static gboolean
+names_its_fields (const KgeCall *call)
+{
+  return call != NULL && call->command->acl & KGE_ACL_HASH && call->command->flags & KGE_CMD_FAST
+         && call->argc > 2;
+}
+
+/* When very many fall due together, those that the command cannot see are left to the sweep. */
+static void
+expire_visible_fields (KgeKey *key)
+{
+  const KgeCall *call = key->server->running;
+  KgeField field;
+
+  if (!names_its_fields (call))
+    {
+      kge_key_expire_fields (key, G_MAXSIZE);
+      return;
+    }
+
+  /* Fields expire in the order of their deadlines, so this puts the named ones first. */
+  pass_barrier (key);
+  for (int i = 2; i < call->argc; i++)
+    if (kge_hash_get (kge_key_value (key), call->argv[i], &field)
+        && field.deadline < key->server->now)
+      kge_hash_set_deadline (key->server->heap, kge_key_value_address (key), field.name,
+                             G_MININT64 + 1);
+  kge_key_expire_fields (key, call->argc + UNNAMED_FIELDS_PER_COMMAND);
+}
+
 G_GNUC_NO_INLINE static void
 expire (KgeKey *key, KgeOpenFlags flags)
 {
@@ -195,7 +227,7 @@ expire (KgeKey *key, KgeOpenFlags flags)
   if (kge_entry_deadline (key->entry) >= server->now)
     {
       if (may_delete && kge_entry_next_deadline (key->entry) < server->now)
-        kge_key_expire_fields (key, G_MAXSIZE);
+        expire_visible_fields (key);
     }
   else if (may_delete)
     {

@@ -32,6 +32,26 @@ test_untouched_hash_goes_with_its_last_field (void)
 }
 
 static void
+test_command_on_a_field_leaves_the_rest_to_the_sweep (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new_with ("enable-debug-command", "yes", NULL);
+
+  assert_reply (engine, "DEBUG SET-ACTIVE-EXPIRE 0", "+OK\r\n");
+  assert_reply (engine, "HSET h kept 1", ":1\r\n");
+  for (int i = 1; i <= 2000; i++)
+    g_free (test_client_ask (engine->client, "HSETEX h PX %d FIELDS 1 f%d 5", i, i));
+  test_engine_advance_ms (engine, 3000);
+  assert_reply (engine, "HMGET h f2000 kept f1999", "*3\r\n$-1\r\n$1\r\n1\r\n$-1\r\n");
+  assert_reply (engine, "HINCRBY h f1998 1", ":1\r\n");
+  assert_reply (engine, "HSET h f1997 new", ":1\r\n");
+  assert_reply (engine, "HDEL h f1996", ":0\r\n");
+  assert_reply (engine, "HPERSIST h FIELDS 1 f1995", "*1\r\n:-2\r\n");
+  assert_reply (engine, "HSETEX h FXX FIELDS 1 f1994 new", ":0\r\n");
+  g_assert_cmpuint (test_engine_stat (engine, "expired_subkeys"), <, 1000);
+  assert_reply (engine, "HLEN h", ":3\r\n");
+}
+
+static void
 test_opening_expires_without_the_sweep (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new_with ("enable-debug-command", "yes", NULL);
@@ -143,6 +163,8 @@ main (int argc, char **argv)
                    test_malformed_call_changes_nothing);
   g_test_add_func ("/field-expiry/opening-expires-without-the-sweep",
                    test_opening_expires_without_the_sweep);
+  g_test_add_func ("/field-expiry/command-on-a-field-leaves-the-rest",
+                   test_command_on_a_field_leaves_the_rest_to_the_sweep);
   g_test_add_func ("/field-expiry/info-counts-hashes-with-deadlines",
                    test_info_counts_hashes_with_deadlines);
   g_test_add_func ("/field-expiry/hash-outlives-field", test_hash_outlives_its_timed_field);
