@@ -6,6 +6,11 @@
 #include <stdlib.h>
 #include <uv.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#include <sys/resource.h>
+#endif
+
 #ifdef G_OS_WIN32
 
 /* To libuv these are Ctrl+C, Ctrl+Break and the closing of the console. */
@@ -34,6 +39,18 @@ kge_process_prepare (char **argv)
 
 const int kge_stop_signals[] = { SIGINT, SIGTERM, 0 };
 
+/* glibc sets 64 MiB of addresses aside for each thread, which could leave none for the data. */
+static void
+spare_address_space (void)
+{
+#ifdef __GLIBC__
+  struct rlimit space;
+
+  if (getrlimit (RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+    mallopt (M_ARENA_MAX, 1);
+#endif
+}
+
 GStrv
 kge_process_prepare (char **argv)
 {
@@ -41,6 +58,7 @@ kge_process_prepare (char **argv)
   signal (SIGHUP, SIG_IGN);
   signal (SIGXFSZ, SIG_IGN);
   kge_raise_file_limit ();
+  spare_address_space ();
   return g_strdupv (argv);
 }
 

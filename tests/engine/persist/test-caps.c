@@ -6,9 +6,9 @@
 #define LARGE_VALUE "SETRANGE large 4000000 x"
 
 static Server *
-start_capped (void)
+start_with_cap (const char *cap)
 {
-  const char *program[] = { "prlimit", "--as=400000000", "--nofile=100", ENGINE_PATH, NULL };
+  const char *program[] = { "prlimit", cap, "--nofile=100", ENGINE_PATH, NULL };
   Server *server = g_new (Server, 1);
 
   *server = (Server){
@@ -19,6 +19,12 @@ start_capped (void)
   g_assert_nonnull (server->process);
   server_reconnect (server);
   return server;
+}
+
+static Server *
+start_capped (void)
+{
+  return start_with_cap ("--as=400000000");
 }
 
 static void
@@ -100,6 +106,20 @@ test_data_stops_at_the_ceiling (void)
   g_assert_cmpint (server_stat (server, "used_memory"), <, 210000000);
   assert_answers (server, "GET large", "$4000001\r\n*");
   assert_recovers (server);
+}
+
+static void
+test_threads_leave_room_for_data (void)
+{
+  g_autoptr (Server) server = start_with_cap ("--as=256000000");
+
+  assert_answers (server, "CONFIG SET appendonly yes", "+OK\r\n");
+  assert_answers (server, "SAVE", "+OK\r\n");
+  server_await (server, "INFO persistence", "*aof_rewrite_in_progress:0*");
+  assert_answers (server, "SET k v", "+OK\r\n");
+  assert_answers (server, "WAITAOF 1 0 0", "*:1*");
+  g_free (repeat_until_refused (server, "SET"));
+  g_assert_cmpint (server_stat (server, "used_memory"), >, 90000000);
 }
 
 static void
@@ -277,6 +297,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/caps/one-command", test_one_command);
   g_test_add_func ("/caps/data", test_data_stops_at_the_ceiling);
+  g_test_add_func ("/caps/threads", test_threads_leave_room_for_data);
   g_test_add_data_func ("/caps/watches", "WATCH", test_other_growth_stops_at_the_brink);
   g_test_add_data_func ("/caps/transaction", "SET", test_other_growth_stops_at_the_brink);
   g_test_add_func ("/caps/replica/ceiling", test_replica_stops_at_the_ceiling);
