@@ -345,7 +345,11 @@ prefetch_ahead (const KgeSegment *segment, const guint64 *slot)
 }
 
 void
-kge_table_gather_segment (KgeTable *table, KgeGathering *gathering, guint64 *cursor, KgeGatherFunc gather_item, void *user_data)
+kge_table_gather_segment (KgeTable *table,
+                          KgeGathering *gathering,
+                          guint64 *cursor,
+                          KgeGatherFunc gather_item,
+                          void *user_data)
 {
   guint64 hash = *cursor << 16;
   KgeSegment *segment = kge_table_next_segment (table, cursor);
@@ -361,7 +365,8 @@ kge_table_gather_segment (KgeTable *table, KgeGathering *gathering, guint64 *cur
     {
       prefetch_ahead (segment, slot);
       if (*slot != KGE_SLOT_EMPTY)
-        *slot = (*slot & ~KGE_SLOT_POINTER) | (guintptr) gather_item (gathering, kge_slot_item (*slot), user_data);
+        *slot = (*slot & ~KGE_SLOT_POINTER)
+                | (guintptr) gather_item (gathering, kge_slot_item (*slot), user_data);
     }
   table->version++;
 }

@@ -236,6 +236,10 @@ KgeSegment *kge_table_next_segment (const KgeTable *table, guint64 *cursor);
 
 /* Gathers the segment at *@cursor, and its items through @gather_item if that is given. Moves the
  * cursor on likewise. */
-void kge_table_gather_segment (KgeTable *table, KgeGathering *gathering, guint64 *cursor, KgeGatherFunc gather_item, void *user_data);
+void kge_table_gather_segment (KgeTable *table,
+                               KgeGathering *gathering,
+                               guint64 *cursor,
+                               KgeGatherFunc gather_item,
+                               void *user_data);
 
 void kge_segment_foreach (const KgeSegment *segment, KgeItemFunc visit, void *user_data);

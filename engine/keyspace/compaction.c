@@ -75,8 +75,19 @@ resume (KgeGathering *gathering, KgeServer *server, Postponed *postponed)
 static void
 walk_segment (KgeCompaction *compaction, KgeGathering *gathering, KgeServer *server)
 {
-  kge_table_gather_segment (&server->dbs[compaction->db].store->table, gathering, &compaction->cursor, gather_entry, compaction);
+  kge_table_gather_segment (&server->dbs[compaction->db].store->table, gathering,
+                            &compaction->cursor, gather_entry, compaction);
   compaction->has_walked = compaction->cursor == 0 && ++compaction->db == server->config->databases;
+}
+
+/* What was deleted behind the pass's back is left for another to gather. */
+static void
+end_pass (KgeCompaction *compaction, const KgeHeap *heap)
+{
+  gsize deleted = compaction->most_used - kge_heap_used (heap);
+  gsize slack = kge_heap_slack (heap);
+
+  *compaction = (KgeCompaction){ .lasting_slack = slack - MIN (slack, deleted) };
 }
 
 void
@@ -95,9 +106,10 @@ kge_compaction_step (KgeCompaction *compaction, KgeServer *server)
   KgeGathering gathering = { server->heap };
   GQueue *postponed = &compaction->postponed;
 
+  compaction->most_used = MAX (compaction->most_used, kge_heap_used (server->heap));
   while (gathering.work < SLICE_WORK && compaction->is_running)
     if (postponed->length == 0 && compaction->has_walked)
-      *compaction = (KgeCompaction){ .lasting_slack = kge_heap_slack (server->heap) };
+      end_pass (compaction, server->heap);
     else if (postponed->length == 0)
       walk_segment (compaction, &gathering, server);
     else if (resume (&gathering, server, g_queue_peek_head (postponed)))

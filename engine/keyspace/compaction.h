@@ -13,6 +13,7 @@ typedef struct
   guint64 cursor;
   gboolean has_walked; /* Through the last database. */
   GQueue postponed;    /* The values that did not fit in the slice that met them. */
+  gsize most_used;     /* During the pass. */
   gsize lasting_slack; /* What the last pass could not gather. */
 } KgeCompaction;
 

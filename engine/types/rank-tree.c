@@ -628,7 +628,11 @@ kge_rank_tree_destroy (KgeRankTree *tree, KgeHeap *heap, gsize budget)
 }
 
 gsize
-kge_rank_tree_gather_leaf (KgeRankTree *tree, KgeGathering *gathering, gsize rank, KgeGatherFunc gather_item, void *user_data)
+kge_rank_tree_gather_leaf (KgeRankTree *tree,
+                           KgeGathering *gathering,
+                           gsize rank,
+                           KgeGatherFunc gather_item,
+                           void *user_data)
 {
   void **node = &tree->root;
   Leaf *leaf;
@@ -644,7 +648,8 @@ kge_rank_tree_gather_leaf (KgeRankTree *tree, KgeGathering *gathering, gsize ran
   for (guint i = 0; i < leaf->count; i++)
     kge_prefetch (leaf_item (leaf, i));
   for (guint i = 0; i < leaf->count; i++)
-    leaf->slots[i] = (leaf->slots[i] & ~KGE_SLOT_POINTER) | (guintptr) gather_item (gathering, leaf_item (leaf, i), user_data);
+    leaf->slots[i] = (leaf->slots[i] & ~KGE_SLOT_POINTER)
+                     | (guintptr) gather_item (gathering, leaf_item (leaf, i), user_data);
   pass_first_up (tree, &path, 0);
   return path.before + leaf->count;
 }

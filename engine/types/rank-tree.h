@@ -64,7 +64,11 @@ void kge_rank_tree_range (const KgeRankTree *tree,
 
 /* Gathers the leaf that holds the item at @rank, the branches above it, and its items through
  * @gather_item. Returns the rank that follows the leaf. */
-gsize kge_rank_tree_gather_leaf (KgeRankTree *tree, KgeGathering *gathering, gsize rank, KgeGatherFunc gather_item, void *user_data);
+gsize kge_rank_tree_gather_leaf (KgeRankTree *tree,
+                                 KgeGathering *gathering,
+                                 gsize rank,
+                                 KgeGatherFunc gather_item,
+                                 void *user_data);
 
 /* Frees the nodes of about @budget items, without reading any item. Returns TRUE once all are gone;
  * until then the tree is good only for further calls. */

@@ -193,7 +193,11 @@ kge_id_index_memory (const KgeIdIndex *index)
 }
 
 void
-kge_id_index_gather_page (KgeIdIndex *index, KgeGathering *gathering, guint64 *cursor, KgeGatherFunc gather_item, void *user_data)
+kge_id_index_gather_page (KgeIdIndex *index,
+                          KgeGathering *gathering,
+                          guint64 *cursor,
+                          KgeGatherFunc gather_item,
+                          void *user_data)
 {
   guint64 number = *cursor;
   KgeIdPage *page;
@@ -202,7 +206,8 @@ kge_id_index_gather_page (KgeIdIndex *index, KgeGathering *gathering, guint64 *c
   if (number >= index->page_count)
     return;
   if (number == 0)
-    index->pages = kge_gather (gathering, index->pages, index->page_capacity * sizeof (KgeIdPage *));
+    index->pages =
+        kge_gather (gathering, index->pages, index->page_capacity * sizeof (KgeIdPage *));
   page = index->pages[number];
   page = index->pages[number] = kge_gather (gathering, page, page_size (page->capacity));
   for (guint i = 0; i < page->count; i++)

@@ -113,4 +113,8 @@ gsize kge_id_index_memory (const KgeIdIndex *index);
 
 /* Gathers the page numbered *@cursor, and its items through @gather_item. Moves the cursor to the
  * next page, or to 0 after the last. */
-void kge_id_index_gather_page (KgeIdIndex *index, KgeGathering *gathering, guint64 *cursor, KgeGatherFunc gather_item, void *user_data);
+void kge_id_index_gather_page (KgeIdIndex *index,
+                               KgeGathering *gathering,
+                               guint64 *cursor,
+                               KgeGatherFunc gather_item,
+                               void *user_data);

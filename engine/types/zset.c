@@ -561,7 +561,8 @@ zset_gather (KgeGathering *gathering, void *value, guint64 *cursor)
   if (*cursor & BY_RANK)
     {
       if (rank < kge_zset_length (value))
-        rank = kge_rank_tree_gather_leaf (&zset->tree, gathering, rank, gather_item, &zset->large.table);
+        rank = kge_rank_tree_gather_leaf (&zset->tree, gathering, rank, gather_item,
+                                          &zset->large.table);
       *cursor = rank < kge_zset_length (value) ? BY_RANK | rank : 0;
     }
   else

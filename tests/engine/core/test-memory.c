@@ -47,6 +47,23 @@ test_scattered_deletes_give_memory_back (void)
   g_assert_cmpint (engine->server->wake_at, >, engine->server->now + 60000);
 }
 
+static void
+test_deletes_during_a_pass_give_memory_back (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  KgeHeap *heap = engine->server->heap;
+
+  for (int i = 0; i < KEYS; i++)
+    g_free (test_client_ask (engine->client, "SET key:%d %0200d", i, i));
+  assert_reply (engine, "MEMORY PURGE", "+OK\r\n");
+  let_time_pass (engine, 4);
+  for (int i = 0; i < KEYS; i++)
+    if (i % KEPT_ONE_IN != 0)
+      g_free (test_client_ask (engine->client, "DEL key:%d", i));
+  let_time_pass (engine, 2000);
+  g_assert_cmpuint (kge_heap_held (heap), <, kge_heap_used (heap) + (1 << 20));
+}
+
 static GString *
 dump_kept_keys (TestEngine *engine)
 {
@@ -113,9 +130,10 @@ test_thinned_collection_gives_memory_back (void)
     }
 }
 
-#define FILL_SCRIPT "EVAL \"for i = 1, %d do local v = string.rep('x', 300) .. i " \
+#define FILL_SCRIPT                                                                                    \
+  "EVAL \"for i = 1, %d do local v = string.rep('x', 300) .. i "                                       \
   "redis.call('RPUSH', 'l', v) redis.call('ZADD', 'z', i %% 97, v) redis.call('SADD', 's', i .. 'm') " \
-  "redis.call('HSETEX', 'h', 'EX', 1000 + i, 'FIELDS', 1, i, v) " \
+  "redis.call('HSETEX', 'h', 'EX', 1000 + i, 'FIELDS', 1, i, v) "                                      \
   "redis.call('XADD', 'x', '1-*', 'v', v) end\" 0"
 
 static void
@@ -131,13 +149,16 @@ static void
 test_huge_values_change_during_compaction (void)
 {
   static const char *const changes[] = {
-    "LMOVE l l LEFT RIGHT", "LPOP l 400", "LINSERT l AFTER none new", "RPUSH l a b c",
-    "ZPOPMIN z 300", "ZINCRBY z 7 member", "HSET h 17 other", "HDEL h 1 2 3",
-    "XTRIM x MINID 1-9000", "XADD x 1-* a b", "SADD s new", "RENAME s spare",
-    "RENAME z s", "RENAME s z", "RENAME spare s", "COPY l l2 REPLACE", "RENAME l2 l",
+    "LMOVE l l LEFT RIGHT", "LPOP l 400",    "LINSERT l AFTER none new",
+    "RPUSH l a b c",        "ZPOPMIN z 300", "ZINCRBY z 7 member",
+    "HSET h 17 other",      "HDEL h 1 2 3",  "XTRIM x MINID 1-9000",
+    "XADD x 1-* a b",       "SADD s new",    "RENAME s spare",
+    "RENAME z s",           "RENAME s z",    "RENAME spare s",
+    "COPY l l2 REPLACE",    "RENAME l2 l",
   };
   static const char *const readings[] = {
-    "LRANGE l 0 -1", "ZRANGE z 0 -1 WITHSCORES", "SORT s ALPHA", "XRANGE x - +", "HLEN h", "HMGET h 1 17 5000 11999",
+    "LRANGE l 0 -1", "ZRANGE z 0 -1 WITHSCORES", "SORT s ALPHA", "XRANGE x - +",
+    "HLEN h",        "HMGET h 1 17 5000 11999",
   };
   g_autoptr (TestEngine) engine = test_engine_new ();
   g_autoptr (TestEngine) twin = test_engine_new ();
@@ -149,7 +170,8 @@ test_huge_values_change_during_compaction (void)
     {
       assert_reply (engine, "MEMORY PURGE", "+OK\r\n");
       test_engine_advance_ms (engine, 1);
-      assert_same_reply (engine, twin, changes[g_rand_int_range (random, 0, G_N_ELEMENTS (changes))]);
+      assert_same_reply (engine, twin,
+                         changes[g_rand_int_range (random, 0, G_N_ELEMENTS (changes))]);
     }
   for (gsize i = 0; i < G_N_ELEMENTS (readings); i++)
     assert_same_reply (engine, twin, readings[i]);
@@ -186,9 +208,13 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/memory/scattered-deletes-give-it-back",
                    test_scattered_deletes_give_memory_back);
+  g_test_add_func ("/memory/deletes-during-a-pass-give-it-back",
+                   test_deletes_during_a_pass_give_memory_back);
   g_test_add_func ("/memory/compaction-changes-no-data", test_compaction_changes_no_data);
-  g_test_add_func ("/memory/thinned-collection-gives-it-back", test_thinned_collection_gives_memory_back);
-  g_test_add_func ("/memory/huge-values-change-during-compaction", test_huge_values_change_during_compaction);
+  g_test_add_func ("/memory/thinned-collection-gives-it-back",
+                   test_thinned_collection_gives_memory_back);
+  g_test_add_func ("/memory/huge-values-change-during-compaction",
+                   test_huge_values_change_during_compaction);
   g_test_add_func ("/memory/pipeline-sees-its-own-changes", test_pipeline_sees_its_own_changes);
   return g_test_run ();
 }
