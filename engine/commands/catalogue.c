@@ -38,9 +38,11 @@ reply_bit_names (KgeCall *call, guint bits, const char *names, const char *prefi
       int length = strcspn (names, " ");
       char word[32];
 
-      g_snprintf (word, sizeof word, "%s%.*s", prefix, length, names);
       if (bits & 1)
-        kge_reply_status (call, word);
+        {
+          g_snprintf (word, sizeof word, "%s%.*s", prefix, length, names);
+          kge_reply_status (call, word);
+        }
       count += bits & 1;
       names += length + (names[length] == ' ');
     }
@@ -141,6 +143,24 @@ reply_info (KgeCall *call, KgeCommandSlot *slot)
     reply_info (call, &slot->subcommands[i]);
 }
 
+/* Some clients ask for all of it each time that they connect. */
+static void
+reply_kept_info (KgeCall *call, KgeCommandSlot *slot)
+{
+  KgeSlice **kept = &slot->infos[call->protocol == 3];
+  KgeBuffer *output = call->output;
+  gsize start = output->length;
+
+  if (*kept != NULL)
+    {
+      kge_buffer_append (output, **kept);
+      return;
+    }
+  reply_info (call, slot);
+  if (!output->failed)
+    *kept = kge_slices_copy (&KGE_SLICE (output->data + start, output->length - start), 1);
+}
+
 static void
 reply_docs (KgeCall *call, KgeCommandSlot *slot)
 {
@@ -208,7 +228,7 @@ cmd_info (KgeCall *call)
 {
   gsize mark = kge_reply_mark (call);
 
-  kge_reply_array_at (call, mark, describe (call, reply_info, TRUE));
+  kge_reply_array_at (call, mark, describe (call, reply_kept_info, TRUE));
 }
 
 static void

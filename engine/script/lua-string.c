@@ -46,7 +46,7 @@ search (KgeMatcher *matcher, const char *at, const char *pattern, gboolean is_an
 
   while ((end = kge_matcher_match (matcher, at, pattern + is_anchored)) == NULL && !is_anchored
          && at < matcher->end)
-    at++;
+    at = kge_matcher_skip (matcher, at + 1, pattern);
   return (Span){ at, end };
 }
 

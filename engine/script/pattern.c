@@ -195,7 +195,14 @@ skip_repetition (KgeMatcher *self, const char *at, int index)
   return memcmp (at, self->captures[index].start, length) == 0 ? at + length : NULL;
 }
 
-/* For %b, %f and %1 to %9. It moves *@pattern past them. */
+/* %b, %f and %1 to %9. */
+static inline gboolean
+is_special (const char *item)
+{
+  return *item == '%' && (item[1] == 'b' || item[1] == 'f' || g_ascii_isdigit (item[1]));
+}
+
+/* Moves *@pattern past the special item. */
 static const char *
 skip_special (KgeMatcher *self, const char *at, const char **pattern)
 {
@@ -232,7 +239,7 @@ match_rest (KgeMatcher *self, const char *at, const char *pattern)
         return (*item == '(' ? open_capture : close_capture) (self, at, item);
       if (*item == '$' && item[1] == '\0')
         return at == self->end ? at : NULL;
-      if (*item == '%' && (item[1] == 'b' || item[1] == 'f' || g_ascii_isdigit (item[1])))
+      if (is_special (item))
         {
           at = skip_special (self, at, &pattern);
           continue;
@@ -260,6 +267,22 @@ kge_matcher_match (KgeMatcher *self, const char *at, const char *pattern)
   self->depth = 1;
   spend (self, 1);
   return match_rest (self, at, pattern);
+}
+
+const char *
+kge_matcher_skip (KgeMatcher *self, const char *at, const char *pattern)
+{
+  const char *item_end;
+
+  if (*pattern == '\0' || *pattern == '(' || *pattern == ')' || *pattern == '$'
+      || is_special (pattern))
+    return at;
+  item_end = skip_item (self, pattern);
+  if (*item_end == '*' || *item_end == '-' || *item_end == '?')
+    return at;
+  while (at < self->end && !fits_item (self, at, pattern, item_end))
+    at++;
+  return at;
 }
 
 const char *

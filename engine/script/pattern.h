@@ -30,8 +30,11 @@ typedef struct
 void kge_matcher_init (KgeMatcher *self, lua_State *state, KgeSlice text);
 
 /* Returns the end of the match that starts at @at, or NULL. As in Lua 5.1, a NUL ends @pattern.
- * This and the next may raise a Lua error. */
+ * This and the next two may raise a Lua error. */
 const char *kge_matcher_match (KgeMatcher *self, const char *at, const char *pattern);
+
+/* Passes the bytes from @at on that no match of @pattern can start with. */
+const char *kge_matcher_skip (KgeMatcher *self, const char *at, const char *pattern);
 
 /* Returns where @needle first stands from @at on, or NULL. */
 const char *kge_matcher_find (KgeMatcher *self, const char *at, KgeSlice needle);

@@ -334,11 +334,13 @@ record_denial (KgeCall *call, KgeDenial denial, KgeSlice object, KgeSlice user)
 static gboolean
 accepts_password (const KgeUser *user, KgeSlice password)
 {
-  g_autofree char *digest = g_compute_checksum_for_data (
-      G_CHECKSUM_SHA256, (const guchar *) password.data, password.length);
+  g_autofree char *digest = NULL;
 
-  return user->needs_no_password
-         || g_ptr_array_find_with_equal_func (user->passwords, digest, g_str_equal, NULL);
+  if (user->needs_no_password)
+    return TRUE;
+  digest = g_compute_checksum_for_data (G_CHECKSUM_SHA256, (const guchar *) password.data,
+                                        password.length);
+  return g_ptr_array_find_with_equal_func (user->passwords, digest, g_str_equal, NULL);
 }
 
 gboolean

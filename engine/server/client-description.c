@@ -1,5 +1,6 @@
 /* A client's line in CLIENT LIST. */
 
+#include "base/number.h"
 #include "net/link.h"
 #include "server/pubsub.h"
 #include "server/tracking.h"
@@ -40,16 +41,25 @@ append_flags (const KgeClient *client, GString *text)
     g_string_append_c (text, 'N');
 }
 
+static inline void
+append_field (GString *text, const char *name, KgeSlice value)
+{
+  g_string_append_c (text, ' ');
+  g_string_append (text, name);
+  g_string_append_c (text, '=');
+  g_string_append_len (text, value.data, value.length);
+}
+
 static void
 append_number (GString *text, const char *name, gint64 value)
 {
-  g_string_append_printf (text, " %s=%" G_GINT64_FORMAT, name, value);
+  append_field (text, name, KGE_INTEGER_TEXT (value));
 }
 
 static void
 append_word (GString *text, const char *name, const char *value)
 {
-  g_string_append_printf (text, " %s=%s", name, value != NULL ? value : "");
+  append_field (text, name, kge_slice_of (value != NULL ? value : ""));
 }
 
 void

@@ -107,23 +107,32 @@ kge_pubsub_forget (KgeClient *client)
   client->flags &= ~KGE_CLIENT_SUBSCRIBED;
 }
 
+static inline char
+push_type (const KgeClient *client)
+{
+  return client->protocol == 3 ? '>' : '*';
+}
+
 void
 kge_pubsub_begin_push (KgeBuffer *buffer, const KgeClient *client, gsize length)
 {
-  kge_resp_header (buffer, client->protocol == 3 ? '>' : '*', length);
+  kge_resp_header (buffer, push_type (client), length);
 }
 
 static gsize
 deliver (KgePubSub *pubsub, const GQueue *subscribers, int count, const KgeSlice *parts)
 {
+  kge_resp_header (&pubsub->body, '*', count);
   for (int i = 0; i < count; i++)
     kge_resp_bulk (&pubsub->body, parts[i]);
   for (const GList *node = subscribers->head; node != NULL; node = node->next)
     {
       KgeBuffer *buffer = kge_client_push_buffer (node->data);
+      gsize start = buffer->length;
 
-      kge_pubsub_begin_push (buffer, node->data, count);
       kge_buffer_append (buffer, kge_buffer_slice (&pubsub->body));
+      if (buffer->length > start)
+        buffer->data[start] = push_type (node->data);
       buffer->failed |= pubsub->body.failed;
     }
   kge_buffer_reset (&pubsub->body, SCRATCH_CAPACITY);

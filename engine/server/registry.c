@@ -133,6 +133,8 @@ kge_registry_free (KgeRegistry *registry)
       g_free (registry->slots[i].name);
       g_free (registry->slots[i].full_name);
       g_free (registry->slots[i].latencies);
+      g_free (registry->slots[i].infos[0]);
+      g_free (registry->slots[i].infos[1]);
     }
   g_free (registry);
 }
@@ -181,6 +183,10 @@ kge_registry_find (KgeRegistry *registry, int argc, const KgeSlice *argv)
 KgeCommandSlot *
 kge_registry_find_full_name (KgeRegistry *registry, KgeSlice full_name)
 {
+  KgeCommandSlot *called = find_bucket (registry, full_name)->slot;
+
+  if (called != NULL && kge_slice_is (full_name, called->full_name))
+    return called;
   for (guint i = 0; i < registry->count; i++)
     if (kge_slice_is (full_name, registry->slots[i].full_name))
       return &registry->slots[i];

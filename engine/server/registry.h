@@ -25,6 +25,7 @@ struct KgeCommandSlot
   char *full_name;    /* Such as "config|get". */
   char *name;         /* What clients call it, which `rename-command` changes; "" if removed. */
   guint64 *latencies; /* Timed calls by the bits of their microseconds; NULL before the first. */
+  KgeSlice *infos[2]; /* What COMMAND INFO replies in RESP2 and RESP3, once it has been asked. */
 };
 
 typedef struct KgeRegistry KgeRegistry;
