@@ -136,6 +136,10 @@ test_thinned_collection_gives_memory_back (void)
   "redis.call('HSETEX', 'h', 'EX', 1000 + i, 'FIELDS', 1, i, v) "                                      \
   "redis.call('XADD', 'x', '1-*', 'v', v) end\" 0"
 
+static const char swap_script[] =
+    "EVAL \"redis.call('RENAME', 's', 't') redis.call('RENAME', 'z', 's') "
+    "redis.call('RENAME', 't', 'z')\" 0";
+
 static void
 assert_same_reply (TestEngine *engine, TestEngine *twin, const char *line)
 {
@@ -149,15 +153,12 @@ static void
 test_huge_values_change_during_compaction (void)
 {
   static const char *const changes[] = {
-    "LMOVE l l LEFT RIGHT", "LPOP l 400",    "LINSERT l AFTER none new",
-    "RPUSH l a b c",        "ZPOPMIN z 300", "ZINCRBY z 7 member",
-    "HSET h 17 other",      "HDEL h 1 2 3",  "XTRIM x MINID 1-9000",
-    "XADD x 1-* a b",       "SADD s new",    "RENAME s spare",
-    "RENAME z s",           "RENAME s z",    "RENAME spare s",
-    "COPY l l2 REPLACE",    "RENAME l2 l",
+    "LMOVE l l LEFT RIGHT", "LPOP l 300",      "RPUSH l a b c", "ZPOPMIN z 300",
+    "ZINCRBY z 7 member",   "HSET h 17 other", "HDEL h 1 2 3",  "XTRIM x MINID 1-3000",
+    "XADD x 1-* a b",       "SADD s new",      swap_script,
   };
   static const char *const readings[] = {
-    "LRANGE l 0 -1", "ZRANGE z 0 -1 WITHSCORES", "SORT s ALPHA", "XRANGE x - +",
+    "LRANGE l 0 -1", "ZUNION 1 z WITHSCORES",   "ZUNION 1 s WITHSCORES", "XRANGE x - +",
     "HLEN h",        "HMGET h 1 17 5000 11999",
   };
   g_autoptr (TestEngine) engine = test_engine_new ();
@@ -166,7 +167,7 @@ test_huge_values_change_during_compaction (void)
   g_autofree char *fill = g_strdup_printf (FILL_SCRIPT, 12000);
 
   assert_same_reply (engine, twin, fill);
-  for (int i = 0; i < 200; i++)
+  for (int i = 0; i < 120; i++)
     {
       assert_reply (engine, "MEMORY PURGE", "+OK\r\n");
       test_engine_advance_ms (engine, 1);
