@@ -157,6 +157,14 @@ refuse_counters (KgeCall *call, const char *subject, const char *bound)
                           bound);
 }
 
+/* Redis 7.0 lets the last ID fall below a deleted one, and writes such a stream to its files and
+ * its replicas. */
+static gboolean
+may_follow (const KgeCall *call, KgeStreamId last_id, KgeStreamId deleted_id)
+{
+  return call->client->flags & KGE_CLIENT_REPLAY || !kge_stream_id_before (last_id, deleted_id);
+}
+
 static gboolean
 parse_counter (KgeCall *call, int index, Counters *counters)
 {
@@ -166,7 +174,7 @@ parse_counter (KgeCall *call, int index, Counters *counters)
                || kge_reply_error (call, "ERR entries_added must be positive"));
   if (index + 1 < call->argc && kge_argument_is (call, index, "maxdeletedid"))
     return kge_argument_stream_id (call, index + 1, &counters->max_deleted_id)
-           && (!kge_stream_id_before (counters->last_id, counters->max_deleted_id)
+           && (may_follow (call, counters->last_id, counters->max_deleted_id)
                || refuse_counters (call, "ID", "the provided max_deleted_entry_id"));
   return kge_reply_syntax_error (call);
 }
@@ -179,10 +187,7 @@ check_counters (KgeCall *call, const KgeStream *stream, const Counters *counters
 
   if (stream == NULL)
     return kge_reply_error (call, "ERR no such key");
-
-  /* Redis 7.0 lacks this check, so its files and its replication stream may break the rule. */
-  if (!(call->client->flags & KGE_CLIENT_REPLAY)
-      && kge_stream_id_before (counters->last_id, stream->max_deleted_id))
+  if (!may_follow (call, counters->last_id, stream->max_deleted_id))
     return refuse_counters (call, "ID", "current max_deleted_entry_id");
   cursor = kge_stream_seek_after (stream, KGE_STREAM_ID_MAX);
   if (kge_stream_previous (&cursor, &top) && kge_stream_id_before (counters->last_id, top.id))

@@ -43,17 +43,22 @@ assert_copy_agrees (Server *source, const char *program, const char *arguments, 
   assert_answers (copy, "FCALL seven 0", ":7\r\n");
 }
 
+/* Redis 7.0 takes this XSETID, which later versions refuse. */
+static void
+lower_a_stream (Server *peer)
+{
+  assert_answers (peer, "XADD lowered 5-1 a b", "$3\r\n5-1\r\n");
+  assert_answers (peer, "XDEL lowered 5-1", ":1\r\n");
+  g_free (server_ask (peer, "XSETID lowered 2-0"));
+}
+
 static void
 test_their_files (gconstpointer program)
 {
   Detail detail = DETAIL_FIELD_DEADLINES;
   g_autoptr (Server) peer = start_with_data (program, "--appendonly yes", &detail);
 
-  /* Redis 7.0 takes this XSETID, which later versions refuse. */
-  assert_answers (peer, "XADD lowered 5-1 a b", "$3\r\n5-1\r\n");
-  assert_answers (peer, "XDEL lowered 5-1", ":1\r\n");
-  g_free (server_ask (peer, "XSETID lowered 2-0"));
-
+  lower_a_stream (peer);
   assert_answers (peer, "SAVE", "+OK\r\n");
   assert_copy_agrees (peer, NULL, "", detail | DETAIL_DELIVERIES);
   assert_copy_agrees (peer, NULL, "--appendonly yes", detail);
@@ -73,6 +78,19 @@ test_their_rewritten_commands (gconstpointer program)
   /* Such a file cannot bring back pending entries that have been deleted, even for its writer. */
   server_restart (peer);
   assert_copy_agrees (peer, NULL, "--appendonly yes", detail);
+}
+
+/* Redis 7.0 rewrites such a stream with an XSETID that it would itself refuse. */
+static void
+test_their_lowered_stream (gconstpointer program)
+{
+  g_autoptr (Server) peer = server_start (program, "--appendonly yes --aof-use-rdb-preamble no");
+
+  assert_answers (peer, FUNCTION, "$4\r\nkept\r\n");
+  lower_a_stream (peer);
+  assert_answers (peer, "BGREWRITEAOF", "+*");
+  server_await (peer, "INFO persistence", "*aof_rewrite_in_progress:0*");
+  assert_copy_agrees (peer, NULL, "--appendonly yes", server_find_detail (peer));
 }
 
 static void
@@ -257,6 +275,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   add_test_for_peers ("/exchange/their-files", test_their_files);
   add_test_for_peers ("/exchange/their-commands", test_their_rewritten_commands);
+  add_test_for_peers ("/exchange/their-lowered-stream", test_their_lowered_stream);
   add_test_for_peers ("/exchange/our-aof", test_our_append_only_file);
   add_test_for_peers ("/exchange/export", test_export);
   add_test_for_peers ("/exchange/migrate", test_migrate);
