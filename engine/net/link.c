@@ -134,8 +134,8 @@ client_ready (KgeLink *link, int events)
   else if (outcome < 0 && outcome != UV_EAGAIN)
     {
       /* A peer that has only finished sending still gets what it is owed, unless it waits. */
-      gboolean is_owed =
-          outcome == UV_EOF && !(client->flags & KGE_CLIENT_HALTED) && client->output.length > 0;
+      gboolean is_owed = outcome == UV_EOF && !(client->flags & KGE_CLIENT_HALTED)
+                         && (client->output.length > 0 || client->share.broadcast != NULL);
 
       client->flags |= is_owed ? KGE_CLIENT_CLOSE_AFTER_REPLY : KGE_CLIENT_CLOSED;
       kge_client_schedule (client);
@@ -168,17 +168,41 @@ kge_client_attach (KgeClient *client, KgeLink *link)
 }
 
 static gssize
+send_bytes (KgeClient *client, KgeSlice bytes)
+{
+  gssize count = kge_socket_send (client->link->socket, bytes);
+
+  if (count >= 0)
+    {
+      client->server->stats.writes++;
+      client->server->stats.output_bytes += count;
+    }
+  return count;
+}
+
+/* What does not leave at once joins the output, where a failure is met again. */
+static void
+send_share (KgeClient *client)
+{
+  KgeSlice bytes = kge_share_bytes (&client->share);
+  gboolean goes_alone = client->output.length == 0 && !(client->flags & KGE_CLIENT_CLOSED);
+  gssize count = goes_alone ? send_bytes (client, bytes) : 0;
+  gsize sent = MAX (count, 0);
+
+  if (sent < bytes.length && !(client->flags & KGE_CLIENT_CLOSED))
+    kge_buffer_insert (&client->output, 0, KGE_SLICE (bytes.data + sent, bytes.length - sent));
+  kge_share_clear (&client->share);
+}
+
+static gssize
 send_output (KgeClient *client)
 {
   KgeBuffer *output = &client->output;
-  gssize count =
-      kge_socket_send (client->link->socket, KGE_SLICE (output->data + client->output_sent,
-                                                        output->length - client->output_sent));
+  gssize count = send_bytes (
+      client, KGE_SLICE (output->data + client->output_sent, output->length - client->output_sent));
 
   if (count < 0)
     return count;
-  client->server->stats.writes++;
-  client->server->stats.output_bytes += count;
   client->output_sent += count;
 
   /* One who is still taking in a long reply is not idle. */
@@ -209,6 +233,8 @@ kge_client_send (KgeClient *client)
   gssize outcome = 0;
 
   kge_server_commit (client->server);
+  if (G_UNLIKELY (client->share.broadcast != NULL))
+    send_share (client);
   if (client->flags & KGE_CLIENT_CLOSED
       || ((client->output.failed || client->output.length >= client->output.limit)
           && !kge_client_check_output (client)))

@@ -152,9 +152,10 @@ withhold_replies (KgeServer *server)
       KgeClient *client = link->data;
 
       next = link->next;
-      if (client->output.length > client->output_sent
+      if ((client->output.length > client->output_sent || client->share.broadcast != NULL)
           && !(client->flags & (KGE_CLIENT_PRIMARY | KGE_CLIENT_REPLICA)))
         {
+          kge_share_clear (&client->share);
           client->output.length = client->output_sent;
           kge_client_close (client);
         }

@@ -87,6 +87,7 @@ kge_client_free (KgeClient *client)
 
   g_clear_pointer (&client->link, kge_link_free);
   g_clear_pointer (&client->author, kge_author_unref);
+  kge_share_clear (&client->share);
   give_back (&client->output);
   kge_buffer_clear (&client->pushes);
   kge_buffer_clear (&client->unheard);
@@ -326,6 +327,20 @@ resume_pending (KgeServer *server)
     }
 }
 
+/* Publishers have their replies first, and so send more while the subscribers are served. Those
+ * then get several messages in one write. */
+static void
+put_sharers_last (GPtrArray *pending)
+{
+  for (guint i = 0, count = pending->len; i < count; i++)
+    {
+      KgeClient *client = pending->pdata[i];
+
+      if (client != NULL && client->share.broadcast != NULL)
+        g_ptr_array_add (pending, g_steal_pointer (&pending->pdata[i]));
+    }
+}
+
 void
 kge_clients_attend (KgeServer *server)
 {
@@ -333,7 +348,10 @@ kge_clients_attend (KgeServer *server)
 
   /* While a script overruns, input that waited goes on waiting. */
   if (server->current == NULL)
-    resume_pending (server);
+    {
+      resume_pending (server);
+      put_sharers_last (pending);
+    }
   kge_server_commit (server);
 
   for (guint i = 0; i < pending->len; i++)

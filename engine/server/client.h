@@ -4,6 +4,7 @@
 
 #include "keyspace/store.h"
 #include "protocol/request.h"
+#include "server/broadcast.h"
 #include "server/config.h"
 #include "server/registry.h"
 
@@ -70,6 +71,7 @@ struct KgeClient
   KgeTracker *tracker;
   KgeCommandSlot *last_command;
 
+  KgeShare share; /* It is sent before `output`. */
   KgeBuffer output;
   gsize output_sent;
   KgeBuffer pushes;    /* Pushed during the client's own command; they follow its reply. */

@@ -3,6 +3,7 @@ engine_sources += files(
   'admission.c',
   'batch.c',
   'blocking.c',
+  'broadcast.c',
   'client-description.c',
   'client.c',
   'cluster.c',

@@ -10,7 +10,7 @@ typedef struct KgePubSub
 {
   /* From a name to a GQueue of clients, whose links are the values of the clients' own tables. */
   GHashTable *channels[KGE_CHANNEL_KINDS];
-  KgeBuffer body; /* What every subscriber is sent, written once. */
+  KgeBroadcast broadcasts[2]; /* For RESP2 and RESP3. */
   KgeBuffer name;
 } KgePubSub;
 
@@ -28,7 +28,8 @@ kge_pubsub_stop (KgeServer *server)
 {
   for (int kind = 0; kind < KGE_CHANNEL_KINDS; kind++)
     g_hash_table_unref (server->pubsub->channels[kind]);
-  kge_buffer_clear (&server->pubsub->body);
+  for (gsize i = 0; i < G_N_ELEMENTS (server->pubsub->broadcasts); i++)
+    kge_buffer_clear (&server->pubsub->broadcasts[i].bytes);
   kge_buffer_clear (&server->pubsub->name);
   g_clear_pointer (&server->pubsub, g_free);
 }
@@ -107,35 +108,30 @@ kge_pubsub_forget (KgeClient *client)
   client->flags &= ~KGE_CLIENT_SUBSCRIBED;
 }
 
-static inline char
-push_type (const KgeClient *client)
-{
-  return client->protocol == 3 ? '>' : '*';
-}
-
 void
 kge_pubsub_begin_push (KgeBuffer *buffer, const KgeClient *client, gsize length)
 {
-  kge_resp_header (buffer, push_type (client), length);
+  kge_resp_header (buffer, client->protocol == 3 ? '>' : '*', length);
 }
 
 static gsize
 deliver (KgePubSub *pubsub, const GQueue *subscribers, int count, const KgeSlice *parts)
 {
-  kge_resp_header (&pubsub->body, '*', count);
-  for (int i = 0; i < count; i++)
-    kge_resp_bulk (&pubsub->body, parts[i]);
   for (const GList *node = subscribers->head; node != NULL; node = node->next)
     {
-      KgeBuffer *buffer = kge_client_push_buffer (node->data);
-      gsize start = buffer->length;
+      KgeClient *client = node->data;
+      KgeBroadcast *broadcast = &pubsub->broadcasts[client->protocol == 3];
 
-      kge_buffer_append (buffer, kge_buffer_slice (&pubsub->body));
-      if (buffer->length > start)
-        buffer->data[start] = push_type (node->data);
-      buffer->failed |= pubsub->body.failed;
+      if (!kge_broadcast_has_message (broadcast))
+        {
+          kge_pubsub_begin_push (&broadcast->bytes, client, count);
+          for (int i = 0; i < count; i++)
+            kge_resp_bulk (&broadcast->bytes, parts[i]);
+        }
+      kge_broadcast_deliver (broadcast, client);
     }
-  kge_buffer_reset (&pubsub->body, SCRATCH_CAPACITY);
+  for (gsize i = 0; i < G_N_ELEMENTS (pubsub->broadcasts); i++)
+    kge_broadcast_end_message (&pubsub->broadcasts[i]);
   return subscribers->length;
 }
 

@@ -264,6 +264,65 @@ test_long_commands_interleave (void)
     }
 }
 
+static GSocket *
+subscribe (KgeServer *server, const char *request, const char *last_reply)
+{
+  GSocket *socket = connect_to (server);
+  g_autoptr (GString) replies = g_string_new (NULL);
+
+  send_text (socket, request);
+  for (char byte; !g_str_has_suffix (replies->str, last_reply); g_string_append_c (replies, byte))
+    g_assert_cmpint (g_socket_receive (socket, &byte, 1, NULL, NULL), ==, 1);
+  return socket;
+}
+
+/* Runs of messages are shared, broken off by another channel, and left half sent, since nobody
+ * reads until the end. */
+static void
+test_subscribers_hear_all_in_order (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (KgeServer) server = start (folder, NULL, NULL, NULL);
+  g_autoptr (GSocket) publisher = connect_to (server);
+  GSocket *listeners[] = { subscribe (server, "SUBSCRIBE a\r\n", ":1\r\n"),
+                           subscribe (server, "SUBSCRIBE a b\r\n", ":2\r\n"),
+                           subscribe (server, "HELLO 3\r\nSUBSCRIBE b\r\n", "b\r\n:1\r\n") };
+  GString *heard[] = { g_string_new (NULL), g_string_new (NULL), g_string_new (NULL) };
+
+  for (int round = 0; round < 100; round++)
+    {
+      g_autoptr (GString) requests = g_string_new (NULL);
+
+      for (int i = 0; i < 4; i++)
+        {
+          gboolean is_a = g_test_rand_bit ();
+          int length = g_test_rand_int_range (1, g_test_rand_bit () ? 20 : 100000);
+          g_autofree char *text = g_strnfill (length, (char) ('A' + (round * 4 + i) % 26));
+          g_autofree char *tail =
+              g_strdup_printf ("\r\n$1\r\n%c\r\n$%d\r\n%s\r\n", is_a ? 'a' : 'b', length, text);
+
+          g_string_append_printf (requests, "*3\r\n$7\r\nPUBLISH%s", tail);
+          g_string_append_printf (heard[1], "*3\r\n$7\r\nmessage%s", tail);
+          g_string_append_printf (heard[is_a ? 0 : 2], "%c3\r\n$7\r\nmessage%s", is_a ? '*' : '>',
+                                  tail);
+        }
+      assert_answer (publisher, requests->str, ":2\r\n:2\r\n:2\r\n:2\r\n");
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (listeners); i++)
+    {
+      assert_answer (listeners[i], "", heard[i]->str);
+      g_string_free (heard[i], TRUE);
+    }
+
+  /* These leave with a message on its way to them. */
+  assert_answer (publisher, "PUBLISH a x\r\nCLIENT KILL TYPE pubsub\r\n", ":2\r\n:3\r\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (listeners); i++)
+    {
+      assert_closed (listeners[i]);
+      g_object_unref (listeners[i]);
+    }
+}
+
 static void
 test_limits_and_renames (void)
 {
@@ -399,6 +458,7 @@ main (int argc, char **argv)
   g_test_add_func ("/sockets/unix-socket", test_unix_socket);
   g_test_add_func ("/sockets/large-value-and-half-close", test_large_value_and_half_close);
   g_test_add_func ("/sockets/long-commands-interleave", test_long_commands_interleave);
+  g_test_add_func ("/sockets/subscribers-hear-all", test_subscribers_hear_all_in_order);
   g_test_add_func ("/sockets/limits-and-renames", test_limits_and_renames);
   g_test_add_func ("/sockets/shutdown-command", test_shutdown_command);
   g_test_add_func ("/sockets/time-passes-in-a-slow-command", test_time_passes_in_a_slow_command);
