@@ -67,6 +67,9 @@ test_selection_of_the_moment (Fixture *self, gconstpointer unused)
   g_assert_true (gtk_widget_activate_action (list, "browser.copy-names", NULL));
   g_assert_true (gtk_widget_activate_action (list, "list.unselect-all", NULL));
   test_ui_wait_for (NULL, "Copied 3 names");
+
+  /* GTK 4.8 leaks a list whenever a program that a later test starts asks what was copied. */
+  gdk_clipboard_set_content (gtk_widget_get_clipboard (list), NULL);
 }
 
 static void
