@@ -2,7 +2,7 @@
 
 #include "server/server.h"
 
-#define SLICE_WORK 8192
+#define SLICE_WORK 4096
 
 /* A pass reads all the data, so it waits for this share of its size to be gained. */
 #define IDLE_SHARE 64
