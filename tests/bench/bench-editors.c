@@ -139,7 +139,7 @@ time_collections (void)
   test_run (database, "FLUSHALL");
   fill ("'HSET', '2 MB fields', i, string.rep('word ' .. i, 3e5)", 200);
   open_key (database, "2 MB fields");
-  scroll (40);
+  scroll (4); /* Many more would load them all, and leave nothing to search. */
   search ("nowhere");
 }
 
