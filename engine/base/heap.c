@@ -22,12 +22,12 @@
 /* More than a new chunk and the next bring. */
 #define SPARE_PAGES 80
 #define PAGES_PER_TRIM 16
-#define RETIRED_BYTES_PER_TRIM ((gsize) 2 << 20)
+#define BYTES_PER_TRIM ((gsize) 2 << 20)
 
 struct KgeHeap
 {
   gsize used;
-  gsize large_used;
+  gsize used_outside_slabs;
   void *reserve;
   gsize ceiling;
   gssize measure_at; /* The value of `used` at which to measure; asking for room lowers it. */
@@ -36,6 +36,7 @@ struct KgeHeap
   gsize process_room;
   KgeRandom random;
   KgeSlabs slabs;
+  KgeSpans spans;
   KgeRetired retired;
 };
 
@@ -76,6 +77,7 @@ static void
 give_back_all (KgeHeap *heap)
 {
   kge_slabs_trim (&heap->slabs, G_MAXSIZE);
+  kge_spans_release (&heap->spans, G_MAXSIZE);
   kge_retired_release (&heap->retired, G_MAXSIZE);
 }
 
@@ -89,9 +91,15 @@ kge_heap_destroy (KgeHeap *heap)
 }
 
 static gboolean
+is_small (gsize size)
+{
+  return !CHECKED_BLOCKS && size <= KGE_LARGEST_SLAB_BLOCK;
+}
+
+static gboolean
 is_large (gsize size)
 {
-  return CHECKED_BLOCKS || size > KGE_LARGEST_SLAB_BLOCK;
+  return CHECKED_BLOCKS || size > KGE_LARGEST_SPAN;
 }
 
 /* A large block starts with its size, so that a wrong size given back is caught. */
@@ -115,8 +123,20 @@ resize_large (KgeHeap *heap, void *block, gsize old_size, gsize size)
     return NULL;
   *header = size;
   heap->used += size - old_size;
-  heap->large_used += size - old_size;
+  heap->used_outside_slabs += size - old_size;
   return header + 1;
+}
+
+static void *
+alloc_middling (KgeHeap *heap, gsize size)
+{
+  void *block = kge_spans_alloc (&heap->spans, size);
+
+  if (block == NULL)
+    return NULL;
+  heap->used += size;
+  heap->used_outside_slabs += size;
+  return block;
 }
 
 void *
@@ -127,8 +147,8 @@ kge_heap_try_alloc (KgeHeap *heap, gsize size)
   if (G_UNLIKELY (size > G_MAXSSIZE))
     return NULL;
   size = kge_heap_round (size);
-  if (G_UNLIKELY (is_large (size)))
-    return resize_large (heap, NULL, 0, size);
+  if (G_UNLIKELY (!is_small (size)))
+    return is_large (size) ? resize_large (heap, NULL, 0, size) : alloc_middling (heap, size);
   block = kge_slabs_alloc (&heap->slabs, size);
   if (G_LIKELY (block != NULL))
     heap->used += size;
@@ -156,17 +176,19 @@ kge_heap_free (KgeHeap *heap, void *block, gsize size)
     return;
   size = kge_heap_round (size);
   heap->used -= size;
-  if (G_UNLIKELY (is_large (size)))
+  if (G_LIKELY (is_small (size)))
     {
-      heap->large_used -= size;
-      heap->measure_at -= size; /* The process holds it a while longer. */
-      if (CHECKED_BLOCKS)
-        g_free (large_header (block, size));
-      else
-        kge_retired_add (&heap->retired, large_header (block, size), size);
+      kge_slabs_free (&heap->slabs, block);
+      return;
     }
+  heap->used_outside_slabs -= size;
+  heap->measure_at -= size; /* The process holds it a while longer. */
+  if (CHECKED_BLOCKS)
+    g_free (large_header (block, size));
+  else if (is_large (size))
+    kge_retired_add (&heap->retired, large_header (block, size), size);
   else
-    kge_slabs_free (&heap->slabs, block);
+    kge_spans_free (&heap->spans, block, size);
 }
 
 void *
@@ -256,14 +278,14 @@ kge_heap_used (const KgeHeap *heap)
 gsize
 kge_heap_held (const KgeHeap *heap)
 {
-  return heap->large_used + heap->retired.size + kge_slabs_held (&heap->slabs);
+  return heap->used_outside_slabs + heap->spans.backed + heap->retired.size + kge_slabs_held (&heap->slabs);
 }
 
 gsize
 kge_heap_slack (const KgeHeap *heap)
 {
   return kge_slabs_held (&heap->slabs) - kge_slabs_trimmable (&heap->slabs) * KGE_PAGE_BYTES
-         - (heap->used - heap->large_used);
+         - (heap->used - heap->used_outside_slabs);
 }
 
 void *
@@ -281,10 +303,17 @@ kge_heap_gather (KgeHeap *heap, void *block, gsize size)
   return moved;
 }
 
+static gboolean
+holds_more_than (const KgeHeap *heap, gsize spare_pages)
+{
+  return kge_slabs_trimmable (&heap->slabs) > spare_pages
+         || MAX (heap->spans.backed, heap->retired.size) > spare_pages * KGE_PAGE_BYTES;
+}
+
 gboolean
 kge_heap_can_trim (const KgeHeap *heap)
 {
-  return kge_slabs_trimmable (&heap->slabs) > 0 || heap->retired.size > 0;
+  return holds_more_than (heap, 0);
 }
 
 gboolean
@@ -294,10 +323,12 @@ kge_heap_trim (KgeHeap *heap, gboolean keeps_spare)
   gsize pages = kge_slabs_trimmable (&heap->slabs);
 
   if (heap->retired.size > spare * KGE_PAGE_BYTES)
-    kge_retired_release (&heap->retired, RETIRED_BYTES_PER_TRIM);
+    kge_retired_release (&heap->retired, BYTES_PER_TRIM);
+  else if (heap->spans.backed > spare * KGE_PAGE_BYTES)
+    kge_spans_release (&heap->spans, BYTES_PER_TRIM);
   else if (pages > spare)
     kge_slabs_trim (&heap->slabs, MIN (PAGES_PER_TRIM, pages - spare));
-  return kge_slabs_trimmable (&heap->slabs) > spare || heap->retired.size > spare * KGE_PAGE_BYTES;
+  return holds_more_than (heap, spare);
 }
 
 KgeRandom *

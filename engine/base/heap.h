@@ -1,8 +1,8 @@
 /* One instance's allocator for stored data; for the instance's own thread only.
  *
  * Blocks have no header, so the caller gives the size back when it frees one. Small blocks come
- * from 64 KiB pages of one size class each, in 8-byte steps up to 512 bytes; large ones come from
- * malloc. Under AddressSanitizer all come from malloc, and the sizes are checked.
+ * from 64 KiB pages of one size class each (slabs.h), middling ones from spans.h, and large ones
+ * from malloc. Under AddressSanitizer all come from malloc, and the sizes are checked.
  *
  * kge_heap_alloc() does not fail: when the system refuses memory the heap spends a reserve and
  * reports itself exhausted, and the dispatcher refuses commands that add data. The dispatcher also
@@ -17,6 +17,7 @@
 
 #include "base/random.h"
 #include "base/slabs.h"
+#include "base/spans.h"
 
 typedef struct KgeHeap KgeHeap;
 
@@ -39,7 +40,9 @@ void *kge_heap_try_resize (KgeHeap *heap, void *block, gsize old_size, gsize siz
 static inline gsize
 kge_heap_round (gsize size)
 {
-  return size <= KGE_LARGEST_SLAB_BLOCK ? kge_slabs_round (size) : (size + 15) & ~(gsize) 15;
+  if (size <= KGE_LARGEST_SLAB_BLOCK)
+    return kge_slabs_round (size);
+  return (size + KGE_SPAN_UNIT - 1) & ~(gsize) (KGE_SPAN_UNIT - 1);
 }
 
 /* Puts the ceiling at @percent of the memory that the process had left when the heap was made, and

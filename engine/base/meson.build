@@ -9,6 +9,7 @@ engine_sources += files(
   'retired.c',
   'slabs.c',
   'slice.c',
+  'spans.c',
   'spare-pages.c',
   'table.c',
   'words.c',

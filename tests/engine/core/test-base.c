@@ -1,9 +1,11 @@
 /* The table, the heap, patterns and quoting, each against a simple model. */
 
 #include "base/glob.h"
+#include "base/pages.h"
 #include "base/retired.h"
 #include "base/table.h"
 #include "base/words.h"
+#include "persist/crc64.h"
 
 #define ITEMS 30000
 
@@ -169,6 +171,66 @@ test_slabs_give_back_the_next_chunk (void)
   g_assert_cmpuint (slabs.chunk_count, ==, 0);
 }
 
+static void
+free_span (KgeSpans *spans, KgeSlice *block)
+{
+  if (block->data == NULL)
+    return;
+  g_assert_cmpint (block->data[0], !=, 0);
+  g_assert_cmpmem (block->data, block->length - 1, block->data + 1, block->length - 1);
+  kge_spans_free (spans, (char *) g_steal_pointer (&block->data), block->length);
+}
+
+static void
+test_spans_keep_contents (void)
+{
+  KgeSpans spans = { 0 };
+  KgeSlice blocks[200] = { 0 };
+
+  for (int step = 0; step < 3000; step++)
+    {
+      int index = g_test_rand_int_range (0, G_N_ELEMENTS (blocks));
+      gsize most = step % 8 == 0 ? KGE_LARGEST_SPAN / KGE_SPAN_UNIT : 100;
+      gsize size = (gsize) g_test_rand_int_range (33, most + 1) * KGE_SPAN_UNIT;
+
+      free_span (&spans, &blocks[index]);
+      if (step % 5 == 0)
+        kge_spans_release (&spans, g_test_rand_int_range (1, 500000));
+      blocks[index] = KGE_SLICE (memset (kge_spans_alloc (&spans, size), index + 1, size), size);
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (blocks); i++)
+    free_span (&spans, &blocks[i]);
+  kge_spans_release (&spans, G_MAXSIZE);
+  g_assert_cmpuint (spans.backed, ==, 0);
+  g_assert_cmpuint (spans.filled_bins, ==, 0);
+}
+
+/* On Windows a page that has been given back may keep its contents; elsewhere it reads as zeroes. */
+#ifndef G_OS_WIN32
+static void
+test_spans_give_back_the_pages_between (void)
+{
+  const gsize size = (gsize) 41 * KGE_SPAN_UNIT;
+  KgeSpans spans = { 0 };
+  char *blocks[100];
+  gsize kept = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (blocks); i++)
+    blocks[i] = memset (kge_spans_alloc (&spans, size), 1, size);
+  for (gsize i = 1; i < 99; i++)
+    {
+      kge_spans_free (&spans, blocks[i * 37 % 98 + 1], size);
+      kge_spans_release (&spans, G_MAXSIZE);
+    }
+  for (const char *at = blocks[1]; at < blocks[99]; at++)
+    kept += *at != 0;
+  g_assert_cmpuint (kept, <=, 2 * kge_pages_size ());
+  free_span (&spans, &KGE_SLICE (blocks[0], size));
+  free_span (&spans, &KGE_SLICE (blocks[99], size));
+  kge_spans_release (&spans, G_MAXSIZE);
+}
+#endif
+
 /* Releasing a block's pages must not touch its neighbours, wherever the pages' edges fall. */
 static void
 test_retired_blocks_spare_their_neighbours (void)
@@ -196,6 +258,22 @@ test_retired_blocks_spare_their_neighbours (void)
     {
       g_assert_null (memchr (kept[i].data, 0, kept[i].length));
       g_free ((char *) kept[i].data);
+    }
+}
+
+static void
+test_checksum_is_the_same_in_pieces (void)
+{
+  char bytes[700];
+  guint64 crc = kge_crc64 (0, KGE_LITERAL ("123456789"));
+  const guint64 start = crc;
+
+  g_assert_cmphex (start, ==, 0xE9C6D914C4B8D9CA);
+  for (gsize i = 0; i < sizeof bytes; i++)
+    {
+      bytes[i] = (char) g_test_rand_int ();
+      crc = kge_crc64 (crc, KGE_SLICE (bytes + i, 1));
+      g_assert_cmphex (kge_crc64 (start, KGE_SLICE (bytes, i + 1)), ==, crc);
     }
 }
 
@@ -253,8 +331,13 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/table/scan-misses-nothing", test_scan_misses_nothing);
   g_test_add_func ("/table/shrinks", test_table_shrinks);
+  g_test_add_func ("/checksum/is-the-same-in-pieces", test_checksum_is_the_same_in_pieces);
   g_test_add_func ("/heap/keeps-contents", test_heap_keeps_contents);
   g_test_add_func ("/heap/gives-back-the-next-chunk", test_slabs_give_back_the_next_chunk);
+  g_test_add_func ("/heap/spans-keep-contents", test_spans_keep_contents);
+#ifndef G_OS_WIN32
+  g_test_add_func ("/heap/spans-give-back-the-pages-between", test_spans_give_back_the_pages_between);
+#endif
   g_test_add_func ("/heap/classes-fill-pages", test_heap_classes_fill_pages);
   g_test_add_func ("/heap/retired-blocks-spare-their-neighbours",
                    test_retired_blocks_spare_their_neighbours);
