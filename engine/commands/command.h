@@ -52,6 +52,7 @@ typedef enum
   KGE_CMD_SUBSCRIBED = 1 << 19,    /* Allowed while a RESP2 client is subscribed. */
   KGE_CMD_SECRET = 1 << 20,        /* Its arguments may hold a password. */
   KGE_CMD_FIXED_KEYS = 1 << 21,    /* `find_keys` tells only how the keys are used, not where. */
+  KGE_CMD_SKIPS_OVERDUE = 1 << 22, /* Shows no overdue field, even if a hash still has some. */
 } KgeCommandFlags;
 
 #define KGE_CMD_FAST_READ (KGE_CMD_READONLY | KGE_CMD_FAST)

@@ -130,8 +130,8 @@ cmd_stats (KgeCall *call)
 
   kge_reply_integer_field (call, "peak.allocated", peak);
   kge_reply_integer_field (call, "total.allocated", used);
-  kge_reply_integer_field (call, "clients.slaves", kge_clients_tally (server)->replicas_memory);
-  kge_reply_integer_field (call, "clients.normal", kge_clients_tally (server)->others_memory);
+  kge_reply_integer_field (call, "clients.slaves", kge_census_take (server)->totals.replicas_memory);
+  kge_reply_integer_field (call, "clients.normal", kge_census_take (server)->totals.others_memory);
   kge_reply_integer_field (call, "aof.buffer", server->aof_feed.buffer.capacity);
   pairs = reply_tables (call, &keys, &overhead);
   kge_reply_integer_field (call, "overhead.total", overhead);
@@ -169,7 +169,8 @@ cmd_purge (KgeCall *call)
   kge_reply_ok (call);
 }
 
-#define ON_KEY KGE_CMD_READONLY, KGE_ACL_KEYSPACE, { KGE_KEY (2, KGE_PEEKS) }, .syntax = "key"
+#define ON_KEY KGE_CMD_READONLY | KGE_CMD_SKIPS_OVERDUE, KGE_ACL_KEYSPACE, \
+  { KGE_KEY (2, KGE_PEEKS) }, .syntax = "key"
 
 /* clang-format off */
 static const KgeCommand object_subcommands[] = {
@@ -186,7 +187,8 @@ static const KgeCommand memory_subcommands[] = {
   { "malloc-stats", cmd_report, 2, .syntax = "", .summary = "The same as MEMORY DOCTOR." },
   { "purge", cmd_purge, 2, .syntax = "", .summary = "Gives unused memory back to the system now." },
   { "stats", cmd_stats, 2, .syntax = "", .summary = "Gives figures on the use of memory." },
-  { "usage", cmd_usage, -3, KGE_CMD_READONLY, 0, { KGE_KEY (2, KGE_PEEKS) },
+  { "usage", cmd_usage, -3, KGE_CMD_READONLY | KGE_CMD_SKIPS_OVERDUE, 0,
+    { KGE_KEY (2, KGE_PEEKS) },
     .syntax = "key [SAMPLES count]", .summary = "Gives the bytes that a key and its value take." },
   { 0 }
 };

@@ -39,6 +39,7 @@ kge_client_new (KgeServer *server, KgeClientFlags flags)
   client->id = ++server->last_client_id;
   g_queue_push_tail_link (&server->clients, &client->node);
   g_hash_table_insert (server->clients_by_id, &client->id, client);
+  kge_census_note (client);
   if (!(flags & KGE_CLIENT_REPLAY))
     kge_acl_greet (client);
   return client;
@@ -79,6 +80,7 @@ kge_client_free (KgeClient *client)
     {
       g_queue_unlink (&server->clients, &client->node);
       g_hash_table_remove (server->clients_by_id, &client->id);
+      kge_census_forget (client);
     }
   if (client->flags & KGE_CLIENT_PENDING)
     for (guint i = 0; i < server->pending_clients->len; i++)
@@ -115,6 +117,7 @@ kge_client_reset (KgeClient *client)
 void
 kge_client_schedule (KgeClient *client)
 {
+  kge_census_note (client);
   if (client->flags & (KGE_CLIENT_PENDING | KGE_CLIENT_INTERNAL))
     return;
   client->flags |= KGE_CLIENT_PENDING;
@@ -210,6 +213,7 @@ run_commands (KgeClient *client, KgeSlice input)
   client->running_input = input.length;
   used = kge_dispatch_input (client, input);
   client->running_input = 0;
+  kge_census_note (client);
   client->active_at = client->server->now;
   client->flags = (client->flags & ~KGE_CLIENT_RUNNING) | KGE_CLIENT_HAS_SPOKEN;
   if (!(client->flags & KGE_CLIENT_PAUSED))
@@ -308,6 +312,7 @@ kge_client_output_sent (KgeClient *client)
 {
   client->output_sent = 0;
   kge_buffer_return (&client->output, &client->server->outputs);
+  kge_census_note (client);
   if (client->flags & KGE_CLIENT_CLOSE_AFTER_REPLY)
     kge_client_close (client);
   else if (client->drained != NULL)
@@ -416,6 +421,7 @@ look_at (KgeClient *client)
   else if (may_time_out (client))
     look_again_at (server, timeout_at + 1);
   kge_client_check_output (client);
+  kge_census_note (client);
 }
 
 gint64
@@ -426,6 +432,7 @@ kge_clients_tick (KgeServer *server)
   server->clients_due_at = KGE_NEVER;
   kge_buffer_pool_clear (&server->outputs);
   kge_buffer_pool_clear (&server->inputs);
+  server->census.largest_input = server->census.largest_output = 0;
   for (GList *node = server->clients.head; node != NULL; node = node->next)
     look_at (node->data);
 
@@ -451,28 +458,4 @@ kge_client_memory (const KgeClient *client)
 {
   return sizeof *client + client->output.capacity + client->input.capacity
          + client->unheard.capacity + kge_transaction_memory (client);
-}
-
-const KgeClientTally *
-kge_clients_tally (KgeServer *server)
-{
-  KgeClientTally tally = { server->stats.commands + 1 };
-
-  if (server->stats.client_tally.command == tally.command)
-    return &server->stats.client_tally;
-  for (const GList *node = server->clients.head; node != NULL; node = node->next)
-    {
-      const KgeClient *client = node->data;
-      gboolean is_replica = (client->flags & KGE_CLIENT_REPLICA) != 0;
-
-      *(is_replica ? &tally.replicas_memory : &tally.others_memory) += kge_client_memory (client);
-      if (client->flags & KGE_CLIENT_CLOSED)
-        continue;
-      tally.connected += !is_replica;
-      tally.blocked += (client->flags & (KGE_CLIENT_BLOCKED | KGE_CLIENT_PAUSED)) != 0;
-      tally.largest_input = MAX (tally.largest_input, client->input.capacity);
-      tally.largest_output = MAX (tally.largest_output, client->output.capacity);
-    }
-  server->stats.client_tally = tally;
-  return &server->stats.client_tally;
 }

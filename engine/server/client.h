@@ -7,6 +7,7 @@
 #include "server/broadcast.h"
 #include "server/config.h"
 #include "server/registry.h"
+#include "server/census.h"
 
 /* What a client may leave waiting, either way, before it has authenticated. */
 #define KGE_MOST_UNAUTHENTICATED_BYTES 4096
@@ -99,6 +100,7 @@ struct KgeClient
   gint64 delayed_until; /* By a fault; 0 until it has delayed the present input. */
   struct KgeAuthor *author;
   GList node; /* In the server's list of clients. */
+  KgeCensusEntry census;
 
   /* For replication, all optional. */
   void (*applied) (KgeClient *client, KgeSlice raw); /* After each command from `input`. */
@@ -159,9 +161,6 @@ KgeClientClass kge_client_class (const KgeClient *client);
 gboolean kge_client_check_output (KgeClient *client);
 
 gsize kge_client_memory (const KgeClient *client);
-
-/* Counts once in each command, however often that asks. */
-const struct KgeClientTally *kge_clients_tally (KgeServer *server);
 
 /* Appends the line of CLIENT LIST, without its line break. */
 void kge_client_describe (KgeClient *client, GString *text);

@@ -89,15 +89,15 @@ write_server (KgeServer *server, GString *text)
 static void
 write_clients (KgeServer *server, GString *text)
 {
-  const KgeClientTally *tally = kge_clients_tally (server);
+  const KgeCensus *census = kge_census_take (server);
   gsize keys, keys_on_delete;
 
   kge_blocking_count_keys (server, &keys, &keys_on_delete);
-  kge_info_integer (text, "connected_clients", tally->connected);
+  kge_info_integer (text, "connected_clients", census->totals.connected);
   kge_info_integer (text, "maxclients", server->config->maxclients);
-  kge_info_integer (text, "client_recent_max_input_buffer", tally->largest_input);
-  kge_info_integer (text, "client_recent_max_output_buffer", tally->largest_output);
-  kge_info_integer (text, "blocked_clients", tally->blocked);
+  kge_info_integer (text, "client_recent_max_input_buffer", census->largest_input);
+  kge_info_integer (text, "client_recent_max_output_buffer", census->largest_output);
+  kge_info_integer (text, "blocked_clients", census->totals.blocked);
   kge_info_integer (text, "tracking_clients", server->tracker_count);
   kge_info_integer (text, "clients_in_timeout_table", kge_blocking_count_timeouts (server));
   kge_info_integer (text, "total_blocking_keys", keys);
@@ -127,8 +127,8 @@ write_memory (KgeServer *server, GString *text)
   write_fixed (text, "mem_fragmentation_ratio", (double) held / used, 2, "");
   kge_info_integer (text, "mem_fragmentation_bytes", held - used);
   kge_info_integer (text, "mem_not_counted_for_evict", 0);
-  kge_info_integer (text, "mem_clients_slaves", kge_clients_tally (server)->replicas_memory);
-  kge_info_integer (text, "mem_clients_normal", kge_clients_tally (server)->others_memory);
+  kge_info_integer (text, "mem_clients_slaves", kge_census_take (server)->totals.replicas_memory);
+  kge_info_integer (text, "mem_clients_normal", kge_census_take (server)->totals.others_memory);
   kge_info_integer (text, "mem_aof_buffer", server->aof_feed.buffer.capacity);
   kge_info_text (text, "mem_allocator", "keyglass");
   kge_info_integer (text, "lazyfree_pending_objects", kge_collector_backlog (server));

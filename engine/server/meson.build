@@ -4,6 +4,7 @@ engine_sources += files(
   'batch.c',
   'blocking.c',
   'broadcast.c',
+  'census.c',
   'client-description.c',
   'client.c',
   'cluster.c',

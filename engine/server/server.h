@@ -4,6 +4,7 @@
 #pragma once
 
 #include "keyspace/store.h"
+#include "server/census.h"
 #include "server/config.h"
 #include "server/feed.h"
 #include "server/registry.h"
@@ -20,17 +21,6 @@ typedef struct
   const struct KgeDisk *disk;
   gboolean is_offline; /* MIGRATE and REPLICAOF find no host. */
 } KgeEnvironment;
-
-typedef struct KgeClientTally
-{
-  guint64 command; /* The number, from 1, of the one in which it was made. */
-  gsize connected; /* Without the replicas. */
-  gsize blocked;
-  gsize largest_input;
-  gsize largest_output;
-  gsize replicas_memory;
-  gsize others_memory;
-} KgeClientTally;
 
 /* What CONFIG RESETSTAT clears. */
 typedef struct
@@ -56,7 +46,6 @@ typedef struct
   guint64 refused_partial_syncs;
   guint64 denied[4]; /* By KgeDenial. */
   gsize peak_memory;
-  KgeClientTally client_tally; /* Here, so that it goes when `commands` is reset. */
 } KgeStats;
 
 struct KgeServer
@@ -95,6 +84,7 @@ struct KgeServer
 
   KgeDb *dbs;
   GQueue clients;
+  KgeCensus census;
   GPtrArray *pending_clients;
   GPtrArray *monitors;
   KgeBufferPool outputs; /* Clients hold a buffer only while they have something to be sent. */

@@ -85,6 +85,44 @@ test_tiny_timeout_is_not_forever (void)
   assert_reply (engine, "", "*-1\r\n");
 }
 
+static void
+assert_info_counts_clients (TestEngine *engine)
+{
+  guint connected = 0, blocked = 0;
+
+  for (const GList *node = engine->server->clients.head; node != NULL; node = node->next)
+    {
+      guint flags = ((const KgeClient *) node->data)->flags;
+
+      connected++;
+      blocked += (flags & (KGE_CLIENT_BLOCKED | KGE_CLIENT_PAUSED)) != 0;
+    }
+  g_assert_cmpuint (test_engine_stat (engine, "connected_clients"), ==, connected);
+  g_assert_cmpuint (test_engine_stat (engine, "blocked_clients"), ==, blocked);
+}
+
+static void
+test_info_follows_the_clients (void)
+{
+  static const char *const their_commands[] = { "BLPOP q 0\n", "BLPOP q 0.02\n", "RPUSH q a b\n", "WAIT 1 15\n", "RESET\n", "QUIT\n" };
+  static const char *const own_commands[] = { "CLIENT KILL ID %d", "CLIENT UNBLOCK %d", "CLIENT PAUSE 12 WRITE", "CLIENT UNPAUSE", "CONFIG RESETSTAT" };
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  for (int step = 0; step < 2000; step++)
+    {
+      GQueue *clients = &engine->server->clients;
+      KgeClient *client = clients->length < 8 ? test_engine_connect (engine) : g_queue_peek_nth (clients, g_test_rand_int_range (1, 8));
+      const char *own = own_commands[g_test_rand_int_range (0, G_N_ELEMENTS (own_commands))];
+
+      if (g_test_rand_bit ())
+        kge_client_receive (client, kge_slice_of (their_commands[g_test_rand_int_range (0, G_N_ELEMENTS (their_commands))]));
+      else
+        g_free (test_client_ask (engine->client, own, (int) client->id));
+      test_engine_advance_ms (engine, g_test_rand_int_range (0, 4));
+      assert_info_counts_clients (engine);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -96,5 +134,6 @@ main (int argc, char **argv)
                    test_waiter_sees_the_whole_transaction);
   g_test_add_func ("/waiting/stored-result-wakes", test_stored_result_wakes);
   g_test_add_func ("/waiting/tiny-timeout-is-not-forever", test_tiny_timeout_is_not_forever);
+  g_test_add_func ("/waiting/info-follows-the-clients", test_info_follows_the_clients);
   return g_test_run ();
 }
