@@ -226,7 +226,15 @@ cmd_hgetall (KgeCall *call)
 static void
 cmd_hlen (KgeCall *call)
 {
-  kge_run_length (call, KGE_TYPE_HASH);
+  const KgeHash *hash;
+  KgeKey key;
+
+  if (!kge_key_open_read (&key, call, call->argv[1], KGE_TYPE_HASH))
+    return;
+  if ((hash = kge_key_value (&key)) == NULL)
+    kge_reply_integer (call, 0);
+  else
+    kge_reply_integer (call, kge_hash_length (hash) - kge_hash_count_overdue (hash, kge_fields_hidden_before (call->server)));
 }
 
 static void
@@ -340,7 +348,7 @@ const KgeCommand kge_hash_commands[] = {
   { "hscan",
     cmd_hscan,
     -3,
-    KGE_CMD_READONLY,
+    KGE_CMD_READONLY | KGE_CMD_SKIPS_OVERDUE,
     KGE_ACL_HASH,
     { KGE_KEY (1, KGE_READS) },
     .syntax = "key cursor [MATCH pattern] [COUNT count] [NOVALUES]",

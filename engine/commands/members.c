@@ -22,7 +22,7 @@ visit_field (const KgeField *field, void *user_data)
 {
   const Visit *visit = user_data;
 
-  visit->visit (&(KgeMember){ field->name, field->value }, visit->user_data);
+  visit->visit (&(KgeMember){ field->name, field->value, .deadline = field->deadline }, visit->user_data);
 }
 
 static void
@@ -125,6 +125,7 @@ typedef struct
 {
   KgeScan scan;
   KgeType type;
+  gint64 hidden_before;
 } Scanning;
 
 static void
@@ -133,7 +134,7 @@ reply_scanned (const KgeMember *member, void *user_data)
   Scanning *scanning = user_data;
   KgeScan *scan = &scanning->scan;
 
-  if (!kge_scan_matches (scan, member->name))
+  if (member->deadline < scanning->hidden_before || !kge_scan_matches (scan, member->name))
     return;
   kge_reply_bulk (scan->call, member->name);
   scan->replied++;
@@ -147,7 +148,7 @@ reply_scanned (const KgeMember *member, void *user_data)
 void
 kge_run_member_scan (KgeCall *call, KgeType type)
 {
-  Scanning scanning = { .type = type };
+  Scanning scanning = { .type = type, .hidden_before = type == KGE_TYPE_HASH ? kge_fields_hidden_before (call->server) : 0 };
   KgeScan *scan = &scanning.scan;
   KgeKey key;
 

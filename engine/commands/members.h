@@ -16,6 +16,7 @@ typedef struct
   KgeSlice name;
   KgeSlice value; /* Of a hash's field. */
   double score;   /* 1 in a set. */
+  gint64 deadline; /* Of a hash's field, as a scan gives it. */
 } KgeMember;
 
 /* The name of a set's member is good during the call only. */

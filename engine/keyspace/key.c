@@ -32,6 +32,19 @@ kge_entry_is_expired (const KgeServer *server, const KgeEntry *entry)
   return kge_entry_deadline (entry) < server->now && !is_replaying (server);
 }
 
+/* A replica waits for its primary's DEL, and a pause promises that the data stands still. */
+static gboolean
+reading_expires (const KgeServer *server)
+{
+  return !server->is_replica && server->paused_until == 0;
+}
+
+gint64
+kge_fields_hidden_before (const KgeServer *server)
+{
+  return reading_expires (server) && !is_replaying (server) ? server->now : G_MININT64;
+}
+
 static inline void
 pass_barrier (const KgeKey *key)
 {
@@ -150,13 +163,12 @@ append_field (KgeSlice field, void *fields)
   kge_resp_bulk (fields, field);
 }
 
-void
-kge_key_expire_fields (KgeKey *key, gsize most)
+static void
+remove_overdue_fields (KgeKey *key, gsize most)
 {
   KgeServer *server = key->server;
   gsize count;
 
-  pass_barrier (key);
   do
     {
       g_auto (KgeBuffer) fields = { 0 };
@@ -175,6 +187,23 @@ kge_key_expire_fields (KgeKey *key, gsize most)
       most -= count;
     }
   while (count == FIELDS_PER_HDEL && most > 0);
+}
+
+void
+kge_key_expire_fields (KgeKey *key, gsize most)
+{
+  KgeServer *server = key->server;
+  gsize length = kge_hash_length (kge_key_value (key));
+
+  pass_barrier (key);
+  if (length > MIN (most, FIELDS_PER_HDEL) && kge_hash_is_overdue (kge_key_value (key), server->now))
+    {
+      server->stats.expired_fields += length;
+      announce_own (key, KGE_EVENT_HASH, "hexpired");
+      kge_key_drop (key, KGE_EVENT_GENERIC, "del");
+      return;
+    }
+  remove_overdue_fields (key, most);
   announce_own (key, KGE_EVENT_HASH, "hexpired");
 
   /* A hash that has lost its last field was not deleted by whoever happened to read it. */
@@ -183,12 +212,13 @@ kge_key_expire_fields (KgeKey *key, gsize most)
   server->announces_own = FALSE;
 }
 
-/* The quick commands of hashes, except HLEN, see no field that is not among their arguments. */
+/* Quick commands see no field that is not among their arguments, and those of strings see none. */
 static gboolean
-names_its_fields (const KgeCall *call)
+may_see_any_field (const KgeCall *call)
 {
-  return call != NULL && call->command->acl & KGE_ACL_HASH && call->command->flags & KGE_CMD_FAST
-         && call->argc > 2;
+  return call == NULL
+         || !(call->command->flags & (KGE_CMD_FAST | KGE_CMD_BRIEF | KGE_CMD_SKIPS_OVERDUE)
+              || call->command->acl & KGE_ACL_STRING);
 }
 
 /* When very many fall due together, those that the command cannot see are left to the sweep. */
@@ -197,8 +227,9 @@ expire_visible_fields (KgeKey *key)
 {
   const KgeCall *call = key->server->running;
   KgeField field;
+  int end;
 
-  if (!names_its_fields (call))
+  if (may_see_any_field (call))
     {
       kge_key_expire_fields (key, G_MAXSIZE);
       return;
@@ -206,21 +237,20 @@ expire_visible_fields (KgeKey *key)
 
   /* Fields expire in the order of their deadlines, so this puts the named ones first. */
   pass_barrier (key);
-  for (int i = 2; i < call->argc; i++)
+  end = call->command->acl & KGE_ACL_HASH ? call->argc : 0;
+  for (int i = 2; i < end; i++)
     if (kge_hash_get (kge_key_value (key), call->argv[i], &field)
         && field.deadline < key->server->now)
       kge_hash_set_deadline (key->server->heap, kge_key_value_address (key), field.name,
                              G_MININT64 + 1);
-  kge_key_expire_fields (key, call->argc + UNNAMED_FIELDS_PER_COMMAND);
+  kge_key_expire_fields (key, end + UNNAMED_FIELDS_PER_COMMAND);
 }
 
 G_GNUC_NO_INLINE static void
 expire (KgeKey *key, KgeOpenFlags flags)
 {
   KgeServer *server = key->server;
-
-  /* A replica waits for its primary's DEL, and a pause promises that the data stands still. */
-  gboolean may_delete = flags & KGE_OPEN_WRITE || !(server->is_replica || server->paused_until > 0);
+  gboolean may_delete = flags & KGE_OPEN_WRITE || reading_expires (server);
 
   if (is_replaying (server))
     return;

@@ -59,6 +59,10 @@ void kge_key_open_entry (KgeKey *key, KgeServer *server, KgeDb *db, KgeEntry *en
 /* Whether commands must treat @entry as gone. */
 gboolean kge_entry_is_expired (const KgeServer *server, const KgeEntry *entry);
 
+/* Opening a hash removes the overdue fields that the command could see. Of very many, one that
+ * counts or scans the fields must itself leave out those whose deadline is before this. */
+gint64 kge_fields_hidden_before (const KgeServer *server);
+
 /* The collection, or NULL if the key does not exist. */
 static inline void *
 kge_key_value (const KgeKey *key)
@@ -100,13 +104,14 @@ char *kge_key_grow_string (KgeKey *key, KgeCall *call, gsize length);
 void kge_key_set_deadline (KgeKey *key, gint64 deadline);
 
 /* Tells the sweep that a field of this hash falls due at @deadline. kge_key_set_value() does so
- * itself. Opening a key removes its overdue fields, except on a replica and during a pause. */
+ * itself. */
 void kge_key_note_field_deadline (KgeKey *key, gint64 deadline);
 
 /* For the sweep, which forgets the deadlines of an entry that was due. */
 void kge_key_note_next_deadline (KgeKey *key);
 
-/* Removes up to @most overdue fields of a hash, on the server's own account. */
+/* Removes up to @most overdue fields of a hash, on the server's own account; or else the key, if it
+ * has no others. */
 void kge_key_expire_fields (KgeKey *key, gsize most);
 
 /* Moves the value and the deadline of @from, which is removed, onto @to. */

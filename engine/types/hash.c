@@ -23,6 +23,7 @@ typedef struct
   Timer *timers; /* A binary heap, earliest first. */
   guint32 timer_count;
   guint32 timer_capacity;
+  guint32 running_timer; /* Where one that was not overdue was last seen. */
 } LargeHash;
 
 static inline KgeSlice
@@ -370,6 +371,47 @@ kge_hash_earliest_deadline (const KgeHash *hash)
   const LargeHash *large = (const LargeHash *) hash;
 
   return kge_is_large (hash) && large->timer_count > 0 ? large->timers[0].deadline : KGE_NEVER;
+}
+
+/* On each level of the heap, they lie among the children of those on the level above. */
+gsize
+kge_hash_count_overdue (const KgeHash *hash, gint64 now)
+{
+  const LargeHash *large = (const LargeHash *) hash;
+  gsize count = 0;
+
+  if (!kge_is_large (hash))
+    return 0;
+  for (gsize first = 0, end = 1;; first = first * 2 + 1, end = end * 2 + 1)
+    {
+      end = MIN (end, large->timer_count);
+      while (first < end && large->timers[first].deadline >= now)
+        first++;
+      while (first < end && large->timers[end - 1].deadline >= now)
+        end--;
+      if (first >= end)
+        return count;
+      for (gsize i = first; i < end; i++)
+        count += large->timers[i].deadline < now;
+    }
+}
+
+gboolean
+kge_hash_is_overdue (KgeHash *hash, gint64 now)
+{
+  LargeHash *large = (LargeHash *) hash;
+
+  if (!kge_is_large (hash) || large->timer_count < large->large.table.count
+      || (large->running_timer < large->timer_count
+          && large->timers[large->running_timer].deadline >= now))
+    return FALSE;
+  for (gsize i = large->timer_count; i-- > 0;)
+    if (large->timers[i].deadline >= now)
+      {
+        large->running_timer = i;
+        return FALSE;
+      }
+  return TRUE;
 }
 
 gsize

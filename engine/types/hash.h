@@ -58,6 +58,12 @@ void kge_hash_random (const KgeHash *hash, KgeRandom *random, KgeField *field);
 /* KGE_NEVER if no field has a deadline. Takes constant time. */
 gint64 kge_hash_earliest_deadline (const KgeHash *hash);
 
+/* The fields whose deadline is before @now. It takes about a millisecond for a million of them. */
+gsize kge_hash_count_overdue (const KgeHash *hash, gint64 now);
+
+/* Whether that is every field. Asking again after a FALSE is quick. */
+gboolean kge_hash_is_overdue (KgeHash *hash, gint64 now);
+
 /* Removes up to @most fields whose deadline is before @now, reporting each first. Returns how many.
  */
 gsize kge_hash_remove_overdue (KgeHeap *heap,

@@ -51,6 +51,68 @@ test_command_on_a_field_leaves_the_rest_to_the_sweep (void)
   assert_reply (engine, "HLEN h", ":3\r\n");
 }
 
+/* Field i falls due after i milliseconds; they come in a scattered order. */
+static TestEngine *
+new_engine_with_timed_fields (int count)
+{
+  TestEngine *engine = test_engine_new_with ("enable-debug-command", "yes", "notify-keyspace-events", "Khg", NULL);
+
+  assert_reply (engine, "DEBUG SET-ACTIVE-EXPIRE 0", "+OK\r\n");
+  for (int i = 0; i < count; i++)
+    g_free (test_client_ask (engine->client, "HSETEX h PX %d FIELDS 1 f%d 5", i * 7919 % count + 1, i * 7919 % count + 1));
+  return engine;
+}
+
+static void
+test_counting_leaves_overdue_fields_to_the_sweep (void)
+{
+  g_autoptr (TestEngine) engine = new_engine_with_timed_fields (9000);
+
+  for (int passed = 1000; passed <= 9000; passed += 1000)
+    {
+      g_autofree char *length = g_strdup_printf (":%d\r\n", 9001 - passed);
+
+      test_engine_advance_ms (engine, 1000);
+      assert_reply (engine, "HLEN h", length);
+      assert_reply (engine, "EXISTS h", ":1\r\n");
+    }
+  assert_reply (engine, "HSCAN h 0 COUNT 100000 NOVALUES", "*2\r\n$1\r\n0\r\n*1\r\n$5\r\nf9000\r\n");
+  assert_reply (engine, "TYPE h", "+hash\r\n");
+  assert_matches (engine, "MEMORY USAGE h", ":*");
+  assert_reply (engine, "RENAME h moved", "+OK\r\n");
+  g_assert_cmpuint (test_engine_stat (engine, "expired_subkeys"), <, 2000);
+  assert_reply (engine, "HRANDFIELD moved", "$5\r\nf9000\r\n");
+  assert_reply (engine, "HKEYS moved", "*1\r\n$5\r\nf9000\r\n");
+}
+
+static void
+test_hash_of_overdue_fields_goes_whole (void)
+{
+  g_autoptr (TestEngine) engine = new_engine_with_timed_fields (3000);
+  KgeClient *listener = test_engine_connect (engine);
+
+  assert_reply (engine, "EXPIRE h 100", ":1\r\n");
+  test_engine_advance_ms (engine, 3000);
+  assert_reply (engine, "EXISTS h", ":1\r\n");
+  assert_client_matches (listener, "SUBSCRIBE __keyspace@0__:h", "*subscribe*");
+  test_engine_advance_ms (engine, 1);
+  assert_reply (engine, "HSET h new 1", ":1\r\n");
+  assert_client_matches (listener, "", "*\r\nhexpired\r\n*\r\ndel\r\n*\r\nhset\r\n");
+  assert_reply (engine, "TTL h", ":-1\r\n");
+  g_assert_cmpuint (test_engine_stat (engine, "expired_subkeys"), ==, 3000);
+  g_assert_cmpuint (test_engine_stat (engine, "expired_keys"), ==, 0);
+}
+
+static void
+test_hash_goes_with_its_last_running_field (void)
+{
+  g_autoptr (TestEngine) engine = new_engine_with_timed_fields (3000);
+
+  test_engine_advance_ms (engine, 3000);
+  assert_reply (engine, "HDEL h f3000", ":1\r\n");
+  assert_reply (engine, "EXISTS h", ":0\r\n");
+}
+
 static void
 test_opening_expires_without_the_sweep (void)
 {
@@ -165,6 +227,9 @@ main (int argc, char **argv)
                    test_opening_expires_without_the_sweep);
   g_test_add_func ("/field-expiry/command-on-a-field-leaves-the-rest",
                    test_command_on_a_field_leaves_the_rest_to_the_sweep);
+  g_test_add_func ("/field-expiry/counting-leaves-them-to-the-sweep", test_counting_leaves_overdue_fields_to_the_sweep);
+  g_test_add_func ("/field-expiry/overdue-hash-goes-whole", test_hash_of_overdue_fields_goes_whole);
+  g_test_add_func ("/field-expiry/hash-goes-with-its-last-running-field", test_hash_goes_with_its_last_running_field);
   g_test_add_func ("/field-expiry/info-counts-hashes-with-deadlines",
                    test_info_counts_hashes_with_deadlines);
   g_test_add_func ("/field-expiry/hash-outlives-field", test_hash_outlives_its_timed_field);
