@@ -5,6 +5,10 @@
 #include "commands/lenient.h"
 #include "commands/members.h"
 #include "commands/zset.h"
+#include "types/large.h"
+
+/* So many members take about half a millisecond. */
+#define QUICKLY_REMOVED 4096
 
 typedef enum
 {
@@ -183,6 +187,20 @@ count_range (KgeCall *call, Measure measure)
     kge_reply_integer (call, resolve (kge_key_value (&key), &range, &first));
 }
 
+/* When most of a huge set goes, the rest is copied, and the old set is freed in slices. */
+static void
+remove_ranks (KgeCall *call, KgeKey *key, gsize first, gsize count)
+{
+  gsize kept = kge_zset_length (kge_key_value (key)) - count;
+
+  if (count > QUICKLY_REMOVED && kge_is_large (kge_key_value (key)) && kept < count / 2
+      && kge_heap_has_room (call->heap, kge_members_estimate_room (kge_members_of (key), kept)))
+    kge_key_set_value (key, KGE_TYPE_ZSET, kge_zset_copy_around (call->heap, kge_key_value (key), first, count),
+                       kge_key_deadline (key));
+  else
+    kge_zset_remove_range (call->heap, kge_key_value_address (key), first, count);
+}
+
 static void
 remove_range (KgeCall *call, Measure measure)
 {
@@ -196,7 +214,7 @@ remove_range (KgeCall *call, Measure measure)
   count = resolve (kge_key_value (&key), &range, &first);
   if (count > 0)
     {
-      kge_zset_remove_range (call->heap, kge_key_value_address (&key), first, count);
+      remove_ranks (call, &key, first, count);
       kge_key_changed (&key, KGE_EVENT_ZSET, call->command->name);
     }
   kge_reply_integer (call, count);

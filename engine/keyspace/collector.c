@@ -58,6 +58,12 @@ collect (KgeServer *server, Garbage garbage)
 }
 
 void
+kge_collect_value (KgeServer *server, KgeType type, void *collection)
+{
+  collect (server, (Garbage){ kge_type_info (type), collection });
+}
+
+void
 kge_collect_entry (KgeServer *server, KgeEntry *entry)
 {
   if (!kge_entry_is_inline (entry))
@@ -67,7 +73,7 @@ kge_collect_entry (KgeServer *server, KgeEntry *entry)
       if (entry->type == KGE_TYPE_STRING)
         kge_heap_free (server->heap, blob, sizeof *blob + blob->capacity);
       else
-        collect (server, (Garbage){ kge_type_info (entry->type), kge_entry_value (entry) });
+        kge_collect_value (server, entry->type, kge_entry_value (entry));
     }
   kge_heap_free (server->heap, entry, kge_entry_size (entry));
 }

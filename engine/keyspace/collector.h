@@ -10,6 +10,7 @@ gint64 kge_collector_tick (KgeServer *server);
 
 /* Each frees a small thing at once, and queues what is left of a large one. */
 void kge_collect_entry (KgeServer *server, KgeEntry *entry);
+void kge_collect_value (KgeServer *server, KgeType type, void *collection);
 void kge_collect_store (KgeServer *server, KgeStore *store);
 
 /* Frees one slice. Returns FALSE if nothing was waiting. */

@@ -1,5 +1,5 @@
 /* Gathers what deletes have left scattered over partly used pages, so that whole pages can go back
- * to the system. It moves all stored data but a stream's consumer groups. */
+ * to the system. */
 
 #pragma once
 

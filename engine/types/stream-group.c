@@ -66,7 +66,7 @@ add_named (KgeNameList *list, KgeHeap *heap, KgeSlice name, gsize size)
 }
 
 static void
-remove_named (KgeNameList *list, KgeHeap *heap, void *item, gsize size)
+unlist (KgeNameList *list, KgeHeap *heap, const void *item)
 {
   gsize place;
 
@@ -74,6 +74,12 @@ remove_named (KgeNameList *list, KgeHeap *heap, void *item, gsize size)
   memmove (list->items + place, list->items + place + 1,
            (list->count - 1 - place) * sizeof (void *));
   set_count (list, heap, list->count - 1);
+}
+
+static void
+remove_named (KgeNameList *list, KgeHeap *heap, void *item, gsize size)
+{
+  unlist (list, heap, item);
   kge_heap_free (heap, item, size + name_of (item).length);
 }
 
@@ -132,8 +138,8 @@ kge_stream_remove_consumer (KgeStreamGroup *group, KgeHeap *heap, KgeStreamConsu
   remove_named (&group->consumers, heap, consumer, sizeof (KgeStreamConsumer));
 }
 
-/* Frees one pending entry, or else one consumer, or else the group, and then returns TRUE. */
-static gboolean
+/* Frees one pending entry, or else one consumer, or else the group. */
+static void
 dismantle_group (KgeStream *stream, KgeHeap *heap, KgeStreamGroup *group)
 {
   if (group->pending.count > 0)
@@ -141,18 +147,18 @@ dismantle_group (KgeStream *stream, KgeHeap *heap, KgeStreamGroup *group)
   else if (group->consumers.count > 0)
     kge_stream_remove_consumer (group, heap, group->consumers.items[group->consumers.count - 1]);
   else
-    {
-      remove_named (&stream->groups, heap, group, sizeof (KgeStreamGroup));
-      return TRUE;
-    }
-  return FALSE;
+    remove_named (&stream->groups, heap, group, sizeof (KgeStreamGroup));
 }
 
-void
-kge_stream_remove_group (KgeStream *stream, KgeHeap *heap, KgeStreamGroup *group)
+KgeStream *
+kge_stream_detach_group (KgeStream *stream, KgeHeap *heap, KgeStreamGroup *group)
 {
-  while (!dismantle_group (stream, heap, group))
-    ;
+  KgeStream *holder = kge_stream_new (heap);
+
+  unlist (&stream->groups, heap, group);
+  set_count (&holder->groups, heap, 1);
+  holder->groups.items[0] = group;
+  return holder;
 }
 
 gboolean
@@ -305,4 +311,82 @@ kge_stream_groups_memory (const KgeStream *stream)
         }
     }
   return bytes;
+}
+
+/* The cursor's fields, from the lowest: a page, its index (the group's own, and then each
+ * consumer's), and the group. One that overflows carries into the next, and so skips the rest. */
+#define NEXT_INDEX ((guint64) 1 << 24)
+#define NEXT_GROUP ((guint64) 1 << 44)
+
+/* A consumer moves only while so few entries point at it. */
+#define MOST_REPOINTED 128
+
+static void *
+gather_named (KgeNameList *list, KgeGathering *gathering, gsize place, gsize size)
+{
+  char *item = kge_gather (gathering, list->items[place], size + name_of (list->items[place]).length);
+
+  ((KgeSlice *) item)->data = item + size;
+  if (place == 0)
+    list->items = kge_gather (gathering, list->items, list_size (list->count));
+  return list->items[place] = item;
+}
+
+static void *
+gather_pending (KgeGathering *gathering, void *old, KgeStreamId id)
+{
+  KgeStreamPending *pending = kge_gather (gathering, old, sizeof *pending);
+  const KgeIdIndex *twin = &pending->consumer->pending;
+
+  if (pending != old)
+    kge_id_index_at (twin, kge_id_index_seek (twin, id))->item = pending;
+  return pending;
+}
+
+static void
+gather_group (KgeStream *stream, KgeGathering *gathering, gsize place, guint64 *page_cursor)
+{
+  KgeStreamGroup *group = gather_named (&stream->groups, gathering, place, sizeof *group);
+  KgeIdPage *page = kge_id_index_gather_page (&group->pending, gathering, page_cursor);
+
+  for (guint i = 0; page != NULL && i < page->count; i++)
+    page->slots[i].item = gather_pending (gathering, page->slots[i].item, page->slots[i].id);
+}
+
+static void
+gather_consumer (KgeStreamGroup *group, KgeGathering *gathering, gsize place, guint64 *page_cursor)
+{
+  KgeStreamConsumer *consumer = group->consumers.items[place];
+  KgeIdPosition position = KGE_ID_START;
+
+  kge_id_index_gather_page (&consumer->pending, gathering, page_cursor);
+  if (*page_cursor != 0 || consumer->pending.count > MOST_REPOINTED)
+    return;
+  consumer = gather_named (&group->consumers, gathering, place, sizeof *consumer);
+  gathering->work += consumer->pending.count;
+  for (KgeIdSlot *slot; (slot = kge_id_index_next (&consumer->pending, &position)) != NULL;)
+    ((KgeStreamPending *) slot->item)->consumer = consumer;
+}
+
+void
+kge_stream_gather_groups (KgeStream *stream, KgeGathering *gathering, guint64 *cursor)
+{
+  gsize place = (*cursor - KGE_GROUPS_CURSOR) / NEXT_GROUP;
+  gsize index = *cursor % NEXT_GROUP / NEXT_INDEX;
+  guint64 page = *cursor % NEXT_INDEX;
+  KgeStreamGroup *group = place < stream->groups.count ? stream->groups.items[place] : NULL;
+
+  if (group == NULL)
+    *cursor = 0;
+  else if (index > group->consumers.count)
+    *cursor += NEXT_GROUP - *cursor % NEXT_GROUP;
+  else
+    {
+      *cursor -= page;
+      if (index == 0)
+        gather_group (stream, gathering, place, &page);
+      else
+        gather_consumer (group, gathering, index - 1, &page);
+      *cursor += page > 0 ? page : NEXT_INDEX;
+    }
 }

@@ -43,8 +43,10 @@ KgeStreamGroup *kge_stream_add_group (KgeStream *stream,
 KgeStreamConsumer *
 kge_stream_add_consumer (KgeStreamGroup *group, KgeHeap *heap, KgeSlice name, gint64 seen_at);
 
-/* Their pending entries go with them. */
-void kge_stream_remove_group (KgeStream *stream, KgeHeap *heap, KgeStreamGroup *group);
+/* Moves @group to a new stream without entries, which can then be destroyed in slices. */
+KgeStream *kge_stream_detach_group (KgeStream *stream, KgeHeap *heap, KgeStreamGroup *group);
+
+/* Its pending entries go with it. */
 void kge_stream_remove_consumer (KgeStreamGroup *group, KgeHeap *heap, KgeStreamConsumer *consumer);
 
 /* Makes @id pending for @consumer, taking it from any other. A new one counts one delivery, at
@@ -70,3 +72,8 @@ gboolean kge_stream_lag (const KgeStream *stream, const KgeStreamGroup *group, g
 gboolean kge_stream_destroy_groups (KgeStream *stream, KgeHeap *heap, gsize budget);
 void kge_stream_copy_groups (KgeStream *copy, KgeHeap *heap, const KgeStream *stream);
 gsize kge_stream_groups_memory (const KgeStream *stream);
+
+/* Gathers a part of the groups. *@cursor starts at KGE_GROUPS_CURSOR, which no page of an index
+ * reaches, and is 0 after the last part. */
+#define KGE_GROUPS_CURSOR ((guint64) 1 << 63)
+void kge_stream_gather_groups (KgeStream *stream, KgeGathering *gathering, guint64 *cursor);

@@ -192,24 +192,18 @@ kge_id_index_memory (const KgeIdIndex *index)
   return bytes;
 }
 
-void
-kge_id_index_gather_page (KgeIdIndex *index,
-                          KgeGathering *gathering,
-                          guint64 *cursor,
-                          KgeGatherFunc gather_item,
-                          void *user_data)
+KgeIdPage *
+kge_id_index_gather_page (KgeIdIndex *index, KgeGathering *gathering, guint64 *cursor)
 {
   guint64 number = *cursor;
   KgeIdPage *page;
 
   *cursor = number + 1 < index->page_count ? number + 1 : 0;
   if (number >= index->page_count)
-    return;
+    return NULL;
   if (number == 0)
     index->pages =
         kge_gather (gathering, index->pages, index->page_capacity * sizeof (KgeIdPage *));
   page = index->pages[number];
-  page = index->pages[number] = kge_gather (gathering, page, page_size (page->capacity));
-  for (guint i = 0; i < page->count; i++)
-    page->slots[i].item = gather_item (gathering, page->slots[i].item, user_data);
+  return index->pages[number] = kge_gather (gathering, page, page_size (page->capacity));
 }

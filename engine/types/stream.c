@@ -495,9 +495,8 @@ stream_memory (const void *value, gsize samples)
 }
 
 static void *
-gather_chunk (KgeGathering *gathering, void *old, void *user_data)
+gather_chunk (KgeStream *stream, KgeGathering *gathering, void *old)
 {
-  KgeStream *stream = user_data;
   void *chunk = kge_gather (gathering, old, chunk_size (((KgeStreamChunk *) old)->capacity));
 
   if (stream->tail == old)
@@ -510,7 +509,17 @@ stream_gather (KgeGathering *gathering, void *value, guint64 *cursor)
 {
   KgeStream *stream = value;
 
-  kge_id_index_gather_page (&stream->chunks, gathering, cursor, gather_chunk, stream);
+  if (*cursor >= KGE_GROUPS_CURSOR)
+    kge_stream_gather_groups (stream, gathering, cursor);
+  else
+    {
+      KgeIdPage *page = kge_id_index_gather_page (&stream->chunks, gathering, cursor);
+
+      for (guint i = 0; page != NULL && i < page->count; i++)
+        page->slots[i].item = gather_chunk (stream, gathering, page->slots[i].item);
+      if (*cursor == 0 && stream->groups.count > 0)
+        *cursor = KGE_GROUPS_CURSOR;
+    }
   return kge_gather (gathering, stream, sizeof *stream);
 }
 

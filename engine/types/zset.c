@@ -291,6 +291,18 @@ kge_zset_remove_range (KgeHeap *heap, KgeZset **zset, gsize first, gsize count)
                                          NULL, 0);
 }
 
+KgeZset *
+kge_zset_copy_around (KgeHeap *heap, const KgeZset *zset, gsize first, gsize count)
+{
+  gsize kept = kge_zset_length (zset) - count;
+  Changing changing = { heap, kge_large_new (heap, sizeof (LargeZset), kge_ranked_member, kept) };
+
+  changing.zset->large.table.seed = kge_large_members (zset)->seed;
+  kge_zset_range (zset, 0, first, FALSE, insert_new, &changing);
+  kge_zset_range (zset, first + count, kept - first, FALSE, insert_new, &changing);
+  return (KgeZset *) changing.zset;
+}
+
 gsize
 kge_zset_count_below_score (const KgeZset *zset, double score, gboolean or_equal)
 {

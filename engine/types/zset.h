@@ -57,6 +57,9 @@ gboolean kge_zset_add (KgeHeap *heap, KgeZset **zset, KgePackLimits limits, KgeS
 gboolean kge_zset_remove (KgeHeap *heap, KgeZset **zset, KgeSlice member);
 void kge_zset_remove_range (KgeHeap *heap, KgeZset **zset, gsize first, gsize count);
 
+/* A copy of a large set without that range. A scan of @zset may go on in it. */
+KgeZset *kge_zset_copy_around (KgeHeap *heap, const KgeZset *zset, gsize first, gsize count);
+
 /* The number of members below @score or @member; with @or_equal, of those not above it. The second
  * has a meaning only if all scores are the same. */
 gsize kge_zset_count_below_score (const KgeZset *zset, double score, gboolean or_equal);

@@ -178,6 +178,75 @@ test_huge_values_change_during_compaction (void)
     assert_same_reply (engine, twin, readings[i]);
 }
 
+#define GROUPS_SCRIPT                                                                              \
+  "EVAL \"for g = 1, 3 do redis.call('XGROUP', 'CREATE', 'x', 'g' .. g, 0, 'MKSTREAM') end "       \
+  "for i = 1, 30000 do redis.call('XADD', 'x', '1-' .. i, 'f', 'v') for g = 1, 3 do "              \
+  "redis.call('XREADGROUP', 'GROUP', 'g' .. g, 'c' .. i % (g * g * g), 'STREAMS', 'x', '>') "      \
+  "end end\" 0"
+
+#define THINNING_SCRIPT                                                                            \
+  "EVAL \"for i = 1, 30000 do for g = 1, 3 do if i % 101 > 0 then "                                \
+  "redis.call('XACK', 'x', 'g' .. g, '1-' .. i) end end end\" 0"
+
+static void
+test_acknowledged_entries_give_memory_back (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  KgeHeap *heap = engine->server->heap;
+  g_autofree char *before = NULL;
+
+  assert_reply (engine, GROUPS_SCRIPT, "$-1\r\n");
+  assert_reply (engine, THINNING_SCRIPT, "$-1\r\n");
+  before = test_client_ask (engine->client, "XINFO STREAM x FULL COUNT 0");
+  assert_reply (engine, "MEMORY PURGE", "+OK\r\n");
+  let_time_pass (engine, 2000);
+  g_assert_cmpuint (kge_heap_held (heap), <, kge_heap_used (heap) + (1 << 20));
+  assert_reply (engine, "XINFO STREAM x FULL COUNT 0", before);
+  assert_reply (engine, "XCLAIM x g3 other 0 1-101 JUSTID", "*1\r\n$5\r\n1-101\r\n");
+  assert_reply (engine, "XGROUP DELCONSUMER x g1 c0", ":297\r\n");
+}
+
+static void
+test_destroyed_group_is_freed_in_slices (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, GROUPS_SCRIPT, "$-1\r\n");
+  assert_reply (engine, "XGROUP DESTROY x g2", ":1\r\n");
+  assert_reply (engine, "XGROUP CREATE x g2 $", "+OK\r\n");
+  assert_matches (engine, "XPENDING x g2", "*4\r\n:0\r\n*");
+  assert_matches (engine, "XPENDING x g3", "*4\r\n:30000\r\n*");
+  let_time_pass (engine, 10);
+  g_assert_cmpuint (test_engine_stat (engine, "lazyfreed_objects"), ==, 1);
+}
+
+/* A scan that began before the removal still finds each of the 200 members that stay. */
+#define SCAN_ACROSS_REMOVAL                                                                        \
+  "EVAL \"for i = 1, 20000 do redis.call('ZADD', 'z', i, i) end redis.call('EXPIRE', 'z', 100) "   \
+  "local cursor, seen, count = 0, {}, 0 repeat "                                                   \
+  "local page = redis.call('ZSCAN', 'z', cursor, 'COUNT', 10000) cursor = page[1] "                \
+  "for _, m in ipairs(page[2]) do seen[tonumber(m)] = true end "                                   \
+  "redis.call('ZREMRANGEBYSCORE', 'z', 101, 19900) until cursor == '0' "                           \
+  "for i = 1, 100 do if seen[i] and seen[20001 - i] then count = count + 2 end end "               \
+  "return count\" 0"
+
+static void
+test_removed_range_is_freed_in_slices (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine, SCAN_ACROSS_REMOVAL, ":200\r\n");
+  assert_reply (engine, "TTL z", ":100\r\n");
+  assert_reply (engine, "ZCARD z", ":200\r\n");
+  assert_reply (engine, "ZRANGE z 99 100", "*2\r\n$3\r\n100\r\n$5\r\n19901\r\n");
+  assert_reply (engine, "ZRANK z 20000", ":199\r\n");
+  assert_reply (engine, "EVAL \"for i = 1, 20000 do redis.call('ZADD', 'z', i, i) end\" 0", "$-1\r\n");
+  assert_reply (engine, "ZREMRANGEBYRANK z 0 -1", ":20000\r\n");
+  assert_reply (engine, "EXISTS z", ":0\r\n");
+  let_time_pass (engine, 10);
+  g_assert_cmpuint (test_engine_stat (engine, "lazyfreed_objects"), ==, 2);
+}
+
 /* The later commands of a batch are looked up before the earlier ones run. */
 static void
 test_pipeline_sees_its_own_changes (void)
@@ -216,6 +285,9 @@ main (int argc, char **argv)
                    test_thinned_collection_gives_memory_back);
   g_test_add_func ("/memory/huge-values-change-during-compaction",
                    test_huge_values_change_during_compaction);
+  g_test_add_func ("/memory/acknowledged-entries-give-it-back", test_acknowledged_entries_give_memory_back);
+  g_test_add_func ("/memory/destroyed-group-is-freed-in-slices", test_destroyed_group_is_freed_in_slices);
+  g_test_add_func ("/memory/removed-range-is-freed-in-slices", test_removed_range_is_freed_in_slices);
   g_test_add_func ("/memory/pipeline-sees-its-own-changes", test_pipeline_sees_its_own_changes);
   return g_test_run ();
 }
