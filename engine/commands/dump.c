@@ -18,7 +18,7 @@ typedef struct
 static void
 cmd_dump (KgeCall *call)
 {
-  g_auto (KgeBuffer) payload = { .heap = call->heap };
+  KgeBuffer payload = { .heap = call->heap };
   KgeKey key;
 
   kge_key_open_read (&key, call, call->argv[1], KGE_TYPE_ANY);
@@ -27,11 +27,13 @@ cmd_dump (KgeCall *call)
       kge_reply_null (call);
       return;
     }
+  kge_buffer_borrow (&payload, &call->server->outputs);
   kge_payload_of_entry (call->server, key.entry, &payload);
   if (payload.failed)
     kge_reply_no_memory (call);
   else
     kge_reply_bulk (call, kge_buffer_slice (&payload));
+  kge_buffer_return (&payload, &call->server->outputs);
 }
 
 static gboolean

@@ -43,6 +43,15 @@ kge_rdb_put_length (KgeBuffer *output, guint64 length)
 static inline void
 kge_rdb_put_string (KgeBuffer *output, KgeSlice string)
 {
-  kge_rdb_put_length (output, string.length);
-  kge_buffer_append (output, string);
+  char *to = string.length < KGE_RDB_LENGTH_14 ? kge_buffer_reserve (output, 1 + string.length) : NULL;
+
+  if (G_UNLIKELY (to == NULL))
+    {
+      kge_rdb_put_length (output, string.length);
+      kge_buffer_append (output, string);
+      return;
+    }
+  output->length += 1 + string.length;
+  *to = (char) string.length;
+  kge_copy (to + 1, string.data, string.length);
 }

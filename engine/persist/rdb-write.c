@@ -32,7 +32,7 @@ kge_rdb_writer_clear (KgeRdbWriter *writer)
   g_clear_pointer (&writer->stream, kge_stream_writer_free);
 }
 
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 write_compressed (KgeRdbWriter *writer, KgeSlice string)
 {
   char *room = kge_buffer_reserve (&writer->scratch, string.length);
@@ -48,7 +48,7 @@ write_compressed (KgeRdbWriter *writer, KgeSlice string)
   return TRUE;
 }
 
-void
+inline void
 kge_rdb_write_string (KgeRdbWriter *writer, KgeSlice string)
 {
   if (string.length < MIN_COMPRESSED || string.length > STRING_PART || !writer->compress
