@@ -10,7 +10,10 @@
 /* With a long command only so much of the next is read as tells whether that is long too; whatever
  * follows it in the buffer would have to be moved. */
 #define NEXT_HEADER 1024
+
+/* Long commands that are waiting are read on, so that their replies leave together. */
 #define MOST_READS 4
+#define FEW_COMMANDS 64
 
 static void
 poll_cb (uv_poll_t *poll, int status, int events)
@@ -68,42 +71,83 @@ awaits_long_command (const KgeClient *client)
          && !(client->flags & KGE_CLIENT_HALTED);
 }
 
-/* Most input is whole commands, which run from the stack and are never copied. */
 static gssize
-read_and_run (KgeClient *client)
+receive_bytes (KgeClient *client, char *room, gsize size)
 {
-  char stack[READ_SIZE];
+  gssize count = kge_socket_receive (client->link->socket, room, size);
+
+  if (count >= 0)
+    {
+      client->server->stats.reads++;
+      client->server->stats.input_bytes += count;
+    }
+  return count;
+}
+
+static gssize
+read_long_command (KgeClient *client)
+{
   KgeBuffer *input = &client->input;
   gsize wanted = MAX (client->progress.needed + NEXT_HEADER, READ_SIZE);
-  gboolean is_long = awaits_long_command (client) || (input->length == 0 && client->sent_long);
-  char *room = stack;
+  char *room;
   gssize count;
 
-  if (is_long)
-    {
-      kge_buffer_borrow (input, &client->server->inputs);
-      room = kge_buffer_reserve (input, READ_SIZE);
-    }
-  if (room == NULL)
+  kge_buffer_borrow (input, &client->server->inputs);
+  if ((room = kge_buffer_reserve (input, READ_SIZE)) == NULL)
     {
       kge_client_run_input (client); /* It reports the failure. */
       return UV_ENOMEM;
     }
-  count =
-      kge_socket_receive (client->link->socket, room,
-                          is_long ? MIN (input->capacity, wanted) - input->length : sizeof stack);
+  count = receive_bytes (client, room, MIN (input->capacity, wanted) - input->length);
   if (count < 0)
     return count;
+  input->length += count;
+  kge_client_run_input (client);
+  return count;
+}
 
-  client->server->stats.reads++;
-  client->server->stats.input_bytes += count;
-  if (is_long)
+/* They run from the stack and are never copied, except the start of one that came last time. */
+static gssize
+read_short_commands (KgeClient *client)
+{
+  char stack[KGE_LONG_COMMAND + READ_SIZE];
+  char *room = stack + KGE_LONG_COMMAND;
+  KgeBuffer *input = &client->input;
+  gssize count = receive_bytes (client, room, READ_SIZE);
+  gsize carried = input->length < MIN ((gsize) count, KGE_LONG_COMMAND) ? input->length : 0;
+
+  if (count < 0)
+    return count;
+  kge_copy (room - carried, input->data, carried);
+  input->length -= carried;
+  kge_client_receive (client, KGE_SLICE (room - carried, carried + count));
+  return count;
+}
+
+static gssize
+read_and_run (KgeClient *client)
+{
+  if (awaits_long_command (client) || (client->input.length == 0 && client->sent_long))
+    return read_long_command (client);
+  return read_short_commands (client);
+}
+
+static gssize
+read_waiting_input (KgeClient *client)
+{
+  const KgeServer *server = client->server;
+  guint64 before = server->stats.commands;
+  gssize count = read_and_run (client);
+
+  for (int reads = 1; reads < MOST_READS && count >= KGE_LONG_COMMAND; reads++)
     {
-      input->length += count;
-      kge_client_run_input (client);
+      gboolean has_more = count == READ_SIZE && server->stats.commands - before < FEW_COMMANDS
+                          && client->output.length < LONG_REPLIES && !(client->flags & KGE_CLIENT_HALTED);
+
+      if (server->stopping || !(has_more || awaits_long_command (client)))
+        break;
+      count = read_and_run (client);
     }
-  else
-    kge_client_receive (client, KGE_SLICE (stack, count));
   return count;
 }
 
@@ -119,11 +163,7 @@ client_ready (KgeLink *link, int events)
   if (events & UV_READABLE)
     {
       kge_server_read_clock (server);
-      outcome = read_and_run (client);
-      for (int reads = 1;
-           reads < MOST_READS && outcome >= KGE_LONG_COMMAND && awaits_long_command (client);
-           reads++)
-        outcome = read_and_run (client);
+      outcome = read_waiting_input (client);
     }
 
   /* A slow network or a stalled server would still run what was sent before the peer left. The
@@ -181,6 +221,20 @@ send_bytes (KgeClient *client, KgeSlice bytes)
 }
 
 /* What does not leave at once joins the output, where a failure is met again. */
+void
+kge_client_write (KgeClient *client, KgeSlice bytes)
+{
+  gboolean goes_alone = bytes.length >= LONG_REPLIES && client->link != NULL && client->output.length == 0
+                        && !client->output.failed && !(client->flags & KGE_CLIENT_CLOSED)
+                        && client->server->aof_feed.buffer.length == 0;
+  gssize count = goes_alone ? send_bytes (client, bytes) : 0;
+  gsize sent = MAX (count, 0);
+
+  kge_buffer_append (&client->output, KGE_SLICE (bytes.data + sent, bytes.length - sent));
+  kge_client_schedule (client);
+}
+
+/* Likewise. */
 static void
 send_share (KgeClient *client)
 {

@@ -36,3 +36,6 @@ void kge_client_attach (KgeClient *client, KgeLink *link);
 
 /* Sends as much of the client's output as its socket takes, and watches for room for the rest. */
 void kge_client_send (KgeClient *client);
+
+/* Adds @bytes to the output, and schedules it. Many leave at once instead, if nothing is ahead. */
+void kge_client_write (KgeClient *client, KgeSlice bytes);

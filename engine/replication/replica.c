@@ -112,8 +112,7 @@ kge_replica_feed (KgeReplica *replica, KgeSlice bytes)
     return;
   if (replica->state == KGE_REPLICA_ONLINE)
     {
-      kge_buffer_append (&client->output, bytes);
-      kge_client_schedule (client);
+      kge_client_write (client, bytes);
       return;
     }
 

@@ -432,6 +432,7 @@ kge_clients_tick (KgeServer *server)
   server->clients_due_at = KGE_NEVER;
   kge_buffer_pool_clear (&server->outputs);
   kge_buffer_pool_clear (&server->inputs);
+  kge_feeds_rest (server);
   server->census.largest_input = server->census.largest_output = 0;
   for (GList *node = server->clients.head; node != NULL; node = node->next)
     look_at (node->data);

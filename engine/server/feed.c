@@ -3,7 +3,8 @@
 #include "protocol/resp.h"
 #include "server/server.h"
 
-#define KEPT_SIZE (1024 * 1024)
+/* While the server is busy: the pages of a new buffer cost more than filling them. */
+#define KEPT_SIZE (16 << 20)
 
 void
 kge_feed_append (KgeFeed *feed, int db, int argc, const KgeSlice *argv, KgeSlice raw)
@@ -62,6 +63,15 @@ kge_feeds_append (KgeServer *server, int db, int argc, const KgeSlice *argv, Kge
     kge_feed_append (&server->aof_feed, db, argc, argv, raw);
   if (server->replica_feed.active)
     kge_feed_append (&server->replica_feed, db, argc, argv, raw);
+}
+
+void
+kge_feeds_rest (KgeServer *server)
+{
+  if (server->aof_feed.buffer.length == 0 && !server->aof_feed.buffer.failed)
+    kge_buffer_clear (&server->aof_feed.buffer);
+  if (server->replica_feed.buffer.length == 0 && !server->replica_feed.buffer.failed)
+    kge_buffer_clear (&server->replica_feed.buffer);
 }
 
 void

@@ -39,3 +39,6 @@ void kge_feed_abandon (KgeFeed *feed);
 /* Appends to both of the server's feeds, where active. */
 void kge_feeds_append (KgeServer *server, int db, int argc, const KgeSlice *argv, KgeSlice raw);
 void kge_feeds_end_unit (KgeServer *server);
+
+/* Frees the buffers that are empty. */
+void kge_feeds_rest (KgeServer *server);
