@@ -1,10 +1,11 @@
 /* Collections are written element by element: the one encoding that every server since Redis 4
- * reads, and that needs no second pass. */
+ * reads, and that needs no second pass. A small set of integers stays an array, which they read too. */
 
 #include "persist/rdb-write.h"
 
 #include "script/library.h"
 #include "types/hash.h"
+#include "types/integers.h"
 #include "types/set.h"
 #include "types/zset.h"
 
@@ -90,6 +91,19 @@ write_member (KgeSlice member, void *user_data)
 }
 
 static void
+write_integers (KgeBuffer *output, const KgeIntegers *integers)
+{
+  gsize count = kge_integers_count (integers);
+  gsize width = (gsize) 1 << integers->shift;
+
+  kge_rdb_put_length (output, 8 + count * width);
+  kge_rdb_put_fixed (output, width, 4);
+  kge_rdb_put_fixed (output, count, 4);
+  for (gsize i = 0; i < count; i++)
+    kge_rdb_put_fixed (output, kge_integers_get (integers, i), width);
+}
+
+static void
 write_scored (KgeScored scored, void *user_data)
 {
   KgeRdbWriter *writer = user_data;
@@ -159,6 +173,11 @@ write_part (KgeRdbWriter *writer)
     return kge_rdb_write_stream (writer);
 
   value = kge_entry_value (writer->entry);
+  if (writer->type == KGE_RDB_SET_INTSET)
+    {
+      write_integers (writer->output, value);
+      return TRUE;
+    }
   if (writer->position == 0)
     write_head (writer, value);
   if (type == KGE_TYPE_LIST)
@@ -184,6 +203,8 @@ kge_rdb_writer_begin (KgeRdbWriter *writer, const KgeEntry *entry)
   writer->entry = entry;
   writer->position = 0;
   writer->type = plain_types[entry->type];
+  if (entry->type == KGE_TYPE_SET && kge_layout_of (kge_entry_value (entry)) == KGE_LAYOUT_INTEGERS)
+    writer->type = KGE_RDB_SET_INTSET;
   if (writer->format == KGE_RDB_PORTABLE)
     return writer->type;
 
