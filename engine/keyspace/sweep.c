@@ -40,11 +40,12 @@ survey_entry (void *item, void *user_data)
     survey->earliest = MIN (survey->earliest, deadline);
 }
 
-/* Returns the work done. */
-static gsize
+/* Returns FALSE if it is a hash that may have more overdue fields. */
+static gboolean
 expire_entry (KgeServer *server, KgeDb *db, KgeEntry *entry)
 {
   guint64 fields_before = server->stats.expired_fields;
+  gsize fields;
   KgeKey key;
 
   kge_key_open_entry (&key, server, db, entry);
@@ -60,31 +61,38 @@ expire_entry (KgeServer *server, KgeDb *db, KgeEntry *entry)
         kge_key_note_next_deadline (&key);
     }
   kge_feeds_end_unit (server);
-  return (1 + server->stats.expired_fields - fields_before) * WORK_PER_REMOVAL;
+  fields = MIN (server->stats.expired_fields - fields_before, FIELDS_PER_VISIT);
+  server->sweep_work += (1 + fields) * WORK_PER_REMOVAL;
+  return key.entry == NULL || fields < FIELDS_PER_VISIT;
 }
 
-static gsize
+/* Returns FALSE, leaving the cursor where it was, if the segment needs another visit. */
+static gboolean
 sweep_segment (KgeServer *server, KgeDb *db)
 {
   KgeStore *store = db->store;
+  guint64 cursor = store->sweep_cursor;
   KgeSegment *segment = kge_table_next_segment (&store->table, &store->sweep_cursor);
   g_autoptr (GPtrArray) due = NULL;
-  gsize work = WORK_PER_SEGMENT;
+  gboolean is_done = TRUE;
 
+  server->sweep_work += WORK_PER_SEGMENT;
   if (segment->earliest < server->now)
     {
       Survey survey = { server->now, KGE_NEVER, due = g_ptr_array_new (), server, store };
 
       kge_segment_foreach (segment, survey_entry, &survey);
       segment->earliest = survey.earliest;
-      work += segment->count;
+      server->sweep_work += segment->count;
     }
   store->sweep_earliest = MIN (store->sweep_earliest, segment->earliest);
   for (guint i = 0; due != NULL && i < due->len; i++)
-    work += expire_entry (server, db, due->pdata[i]);
-  if (store->sweep_cursor == 0)
+    is_done &= expire_entry (server, db, due->pdata[i]);
+  if (!is_done)
+    store->sweep_cursor = cursor;
+  else if (store->sweep_cursor == 0)
     store->earliest = store->sweep_earliest;
-  return work;
+  return is_done;
 }
 
 /* Returns whether the pass has ended. */
@@ -105,7 +113,8 @@ sweep_slice (KgeServer *server)
       if (store->sweep_cursor == 0)
         store->sweep_earliest = KGE_NEVER;
       do
-        server->sweep_work += sweep_segment (server, db);
+        if (!sweep_segment (server, db))
+          return FALSE;
       while (store->sweep_cursor != 0 && server->sweep_work < until);
       if (store->sweep_cursor != 0)
         return FALSE;

@@ -240,6 +240,31 @@ test_large_value_and_half_close (void)
 }
 
 /* They pass one buffer between them, and one leaves its command unfinished meanwhile. */
+/* Reads end anywhere in such a pipeline, and it is held up by a wait in the middle. */
+static void
+test_pipeline_of_middling_commands (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (KgeServer) server = start (folder, NULL, NULL, NULL);
+  g_autoptr (GSocket) socket = connect_to (server);
+  g_autoptr (GString) requests = g_string_new (NULL);
+  g_autoptr (GString) replies = g_string_new (NULL);
+  g_autoptr (GString) whole = g_string_new (NULL);
+  g_autofree char *length = NULL;
+
+  for (int i = 0; i < 300; i++)
+    {
+      g_autofree char *part = g_strnfill (g_test_rand_int_range (1, 2 << g_test_rand_int_range (8, 16)), 'a' + i % 26);
+
+      g_string_append_printf (requests, "*3\r\n$6\r\nAPPEND\r\n$1\r\nk\r\n$%d\r\n%s\r\n%s", (int) strlen (part), part, i % 50 == 7 ? "BLPOP none 0.001\r\n" : "");
+      g_string_append (whole, part);
+      g_string_append_printf (replies, ":%d\r\n%s", (int) whole->len, i % 50 == 7 ? "*-1\r\n" : "");
+    }
+  assert_answer (socket, requests->str, replies->str);
+  length = g_strdup_printf ("$%d\r\n", (int) whole->len);
+  assert_answer (socket, "GET k\r\n", g_string_prepend (whole, length)->str);
+}
+
 static void
 test_long_commands_interleave (void)
 {
@@ -458,6 +483,7 @@ main (int argc, char **argv)
   g_test_add_func ("/sockets/unix-socket", test_unix_socket);
   g_test_add_func ("/sockets/large-value-and-half-close", test_large_value_and_half_close);
   g_test_add_func ("/sockets/long-commands-interleave", test_long_commands_interleave);
+  g_test_add_func ("/sockets/pipeline-of-middling-commands", test_pipeline_of_middling_commands);
   g_test_add_func ("/sockets/subscribers-hear-all", test_subscribers_hear_all_in_order);
   g_test_add_func ("/sockets/limits-and-renames", test_limits_and_renames);
   g_test_add_func ("/sockets/shutdown-command", test_shutdown_command);

@@ -113,6 +113,23 @@ test_limit_of_other_clients (void)
   server_await (pair.replica, "STRLEN large", ":900001\r\n");
 }
 
+/* The socket takes all of some writes, a part of others, and none while the replica sleeps. */
+static void
+test_long_writes_arrive_in_order (void)
+{
+  g_auto (Pair) pair = pair_start (NULL, NULL, "--enable-debug-command yes");
+
+  for (int i = 0; i < 24; i++)
+    {
+      if (i == 8)
+        server_send (pair.replica, "DEBUG SLEEP 0.3");
+      g_free (server_ask (pair.primary, "EVAL \"redis.call('APPEND', 'long', string.rep('%d', %d))\" 0", i % 10, i % 3 == 0 ? 10 : 40000 * i));
+    }
+  g_string_free (server_receive (pair.replica), TRUE);
+  assert_stays_in_step (&pair, 50);
+  g_assert_cmpint (server_stat (pair.primary, "sync_full"), ==, 1);
+}
+
 static void
 test_chain (void)
 {
@@ -280,6 +297,7 @@ main (int argc, char **argv)
   add_test_for_peers ("/replication/is-followed", test_is_followed);
   g_test_add_data_func ("/replication/follows/engine", NULL, test_follows);
   g_test_add_func ("/replication/limit-of-other-clients", test_limit_of_other_clients);
+  g_test_add_func ("/replication/long-writes-arrive-in-order", test_long_writes_arrive_in_order);
   g_test_add_func ("/replication/chain", test_chain);
   g_test_add_func ("/replication/outrun-backlog", test_outrun_backlog);
   g_test_add_func ("/replication/rollback", test_rollback_reaches_replica);

@@ -104,6 +104,18 @@ test_hash_of_overdue_fields_goes_whole (void)
 }
 
 static void
+test_sweep_does_not_rest_within_a_hash (void)
+{
+  g_autoptr (TestEngine) engine = new_engine_with_timed_fields (9000);
+
+  assert_reply (engine, "HSET h kept 1", ":1\r\n");
+  test_engine_advance_ms (engine, 10000);
+  assert_reply (engine, "DEBUG SET-ACTIVE-EXPIRE 1", "+OK\r\n");
+  test_engine_advance_ms (engine, 1);
+  g_assert_cmpuint (test_engine_stat (engine, "expired_subkeys"), ==, 9000);
+}
+
+static void
 test_hash_goes_with_its_last_running_field (void)
 {
   g_autoptr (TestEngine) engine = new_engine_with_timed_fields (3000);
@@ -228,6 +240,7 @@ main (int argc, char **argv)
   g_test_add_func ("/field-expiry/command-on-a-field-leaves-the-rest",
                    test_command_on_a_field_leaves_the_rest_to_the_sweep);
   g_test_add_func ("/field-expiry/counting-leaves-them-to-the-sweep", test_counting_leaves_overdue_fields_to_the_sweep);
+  g_test_add_func ("/field-expiry/sweep-does-not-rest-within-a-hash", test_sweep_does_not_rest_within_a_hash);
   g_test_add_func ("/field-expiry/overdue-hash-goes-whole", test_hash_of_overdue_fields_goes_whole);
   g_test_add_func ("/field-expiry/hash-goes-with-its-last-running-field", test_hash_goes_with_its_last_running_field);
   g_test_add_func ("/field-expiry/info-counts-hashes-with-deadlines",
