@@ -278,7 +278,8 @@ kge_heap_used (const KgeHeap *heap)
 gsize
 kge_heap_held (const KgeHeap *heap)
 {
-  return heap->used_outside_slabs + heap->spans.backed + heap->retired.size + kge_slabs_held (&heap->slabs);
+  return heap->used_outside_slabs + heap->spans.backed + heap->retired.size
+         + kge_slabs_held (&heap->slabs);
 }
 
 gsize

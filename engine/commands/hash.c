@@ -234,7 +234,9 @@ cmd_hlen (KgeCall *call)
   if ((hash = kge_key_value (&key)) == NULL)
     kge_reply_integer (call, 0);
   else
-    kge_reply_integer (call, kge_hash_length (hash) - kge_hash_count_overdue (hash, kge_fields_hidden_before (call->server)));
+    kge_reply_integer (
+        call, kge_hash_length (hash)
+                  - kge_hash_count_overdue (hash, kge_fields_hidden_before (call->server)));
 }
 
 static void

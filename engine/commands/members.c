@@ -22,7 +22,8 @@ visit_field (const KgeField *field, void *user_data)
 {
   const Visit *visit = user_data;
 
-  visit->visit (&(KgeMember){ field->name, field->value, .deadline = field->deadline }, visit->user_data);
+  visit->visit (&(KgeMember){ field->name, field->value, .deadline = field->deadline },
+                visit->user_data);
 }
 
 static void
@@ -148,7 +149,9 @@ reply_scanned (const KgeMember *member, void *user_data)
 void
 kge_run_member_scan (KgeCall *call, KgeType type)
 {
-  Scanning scanning = { .type = type, .hidden_before = type == KGE_TYPE_HASH ? kge_fields_hidden_before (call->server) : 0 };
+  Scanning scanning = { .type = type,
+                        .hidden_before =
+                            type == KGE_TYPE_HASH ? kge_fields_hidden_before (call->server) : 0 };
   KgeScan *scan = &scanning.scan;
   KgeKey key;
 

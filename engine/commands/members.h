@@ -14,8 +14,8 @@ typedef struct
 typedef struct
 {
   KgeSlice name;
-  KgeSlice value; /* Of a hash's field. */
-  double score;   /* 1 in a set. */
+  KgeSlice value;  /* Of a hash's field. */
+  double score;    /* 1 in a set. */
   gint64 deadline; /* Of a hash's field, as a scan gives it. */
 } KgeMember;
 

@@ -130,7 +130,8 @@ cmd_stats (KgeCall *call)
 
   kge_reply_integer_field (call, "peak.allocated", peak);
   kge_reply_integer_field (call, "total.allocated", used);
-  kge_reply_integer_field (call, "clients.slaves", kge_census_take (server)->totals.replicas_memory);
+  kge_reply_integer_field (call, "clients.slaves",
+                           kge_census_take (server)->totals.replicas_memory);
   kge_reply_integer_field (call, "clients.normal", kge_census_take (server)->totals.others_memory);
   kge_reply_integer_field (call, "aof.buffer", server->aof_feed.buffer.capacity);
   pairs = reply_tables (call, &keys, &overhead);
@@ -169,8 +170,9 @@ cmd_purge (KgeCall *call)
   kge_reply_ok (call);
 }
 
-#define ON_KEY KGE_CMD_READONLY | KGE_CMD_SKIPS_OVERDUE, KGE_ACL_KEYSPACE, \
-  { KGE_KEY (2, KGE_PEEKS) }, .syntax = "key"
+#define ON_KEY                                                                                     \
+  KGE_CMD_READONLY | KGE_CMD_SKIPS_OVERDUE, KGE_ACL_KEYSPACE, { KGE_KEY (2, KGE_PEEKS) },          \
+      .syntax = "key"
 
 /* clang-format off */
 static const KgeCommand object_subcommands[] = {

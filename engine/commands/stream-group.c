@@ -110,7 +110,8 @@ cmd_destroy (KgeCall *call)
   kge_reply_integer (call, access.group != NULL);
   if (access.group == NULL)
     return;
-  kge_collect_value (call->server, KGE_TYPE_STREAM, kge_stream_detach_group (access.stream, call->heap, access.group));
+  kge_collect_value (call->server, KGE_TYPE_STREAM,
+                     kge_stream_detach_group (access.stream, call->heap, access.group));
   kge_key_changed_quietly (&access.key, KGE_EVENT_STREAM, "xgroup-destroy");
   /* Consumers that wait must learn that their group is gone. */
   kge_blocking_key_changed (call->server, access.key.db, access.key.name);

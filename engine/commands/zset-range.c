@@ -195,7 +195,8 @@ remove_ranks (KgeCall *call, KgeKey *key, gsize first, gsize count)
 
   if (count > QUICKLY_REMOVED && kge_is_large (kge_key_value (key)) && kept < count / 2
       && kge_heap_has_room (call->heap, kge_members_estimate_room (kge_members_of (key), kept)))
-    kge_key_set_value (key, KGE_TYPE_ZSET, kge_zset_copy_around (call->heap, kge_key_value (key), first, count),
+    kge_key_set_value (key, KGE_TYPE_ZSET,
+                       kge_zset_copy_around (call->heap, kge_key_value (key), first, count),
                        kge_key_deadline (key));
   else
     kge_zset_remove_range (call->heap, kge_key_value_address (key), first, count);

@@ -196,7 +196,8 @@ kge_key_expire_fields (KgeKey *key, gsize most)
   gsize length = kge_hash_length (kge_key_value (key));
 
   pass_barrier (key);
-  if (length > MIN (most, FIELDS_PER_HDEL) && kge_hash_is_overdue (kge_key_value (key), server->now))
+  if (length > MIN (most, FIELDS_PER_HDEL)
+      && kge_hash_is_overdue (kge_key_value (key), server->now))
     {
       server->stats.expired_fields += length;
       announce_own (key, KGE_EVENT_HASH, "hexpired");

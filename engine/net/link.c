@@ -142,7 +142,8 @@ read_waiting_input (KgeClient *client)
   for (int reads = 1; reads < MOST_READS && count >= KGE_LONG_COMMAND; reads++)
     {
       gboolean has_more = count == READ_SIZE && server->stats.commands - before < FEW_COMMANDS
-                          && client->output.length < LONG_REPLIES && !(client->flags & KGE_CLIENT_HALTED);
+                          && client->output.length < LONG_REPLIES
+                          && !(client->flags & KGE_CLIENT_HALTED);
 
       if (server->stopping || !(has_more || awaits_long_command (client)))
         break;
@@ -224,8 +225,9 @@ send_bytes (KgeClient *client, KgeSlice bytes)
 void
 kge_client_write (KgeClient *client, KgeSlice bytes)
 {
-  gboolean goes_alone = bytes.length >= LONG_REPLIES && client->link != NULL && client->output.length == 0
-                        && !client->output.failed && !(client->flags & KGE_CLIENT_CLOSED)
+  gboolean goes_alone = bytes.length >= LONG_REPLIES && client->link != NULL
+                        && client->output.length == 0 && !client->output.failed
+                        && !(client->flags & KGE_CLIENT_CLOSED)
                         && client->server->aof_feed.buffer.length == 0;
   gssize count = goes_alone ? send_bytes (client, bytes) : 0;
   gsize sent = MAX (count, 0);

@@ -43,7 +43,8 @@ kge_rdb_put_length (KgeBuffer *output, guint64 length)
 static inline void
 kge_rdb_put_string (KgeBuffer *output, KgeSlice string)
 {
-  char *to = string.length < KGE_RDB_LENGTH_14 ? kge_buffer_reserve (output, 1 + string.length) : NULL;
+  char *to =
+      string.length < KGE_RDB_LENGTH_14 ? kge_buffer_reserve (output, 1 + string.length) : NULL;
 
   if (G_UNLIKELY (to == NULL))
     {

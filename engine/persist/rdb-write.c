@@ -1,5 +1,6 @@
 /* Collections are written element by element: the one encoding that every server since Redis 4
- * reads, and that needs no second pass. A small set of integers stays an array, which they read too. */
+ * reads, and that needs no second pass. A small set of integers stays an array, which they read
+ * too. */
 
 #include "persist/rdb-write.h"
 

@@ -5,9 +5,9 @@
 #include "keyspace/store.h"
 #include "protocol/request.h"
 #include "server/broadcast.h"
+#include "server/census.h"
 #include "server/config.h"
 #include "server/registry.h"
-#include "server/census.h"
 
 /* What a client may leave waiting, either way, before it has authenticated. */
 #define KGE_MOST_UNAUTHENTICATED_BYTES 4096

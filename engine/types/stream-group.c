@@ -324,7 +324,8 @@ kge_stream_groups_memory (const KgeStream *stream)
 static void *
 gather_named (KgeNameList *list, KgeGathering *gathering, gsize place, gsize size)
 {
-  char *item = kge_gather (gathering, list->items[place], size + name_of (list->items[place]).length);
+  char *item =
+      kge_gather (gathering, list->items[place], size + name_of (list->items[place]).length);
 
   ((KgeSlice *) item)->data = item + size;
   if (place == 0)

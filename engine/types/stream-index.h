@@ -111,6 +111,6 @@ void *kge_id_index_remove (KgeIdIndex *index, KgeHeap *heap, KgeStreamId id);
 
 gsize kge_id_index_memory (const KgeIdIndex *index);
 
-/* Gathers the page numbered *@cursor, without its items, and returns it or NULL. Moves the cursor to
- * the next page, or to 0 after the last. */
+/* Gathers the page numbered *@cursor, without its items, and returns it or NULL. Moves the cursor
+ * to the next page, or to 0 after the last. */
 KgeIdPage *kge_id_index_gather_page (KgeIdIndex *index, KgeGathering *gathering, guint64 *cursor);

@@ -82,13 +82,50 @@ time_row (Load *loads, int count, TestGrammar *grammar, const char *pattern)
   return ratio_to_best_peer (costs, count);
 }
 
-static void
-time_family (Load *loads, int count, TestGrammar *grammar, const char *name, GArray *ratios)
+static const char *
+find_rule (TestGrammar *grammar, const char *kind, const char *family)
 {
-  g_autofree char *filling = g_strdup_printf ("FLUSHALL ; EVAL \"<fill-%s>\" 0", name);
-  g_auto (Requests) fill = make_requests (grammar, filling, 1);
+  g_autofree char *name = g_strconcat (kind, "-", family, NULL);
+  GStrv alternatives = g_hash_table_lookup (grammar->rules, name);
+
+  return alternatives != NULL ? alternatives[0] : NULL;
+}
+
+static void
+start_family (Load *load, const char *program, TestGrammar *grammar, const char *name)
+{
+  const char *fill = find_rule (grammar, "fill", name);
+  const char *each = find_rule (grammar, "each", name);
+  const char *crowd = find_rule (grammar, "crowd", name);
+  g_autofree char *filling = g_strdup_printf ("EVAL \"%s\" 0", fill != NULL ? fill : "");
+  g_auto (Requests) data = make_requests (grammar, filling, 1);
+
+  load_start (load, program, client_count);
+  load_send (load, &data, 1, 1);
+  if (each != NULL)
+    {
+      g_auto (Requests) greeting = make_requests (grammar, each, 1);
+
+      load_send (load, &greeting, 1, client_count);
+    }
+  if (crowd != NULL)
+    {
+      char *commands;
+      guint size = strtoul (crowd, &commands, 10);
+      g_auto (Requests) greetings = make_requests (grammar, commands + 1, size);
+
+      load_add_bystanders (load, &greetings);
+    }
+  if (g_str_equal (name, "replicated"))
+    load_add_replica (load);
+}
+
+static void
+time_family (char **programs, int count, TestGrammar *grammar, const char *name, GArray *ratios)
+{
   GPtrArray *patterns = g_hash_table_lookup (grammar->families, name);
-  gboolean filled = FALSE;
+  Load loads[LOAD_MOST_SERVERS];
+  int started = 0;
 
   for (guint row = 0; row < patterns->len; row++)
     {
@@ -98,12 +135,15 @@ time_family (Load *loads, int count, TestGrammar *grammar, const char *name, GAr
       if (!g_regex_match_simple (only, name, 0, 0)
           && !g_regex_match_simple (only, pattern->text, 0, 0))
         continue;
-      for (int i = 0; i < count && !filled; i++)
-        load_send (&loads[i], &fill, 1, 1);
-      filled = TRUE;
+      if (started == 0)
+        g_print ("[%s]\n", name);
+      for (; started < count; started++)
+        start_family (&loads[started], programs[started], grammar, name);
       ratio = time_row (loads, count, grammar, pattern->text);
       g_array_append_val (ratios, ratio);
     }
+  while (started > 0)
+    load_stop (&loads[--started]);
 }
 
 static void
@@ -132,18 +172,13 @@ main (int argc, char **argv)
   };
   g_autoptr (GArray) ratios = g_array_new (FALSE, FALSE, sizeof (double));
   int count = loads_parse_options (entries, &argc, &argv);
-  Load loads[LOAD_MOST_SERVERS];
   TestGrammar *grammar = test_grammar_load (ROWS_PATH);
 
-  for (int i = 0; i < count; i++)
-    load_start (&loads[i], argv[i + 1], client_count);
   g_print (" ratio  nanoseconds a command, for each server in the order given\n");
   for (guint i = 0; i < grammar->names->len; i++)
-    time_family (loads, count, grammar, grammar->names->pdata[i], ratios);
+    time_family (argv + 1, count, grammar, grammar->names->pdata[i], ratios);
   if (ratios->len > 0)
     summarise (ratios);
-  for (int i = 0; i < count; i++)
-    load_stop (&loads[i]);
   test_grammar_free (grammar);
   return EXIT_SUCCESS;
 }

@@ -31,6 +31,8 @@ typedef struct
   GThread *thread;
   int is_done;
   GArray *waits; /* Milliseconds, for each of its batches. */
+  double longest_wait;
+  double work_in_longest; /* The server's processor time meanwhile; the rest was the machine's. */
   gint64 started_at;
   double memory_before;
   double memory_peak;
@@ -81,12 +83,18 @@ keep_writing (void *data)
 
   while (!g_atomic_int_get (&run->is_done))
     {
+      double worked = process_time (run->server);
       gint64 start = g_get_monotonic_time ();
       double wait;
 
       send_batch (&run->connection, &set_key, 0, WRITE_BATCH, run->written_keys);
       wait = milliseconds_since (start);
       g_array_append_val (run->waits, wait);
+      if (wait > run->longest_wait)
+        {
+          run->longest_wait = wait;
+          run->work_in_longest = (process_time (run->server) - worked) / 1e6;
+        }
     }
   return NULL;
 }
@@ -97,6 +105,7 @@ begin (Run *run, int written_keys)
   run->written_keys = written_keys;
   run->connection = (Server){ run->server->process, .input = g_string_new (NULL) };
   run->is_done = FALSE;
+  run->longest_wait = 0;
   run->waits = g_array_new (FALSE, FALSE, sizeof (double));
   run->memory_before = run->memory_peak = process_memory (run->server);
   run->started_at = g_get_monotonic_time ();
@@ -139,10 +148,10 @@ end (Run *run, const char *work)
   waits = (double *) run->waits->data;
   count = run->waits->len;
   median = median_of (waits, count);
-  printf ("%-16s %-9s %7.2f %9.0f %7.0f %7.0f %7.1f %9.2f %9.2f %10.2f\n", run->name, work, seconds,
-          (double) count * WRITE_BATCH / seconds, run->memory_before, memory,
+  printf ("%-16s %-9s %7.2f %9.0f %7.0f %7.0f %7.1f %9.2f %9.2f %10.2f %10.2f\n", run->name, work,
+          seconds, (double) count * WRITE_BATCH / seconds, run->memory_before, memory,
           (MAX (run->memory_peak, memory) / run->memory_before - 1) * 100, median,
-          waits[(gsize) ((double) count * 0.999)], waits[count - 1]);
+          waits[(gsize) ((double) count * 0.999)], run->longest_wait, run->work_in_longest);
   fflush (stdout);
   g_array_unref (run->waits);
   g_object_unref (run->connection.socket);
@@ -233,6 +242,40 @@ measure_huge_key (Run *run)
   end (run, "long-del");
 }
 
+/* Another client asks about a hash as a million of its fields fall due. */
+static void
+measure_field_expiry (Run *run)
+{
+  gint64 start = g_get_real_time ();
+  g_autofree char *before = NULL;
+  gint64 deadline;
+
+  fill (run->server, &(Pattern){ "HSET huge field:", " 1", 4 }, 0, key_count / 5 + 1);
+  deadline = g_get_real_time () + (g_get_real_time () - start) * 4;
+  before =
+      g_strdup_printf ("HSETEX huge PXAT %" G_GINT64_FORMAT " FIELDS 1 field:", deadline / 1000);
+  fill (run->server, &(Pattern){ before, " 1", 4 }, 0, key_count / 5);
+  g_usleep (MAX (deadline - g_get_real_time () - 20000, 0));
+
+  begin (run, FEW_KEYS);
+  server_await (run->server, "HLEN huge", ":1\r\n");
+  watch_until_at_most (run, "used_memory", 1 << 20);
+  watch_for (run, 1000);
+  end (run, "fields");
+}
+
+static void
+measure_long_strings (Run *run)
+{
+  g_autofree char *value = g_strdup_printf (" %020000d", 0);
+
+  fill (run->server, &(Pattern){ "SET long:", value, 5 }, 0, key_count / 500);
+  begin (run, FEW_KEYS);
+  fill (run->server, &(Pattern){ "DEL long:", "", 4 }, 0, key_count / 500);
+  watch_for (run, 2000);
+  end (run, "20-KB-del");
+}
+
 /* Keys are stored in order, so the tenth that stays is spread over every page. */
 static void
 measure_thinning (Run *run)
@@ -308,6 +351,7 @@ measure_server (const char *program)
   } groups[] = {
     { "snapshots", measure_snapshots }, { "growth", measure_growth },
     { "expiry", measure_expiry },       { "huge-key", measure_huge_key },
+    { "fields", measure_field_expiry }, { "long-strings", measure_long_strings },
     { "thinning", measure_thinning },   { "huge-save", measure_huge_writes },
     { "restart", measure_restart },
   };
@@ -328,7 +372,8 @@ main (int argc, char **argv)
   const GOptionEntry entries[] = {
     { "keys", 0, 0, G_OPTION_ARG_INT, &key_count, "How many keys", "N" },
     { "only", 0, 0, G_OPTION_ARG_STRING, &only,
-      "Some of snapshots, growth, expiry, huge-key, huge-save, thinning, restart", "REGEX" },
+      "Some of snapshots, growth, expiry, fields, huge-key, long-strings, huge-save, thinning, restart",
+      "REGEX" },
     { 0 },
   };
   g_autoptr (GOptionContext) context = g_option_context_new ("SERVER...");
@@ -341,8 +386,8 @@ main (int argc, char **argv)
           "usage: bench-pauses [--keys N] [--only REGEX] SERVER...; N is at least 500000\n");
       return 2;
     }
-  printf ("%-16s %-9s %7s %9s %7s %7s %7s %9s %9s %10s\n", "server", "work", "seconds", "writes/s",
-          "MiB", "after", "peak +%", "median ms", "p99.9 ms", "longest ms");
+  printf ("%-16s %-9s %7s %9s %7s %7s %7s %9s %9s %10s %10s\n", "server", "work", "seconds",
+          "writes/s", "MiB", "after", "peak +%", "median ms", "p99.9 ms", "longest ms", "its work");
   for (int i = 1; i < argc; i++)
     measure_server (argv[i]);
   return 0;

@@ -15,11 +15,13 @@
 #define SERVER_CORE 0
 #define LOAD_CORE 1
 #define READ_SIZE (256 << 10)
+#define MOST_BYSTANDERS 1000
 
 struct LoadClient
 {
   GSocketConnection *connection;
   int socket;
+  gboolean is_bystander;
   gboolean waits_to_send;
   KgeSlice unsent;
   KgeBuffer unfinished; /* The start of a line. */
@@ -76,10 +78,31 @@ watch (Load *load, LoadClient *client, int operation)
   epoll_ctl (load->poller, operation, client->socket, &event);
 }
 
+static void
+connect_client (Load *load, LoadClient *client)
+{
+  g_autoptr (GSocketClient) connector = g_socket_client_new ();
+  GSocket *socket;
+
+  g_socket_client_set_enable_proxy (connector, FALSE);
+  client->connection = g_socket_client_connect_to_host (connector, "127.0.0.1",
+                                                        load->server->process->port, NULL, NULL);
+  socket = g_socket_connection_get_socket (client->connection);
+  g_socket_set_option (socket, IPPROTO_TCP, TCP_NODELAY, 1, NULL);
+  client->socket = g_socket_get_fd (socket);
+  watch (load, client, EPOLL_CTL_ADD);
+}
+
+static void
+free_bystander (void *client)
+{
+  g_object_unref (((LoadClient *) client)->connection);
+  g_free (client);
+}
+
 void
 load_start (Load *load, const char *program, int client_count)
 {
-  g_autoptr (GSocketClient) connector = g_socket_client_new ();
   struct rlimit files;
 
   getrlimit (RLIMIT_NOFILE, &files);
@@ -87,22 +110,42 @@ load_start (Load *load, const char *program, int client_count)
   setrlimit (RLIMIT_NOFILE, &files);
 
   move_to_core (SERVER_CORE);
-  *load = (Load){ server_start (program, "--maxclients %d", client_count + 8),
-                  g_new0 (LoadClient, client_count), client_count, client_count,
-                  epoll_create1 (EPOLL_CLOEXEC) };
+  *load = (Load){ server_start (program, "--maxclients %d", client_count + MOST_BYSTANDERS),
+                  g_new0 (LoadClient, client_count),
+                  client_count,
+                  client_count,
+                  epoll_create1 (EPOLL_CLOEXEC),
+                  g_ptr_array_new_with_free_func (free_bystander) };
   move_to_core (LOAD_CORE);
-  g_socket_client_set_enable_proxy (connector, FALSE);
-  for (LoadClient *client = load->clients; client < load->clients + client_count; client++)
-    {
-      GSocket *socket;
+  for (int i = 0; i < client_count; i++)
+    connect_client (load, &load->clients[i]);
+}
 
-      client->connection = g_socket_client_connect_to_host (
-          connector, "127.0.0.1", load->server->process->port, NULL, NULL);
-      socket = g_socket_connection_get_socket (client->connection);
-      g_socket_set_option (socket, IPPROTO_TCP, TCP_NODELAY, 1, NULL);
-      client->socket = g_socket_get_fd (socket);
-      watch (load, client, EPOLL_CTL_ADD);
+void
+load_add_bystanders (Load *load, const Requests *requests)
+{
+  for (gsize i = 0, start = 0; i < requests->ends->len; i++)
+    {
+      LoadClient *client = g_new0 (LoadClient, 1);
+      gsize end = g_array_index (requests->ends, gsize, i);
+
+      client->is_bystander = TRUE;
+      connect_client (load, client);
+      send (client->socket, requests->bytes.data + start, end - start, 0);
+      g_ptr_array_add (load->bystanders, client);
+      start = end;
     }
+  assert_answers (load->server, "PING", "+PONG*");
+}
+
+void
+load_add_replica (Load *load)
+{
+  assert_answers (load->server, "CONFIG SET repl-diskless-sync-delay 0", "+OK*");
+  load->replica = server_start (load->server->process->argv[0], "--replicaof 127.0.0.1 %d",
+                                load->server->process->port);
+  assert_answers (load->server, "SET replicated yes", "+OK*");
+  assert_answers (load->server, "WAIT 1 0", ":1*");
 }
 
 void
@@ -114,6 +157,8 @@ load_stop (Load *load)
       kge_buffer_clear (&load->clients[i].unfinished);
     }
   g_free (load->clients);
+  g_ptr_array_unref (load->bystanders);
+  g_clear_pointer (&load->replica, server_free);
   close (load->poller);
   server_free (load->server);
 }
@@ -166,6 +211,8 @@ receive (Load *load, LoadClient *client)
 
   if (count <= 0)
     g_error ("%s hung up", load->server->process->argv[0]);
+  if (client->is_bystander)
+    return;
   load->received += count;
   kge_copy (input, client->unfinished.data, kept);
   rest = count_replies (client, input, input + kept + count);
@@ -228,6 +275,8 @@ drive (Load *load, const Requests *requests, guint depth, gsize most, gint64 dea
             send_more (load, client);
           if (events[i].events != EPOLLOUT)
             receive (load, client);
+          if (client->is_bystander)
+            continue;
           if (client->elements_due == 0)
             sent += send_groups (load, client, requests, MIN (depth, most - sent));
           busy -= client->elements_due == 0;

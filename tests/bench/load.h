@@ -34,12 +34,20 @@ typedef struct
   int client_count;
   int active_count; /* How many of them send. */
   int poller;
+  GPtrArray *bystanders; /* Of LoadClient. */
+  Server *replica;
   gsize next; /* The group to send next. */
   gsize received;
 } Load;
 
 void load_start (Load *load, const char *program, int client_count);
 void load_stop (Load *load);
+
+/* Each of @requests' groups is sent on a new connection, which then reads all that it is sent. */
+void load_add_bystanders (Load *load, const Requests *requests);
+
+/* It runs on the load's core. */
+void load_add_replica (Load *load);
 
 /* Kills the server and starts it again, after which the load can only be stopped. */
 void load_restart (Load *load);

@@ -205,7 +205,8 @@ test_spans_keep_contents (void)
   g_assert_cmpuint (spans.filled_bins, ==, 0);
 }
 
-/* On Windows a page that has been given back may keep its contents; elsewhere it reads as zeroes. */
+/* On Windows a page that has been given back may keep its contents; elsewhere it reads as zeroes.
+ */
 #ifndef G_OS_WIN32
 static void
 test_spans_give_back_the_pages_between (void)
@@ -336,7 +337,8 @@ main (int argc, char **argv)
   g_test_add_func ("/heap/gives-back-the-next-chunk", test_slabs_give_back_the_next_chunk);
   g_test_add_func ("/heap/spans-keep-contents", test_spans_keep_contents);
 #ifndef G_OS_WIN32
-  g_test_add_func ("/heap/spans-give-back-the-pages-between", test_spans_give_back_the_pages_between);
+  g_test_add_func ("/heap/spans-give-back-the-pages-between",
+                   test_spans_give_back_the_pages_between);
 #endif
   g_test_add_func ("/heap/classes-fill-pages", test_heap_classes_fill_pages);
   g_test_add_func ("/heap/retired-blocks-spare-their-neighbours",

@@ -240,7 +240,8 @@ test_removed_range_is_freed_in_slices (void)
   assert_reply (engine, "ZCARD z", ":200\r\n");
   assert_reply (engine, "ZRANGE z 99 100", "*2\r\n$3\r\n100\r\n$5\r\n19901\r\n");
   assert_reply (engine, "ZRANK z 20000", ":199\r\n");
-  assert_reply (engine, "EVAL \"for i = 1, 20000 do redis.call('ZADD', 'z', i, i) end\" 0", "$-1\r\n");
+  assert_reply (engine, "EVAL \"for i = 1, 20000 do redis.call('ZADD', 'z', i, i) end\" 0",
+                "$-1\r\n");
   assert_reply (engine, "ZREMRANGEBYRANK z 0 -1", ":20000\r\n");
   assert_reply (engine, "EXISTS z", ":0\r\n");
   let_time_pass (engine, 10);
@@ -285,9 +286,12 @@ main (int argc, char **argv)
                    test_thinned_collection_gives_memory_back);
   g_test_add_func ("/memory/huge-values-change-during-compaction",
                    test_huge_values_change_during_compaction);
-  g_test_add_func ("/memory/acknowledged-entries-give-it-back", test_acknowledged_entries_give_memory_back);
-  g_test_add_func ("/memory/destroyed-group-is-freed-in-slices", test_destroyed_group_is_freed_in_slices);
-  g_test_add_func ("/memory/removed-range-is-freed-in-slices", test_removed_range_is_freed_in_slices);
+  g_test_add_func ("/memory/acknowledged-entries-give-it-back",
+                   test_acknowledged_entries_give_memory_back);
+  g_test_add_func ("/memory/destroyed-group-is-freed-in-slices",
+                   test_destroyed_group_is_freed_in_slices);
+  g_test_add_func ("/memory/removed-range-is-freed-in-slices",
+                   test_removed_range_is_freed_in_slices);
   g_test_add_func ("/memory/pipeline-sees-its-own-changes", test_pipeline_sees_its_own_changes);
   return g_test_run ();
 }

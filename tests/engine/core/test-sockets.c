@@ -254,9 +254,11 @@ test_pipeline_of_middling_commands (void)
 
   for (int i = 0; i < 300; i++)
     {
-      g_autofree char *part = g_strnfill (g_test_rand_int_range (1, 2 << g_test_rand_int_range (8, 16)), 'a' + i % 26);
+      g_autofree char *part =
+          g_strnfill (g_test_rand_int_range (1, 2 << g_test_rand_int_range (8, 16)), 'a' + i % 26);
 
-      g_string_append_printf (requests, "*3\r\n$6\r\nAPPEND\r\n$1\r\nk\r\n$%d\r\n%s\r\n%s", (int) strlen (part), part, i % 50 == 7 ? "BLPOP none 0.001\r\n" : "");
+      g_string_append_printf (requests, "*3\r\n$6\r\nAPPEND\r\n$1\r\nk\r\n$%d\r\n%s\r\n%s",
+                              (int) strlen (part), part, i % 50 == 7 ? "BLPOP none 0.001\r\n" : "");
       g_string_append (whole, part);
       g_string_append_printf (replies, ":%d\r\n%s", (int) whole->len, i % 50 == 7 ? "*-1\r\n" : "");
     }

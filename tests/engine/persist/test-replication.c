@@ -123,7 +123,9 @@ test_long_writes_arrive_in_order (void)
     {
       if (i == 8)
         server_send (pair.replica, "DEBUG SLEEP 0.3");
-      g_free (server_ask (pair.primary, "EVAL \"redis.call('APPEND', 'long', string.rep('%d', %d))\" 0", i % 10, i % 3 == 0 ? 10 : 40000 * i));
+      g_free (server_ask (pair.primary,
+                          "EVAL \"redis.call('APPEND', 'long', string.rep('%d', %d))\" 0", i % 10,
+                          i % 3 == 0 ? 10 : 40000 * i));
     }
   g_string_free (server_receive (pair.replica), TRUE);
   assert_stays_in_step (&pair, 50);

@@ -55,11 +55,13 @@ test_command_on_a_field_leaves_the_rest_to_the_sweep (void)
 static TestEngine *
 new_engine_with_timed_fields (int count)
 {
-  TestEngine *engine = test_engine_new_with ("enable-debug-command", "yes", "notify-keyspace-events", "Khg", NULL);
+  TestEngine *engine =
+      test_engine_new_with ("enable-debug-command", "yes", "notify-keyspace-events", "Khg", NULL);
 
   assert_reply (engine, "DEBUG SET-ACTIVE-EXPIRE 0", "+OK\r\n");
   for (int i = 0; i < count; i++)
-    g_free (test_client_ask (engine->client, "HSETEX h PX %d FIELDS 1 f%d 5", i * 7919 % count + 1, i * 7919 % count + 1));
+    g_free (test_client_ask (engine->client, "HSETEX h PX %d FIELDS 1 f%d 5", i * 7919 % count + 1,
+                             i * 7919 % count + 1));
   return engine;
 }
 
@@ -76,7 +78,8 @@ test_counting_leaves_overdue_fields_to_the_sweep (void)
       assert_reply (engine, "HLEN h", length);
       assert_reply (engine, "EXISTS h", ":1\r\n");
     }
-  assert_reply (engine, "HSCAN h 0 COUNT 100000 NOVALUES", "*2\r\n$1\r\n0\r\n*1\r\n$5\r\nf9000\r\n");
+  assert_reply (engine, "HSCAN h 0 COUNT 100000 NOVALUES",
+                "*2\r\n$1\r\n0\r\n*1\r\n$5\r\nf9000\r\n");
   assert_reply (engine, "TYPE h", "+hash\r\n");
   assert_matches (engine, "MEMORY USAGE h", ":*");
   assert_reply (engine, "RENAME h moved", "+OK\r\n");
@@ -239,10 +242,13 @@ main (int argc, char **argv)
                    test_opening_expires_without_the_sweep);
   g_test_add_func ("/field-expiry/command-on-a-field-leaves-the-rest",
                    test_command_on_a_field_leaves_the_rest_to_the_sweep);
-  g_test_add_func ("/field-expiry/counting-leaves-them-to-the-sweep", test_counting_leaves_overdue_fields_to_the_sweep);
-  g_test_add_func ("/field-expiry/sweep-does-not-rest-within-a-hash", test_sweep_does_not_rest_within_a_hash);
+  g_test_add_func ("/field-expiry/counting-leaves-them-to-the-sweep",
+                   test_counting_leaves_overdue_fields_to_the_sweep);
+  g_test_add_func ("/field-expiry/sweep-does-not-rest-within-a-hash",
+                   test_sweep_does_not_rest_within_a_hash);
   g_test_add_func ("/field-expiry/overdue-hash-goes-whole", test_hash_of_overdue_fields_goes_whole);
-  g_test_add_func ("/field-expiry/hash-goes-with-its-last-running-field", test_hash_goes_with_its_last_running_field);
+  g_test_add_func ("/field-expiry/hash-goes-with-its-last-running-field",
+                   test_hash_goes_with_its_last_running_field);
   g_test_add_func ("/field-expiry/info-counts-hashes-with-deadlines",
                    test_info_counts_hashes_with_deadlines);
   g_test_add_func ("/field-expiry/hash-outlives-field", test_hash_outlives_its_timed_field);

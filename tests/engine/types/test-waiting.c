@@ -104,18 +104,25 @@ assert_info_counts_clients (TestEngine *engine)
 static void
 test_info_follows_the_clients (void)
 {
-  static const char *const their_commands[] = { "BLPOP q 0\n", "BLPOP q 0.02\n", "RPUSH q a b\n", "WAIT 1 15\n", "RESET\n", "QUIT\n" };
-  static const char *const own_commands[] = { "CLIENT KILL ID %d", "CLIENT UNBLOCK %d", "CLIENT PAUSE 12 WRITE", "CLIENT UNPAUSE", "CONFIG RESETSTAT" };
+  static const char *const their_commands[] = { "BLPOP q 0\n", "BLPOP q 0.02\n", "RPUSH q a b\n",
+                                                "WAIT 1 15\n", "RESET\n",        "QUIT\n" };
+  static const char *const own_commands[] = { "CLIENT KILL ID %d", "CLIENT UNBLOCK %d",
+                                              "CLIENT PAUSE 12 WRITE", "CLIENT UNPAUSE",
+                                              "CONFIG RESETSTAT" };
   g_autoptr (TestEngine) engine = test_engine_new ();
 
   for (int step = 0; step < 2000; step++)
     {
       GQueue *clients = &engine->server->clients;
-      KgeClient *client = clients->length < 8 ? test_engine_connect (engine) : g_queue_peek_nth (clients, g_test_rand_int_range (1, 8));
+      KgeClient *client = clients->length < 8
+                              ? test_engine_connect (engine)
+                              : g_queue_peek_nth (clients, g_test_rand_int_range (1, 8));
       const char *own = own_commands[g_test_rand_int_range (0, G_N_ELEMENTS (own_commands))];
 
       if (g_test_rand_bit ())
-        kge_client_receive (client, kge_slice_of (their_commands[g_test_rand_int_range (0, G_N_ELEMENTS (their_commands))]));
+        kge_client_receive (
+            client, kge_slice_of (
+                        their_commands[g_test_rand_int_range (0, G_N_ELEMENTS (their_commands))]));
       else
         g_free (test_client_ask (engine->client, own, (int) client->id));
       test_engine_advance_ms (engine, g_test_rand_int_range (0, 4));
