@@ -26,10 +26,11 @@ G_DEFINE_FINAL_TYPE (KgKey, kg_key, G_TYPE_OBJECT)
 
 static guint loaded_signal, changed_signal;
 
+/* A string is read by bytes, and its memory tells about how many there are. */
 static gboolean
-is_small (KgKey *self)
+needs_length (KgKey *self)
 {
-  return self->memory >= 0 && self->memory <= SMALL_KEY;
+  return self->memory < 0 || (self->memory > SMALL_KEY && kg_key_get_kind (self) != KG_KIND_STRING);
 }
 
 static void
@@ -54,7 +55,7 @@ length_cb (GObject *source, GAsyncResult *result, gpointer data)
 
   g_clear_object (&self->loading);
   self->length = reply != NULL ? kg_reply_get_integer (reply) : -1;
-  announce (self, !is_small (self));
+  announce (self, needs_length (self));
 }
 
 static void
@@ -104,7 +105,7 @@ facts_cb (GObject *source, GAsyncResult *result, gpointer data)
     kg_database_send_async (self->database, request, self->loading, length_cb, self);
   else
     g_clear_object (&self->loading);
-  announce (self, request == NULL || is_small (self));
+  announce (self, request == NULL || !needs_length (self));
 }
 
 void

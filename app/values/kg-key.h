@@ -14,12 +14,13 @@ G_DECLARE_FINAL_TYPE (KgKey, kg_key, KG, KEY, GObject)
 
 KgKey *kg_key_new (KgDatabase *database, GBytes *name);
 
-/* For before the first load: the kind that the key was last seen to have. It may be wrong. */
+/* For before the first load: the kind that the key most likely has. If it has another, the server
+ * refuses one read with WRONGTYPE. */
 void kg_key_expect (KgKey *self, KgKind kind);
 
 /* Replaces a load that is under way. A key of the expected kind, or that of the last load, is
- * "loaded" after one round trip. So is a small one, with its length to follow before any later
- * reply; others take two. */
+ * "loaded" after one round trip. So is a string or a small key whose memory is known, with its
+ * length to follow before any later reply; others take two. */
 void kg_key_load (KgKey *self);
 gboolean kg_key_is_loading (KgKey *self);
 

@@ -1,17 +1,14 @@
-/* Times a key's page on large values, and counts the round trips of opening a key. */
+/* Times a key's page on large values. */
 
 #include "editors/kg-key-page.h"
 #include "editors/value/kg-value-view.h"
 #include "kg-bytes.h"
 #include "stopwatch.h"
-#include "test-delay.h"
 #include "test-session.h"
 #include "test-ui.h"
 
 #define N_ELEMENTS 1000000
 #define FILLED_AT_ONCE 50000
-/* Longer than any stall, or requests that leave together would count as several trips. */
-#define DELAY_MS 400
 
 static KgDatabase *database;
 static GtkWidget *holder, *page;
@@ -35,7 +32,7 @@ shows_value (void)
 }
 
 static double
-open_key (KgDatabase *through, const char *name)
+open_key (const char *name)
 {
   g_autoptr (GBytes) key = kg_bytes_from_text (name);
   g_autofree char *work = g_strconcat ("Open ", name, NULL);
@@ -43,7 +40,7 @@ open_key (KgDatabase *through, const char *name)
   adw_bin_set_child (ADW_BIN (holder), NULL);
   wait_for_frame ();
   stopwatch_start ();
-  adw_bin_set_child (ADW_BIN (holder), page = kg_key_page_new (through, key, KG_KIND_NONE));
+  adw_bin_set_child (ADW_BIN (holder), page = kg_key_page_new (database, key, KG_KIND_NONE));
   test_ui_wait_until (shows_value ());
   wait_for_frame ();
   return stopwatch_report (work);
@@ -111,7 +108,7 @@ time_hash (const char *call)
 
   test_run (database, "FLUSHALL");
   fill (call, N_ELEMENTS);
-  open_key (database, "hash");
+  open_key ("hash");
   scroll (40);
   ours = search ("765432");
   stopwatch_judge ("times that", ours / scan_bare (), "", 1.5);
@@ -131,14 +128,14 @@ time_collections (void)
     {
       test_run (database, "FLUSHALL");
       fill (others[i][1], N_ELEMENTS);
-      open_key (database, others[i][0]);
+      open_key (others[i][0]);
       scroll (40);
       search ("nowhere");
     }
 
   test_run (database, "FLUSHALL");
   fill ("'HSET', '2 MB fields', i, string.rep('word ' .. i, 3e5)", 200);
-  open_key (database, "2 MB fields");
+  open_key ("2 MB fields");
   scroll (4); /* Many more would load them all, and leave nothing to search. */
   search ("nowhere");
 }
@@ -150,44 +147,13 @@ time_strings (void)
   fill (
       "'SET', '10 MB of JSON', '[' .. string.rep('{\\\"id\\\":12345,\\\"on\\\":true},', 44e4) .. '1]'",
       1);
-  stopwatch_judge ("opening", open_key (database, "10 MB of JSON"), "ms", 300);
+  stopwatch_judge ("opening", open_key ("10 MB of JSON"), "ms", 300);
   fill ("'APPEND', '512 MB', string.rep('some plain text ', 65536)", 512);
-  open_key (database, "512 MB");
+  open_key ("512 MB");
   stopwatch_start ();
   g_signal_emit_by_name (test_ui_type (page, "Find in whole value", "nowhere"), "activate");
   test_ui_wait_for (NULL, "Not found*");
   stopwatch_report ("  search all of it");
-}
-
-static void
-count_round_trips (TestRedis *redis)
-{
-  static const char *const keys[][2] = {
-    { "string", "'SET', 'string', i" },
-    { "hash", "'HSET', 'hash', i, i" },
-    { "hash of large fields", "'HSET', 'hash of large fields', i, string.rep('x', 2e4)" },
-    { "list", "'RPUSH', 'list', i" },
-    { "set", "'SADD', 'set', 'member ' .. i" },
-    { "zset", "'ZADD', 'zset', i, i" },
-    { "geo set", "'GEOADD', 'geo set', i / 100, 50, i" },
-    { "stream", "'XADD', 'stream', '*', 'order', i" },
-    { "HyperLogLog", "'PFADD', 'HyperLogLog', i" },
-    { "map cache", "'HSET', 'map cache', i, struct.pack('dLc0', 0, 2, 'ab')" },
-  };
-  g_autoptr (TestDelay) delay = test_delay_start (redis->port, DELAY_MS);
-  g_autoptr (KgDatabase) far = test_database_open (test_delay_get_port (delay));
-
-  test_run (database, "FLUSHALL");
-  g_print ("With %d ms of delay:\n", DELAY_MS);
-  for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
-    {
-      fill (keys[i][1], 2000);
-      test_run (far, "PING");
-      test_delay_take_round_trips (delay);
-      open_key (far, keys[i][0]);
-      stopwatch_judge ("round trips", test_delay_take_round_trips (delay), "", 3);
-    }
-  adw_bin_set_child (ADW_BIN (holder), NULL);
 }
 
 int
@@ -200,10 +166,9 @@ main (int argc, char **argv)
   database = test_database_open (redis->port);
   test_ui_show (holder = adw_bin_new (), 750, 680);
   fill ("'HSET', 'the first key', i, i", 20);
-  open_key (database, "the first key");
+  open_key ("the first key");
   time_collections ();
   time_strings ();
-  count_round_trips (redis);
   test_ui_close_all ();
   g_object_unref (database);
   test_ui_end ();

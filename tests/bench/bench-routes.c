@@ -1,12 +1,20 @@
-/* Scans a million keys and reads a large value over each route, against redis-cli over the same
- * route. The argument is a redis-cli that knows --count (7.2 or later). */
+/* Opens keys through a slow route. Then scans a million keys and reads a large value over each
+ * route, against redis-cli over the same route.
+ *
+ *   bench-routes REDIS-CLI [opening]
+ *
+ * REDIS-CLI knows --count (7.2 or later). The keys are opened on the redis-server beside it, which
+ * has TTLs of hash fields from 7.4 on. */
 
 #include "kg-scan.h"
 #include "test-gateway.h"
+#include "test-opening.h"
+#include "test-ui.h"
 
 #define N_KEYS 1000000
 #define VALUE_SIZE 100000000
 #define ROUNDS 2
+#define DELAY_MS 50
 
 static const char *client;
 static TestFolder *home;
@@ -91,18 +99,40 @@ measure_ssh (TestRedis *redis)
   test_process_end (tunnel);
 }
 
-int
-main (int argc, char **argv)
+static void
+measure_opening (void)
 {
-  g_autoptr (TestFolder) folder = home = test_home_new ();
+  g_autofree char *path = g_find_program_in_path (client);
+  g_autofree char *folder = g_path_get_dirname (path != NULL ? path : client);
+  g_autofree char *server = g_build_filename (folder, "redis-server", NULL);
+  g_autoptr (TestRedis) redis = test_peer_start (server, "save ''");
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+
+  g_print ("Opening with %d ms of delay   from the tree     without it\n", DELAY_MS);
+  for (const TestOpening *key = test_openings; key->name != NULL; key++)
+    {
+      TestOpeningCost foreseen, blind;
+
+      test_opening_fill (key, database);
+      foreseen = test_opening_measure (key, redis->port, DELAY_MS, TRUE);
+      blind = test_opening_measure (key, redis->port, DELAY_MS, FALSE);
+      g_print ("%-28s %u trips %4.0f ms  %u trips %4.0f ms  target %d: %s\n", key->name,
+               foreseen.n_trips, foreseen.milliseconds, blind.n_trips, blind.milliseconds,
+               TEST_MOST_ROUND_TRIPS,
+               MAX (foreseen.n_trips, blind.n_trips) <= TEST_MOST_ROUND_TRIPS ? "met" : "MISSED");
+    }
+}
+
+static void
+measure_routes (void)
+{
   guint16 tls_port = test_free_port ();
-  g_autofree char *tls = test_tls_options (folder, "server", tls_port);
+  g_autofree char *tls = test_tls_options (home, "server", tls_port);
   g_autofree char *options = g_strconcat (tls, "save ''\nenable-debug-command local", NULL);
   g_autoptr (TestRedis) redis = NULL;
   g_autoptr (KgProfile) profile = NULL;
 
-  client = argc > 1 ? argv[1] : "redis-cli";
-  test_make_certificates (folder);
+  test_make_certificates (home);
   redis = test_peer_start ("redis-server", options);
   test_node_tell (redis->port, NULL, "DEBUG POPULATE %d order:2027", N_KEYS);
   test_node_tell (redis->port, NULL, "SETRANGE large %d x", VALUE_SIZE);
@@ -110,8 +140,21 @@ main (int argc, char **argv)
   profile = test_profile_new (redis->port);
   measure ("TCP", profile, redis->port, "");
   profile->port = tls_port;
-  test_profile_use_tls (profile, folder);
+  test_profile_use_tls (profile, home);
   measure ("TLS", profile, tls_port, "--tls --cacert ca.pem --cert client.pem --key client.key");
   measure_ssh (redis);
+}
+
+int
+main (int argc, char **argv)
+{
+  G_GNUC_UNUSED g_autoptr (TestFolder) folder = home = test_home_new ();
+
+  test_ui_init (&argc, &argv);
+  client = argc > 1 ? argv[1] : "redis-cli";
+  measure_opening ();
+  if (argc < 3)
+    measure_routes ();
+  test_ui_end ();
   return 0;
 }

@@ -25,7 +25,7 @@ if get_option('manager')
     dependencies: [load_dep, ui_support_dep],
   )
 
-  executable('bench-routes', 'bench-routes.c', dependencies: app_support_dep)
+  executable('bench-routes', 'bench-routes.c', dependencies: ui_support_dep)
 
   executable('bench-value-view', 'bench-value-view.c', 'stopwatch.c', dependencies: ui_support_dep)
 

@@ -186,7 +186,8 @@ update_columns (KgCollectionEditor *self)
     {
       self->ttl_column = kg_columns_install (self->table, self->rows, &self->reading);
       self->has_columns = TRUE;
-      if (self->row != NULL && !is_modified (self))
+      /* A row that is being fetched will be read in the new way when it comes. */
+      if (self->row != NULL && self->fetching == NULL && !is_modified (self))
         open_row (self, self->row);
     }
   if (self->reading.kind == KG_KIND_ZSET)

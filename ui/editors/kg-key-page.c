@@ -513,6 +513,9 @@ kg_key_page_new_unread (KgDatabase *database, GBytes *key)
   KgKeyPage *self = g_object_new (KG_TYPE_KEY_PAGE, NULL);
 
   self->key = kg_key_new (database, key);
+  /* Only a hash cannot spare a round trip for its length: its fields' TTLs follow its rows. */
+  if (kg_session_can (kg_database_get_session (database), "HLEN"))
+    kg_key_expect (self->key, KG_KIND_HASH);
   g_signal_connect (self, "map", G_CALLBACK (read_first), NULL);
   kg_key_header_set_key (self->header, self->key, self->views);
   g_signal_connect_object (self->key, "loaded", G_CALLBACK (loaded_cb), self, G_CONNECT_SWAPPED);
@@ -534,7 +537,8 @@ kg_key_page_new (KgDatabase *database, GBytes *key, KgKind expected)
 {
   GtkWidget *page = kg_key_page_new_unread (database, key);
 
-  kg_key_expect (KG_KEY_PAGE (page)->key, expected);
+  if (expected != KG_KIND_NONE)
+    kg_key_expect (KG_KEY_PAGE (page)->key, expected);
   read_first (KG_KEY_PAGE (page));
   return page;
 }

@@ -38,6 +38,7 @@ struct _KgStringEditor
   gint64 match;  /* Where the last search ended, or -1. */
   gboolean opened;
   gboolean takes_any_size;
+  gboolean may_fit; /* Only its memory spoke against reading it whole. */
   GCancellable *reading;
   GCancellable *finding;
 };
@@ -157,6 +158,8 @@ read_cb (GObject *source, GAsyncResult *result, gpointer data)
     return;
   if (part == NULL)
     show_status (self, _ ("Could Not Read the Value"), error->message, FALSE);
+  else if (self->may_fit && part->total <= KG_STRING_WHOLE_LIMIT)
+    read_part (self, 0, KG_STRING_WHOLE_LIMIT);
   else if (g_bytes_get_size (part->bytes) > PART_SIZE && !kg_string_part_is_whole (part))
     read_part (self, 0, PART_SIZE);
   else
@@ -166,6 +169,7 @@ read_cb (GObject *source, GAsyncResult *result, gpointer data)
 static void
 read_part (KgStringEditor *self, gint64 offset, gint64 size)
 {
+  self->may_fit = FALSE;
   kg_string_read_async (get_key (self), offset, size, kg_cancellable_renew (&self->reading),
                         read_cb, self);
 }
@@ -186,6 +190,12 @@ kg_string_editor_reload (KgEditor *editor, gboolean after_write)
     show_status (self, _ ("Large Document"), text, TRUE);
   else if (kg_key_get_length (key) > KG_STRING_WHOLE_LIMIT)
     read_part (self, MIN (self->offset, kg_key_get_length (key) - 1), PART_SIZE);
+  else if (!is_json (self) && kg_key_get_length (key) < 0
+           && kg_key_get_memory (key) > KG_STRING_WHOLE_LIMIT)
+    {
+      read_part (self, self->offset, PART_SIZE);
+      self->may_fit = TRUE;
+    }
   else
     read_part (self, 0, KG_STRING_WHOLE_LIMIT);
 }

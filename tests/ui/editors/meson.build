@@ -3,6 +3,7 @@ ui_tests += {'editors': files(
   'test-keys.c',
   'test-modules.c',
   'test-page.c',
+  'test-round-trips.c',
   'test-special.c',
   'test-strings.c',
 )}

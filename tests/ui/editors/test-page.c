@@ -167,6 +167,7 @@ main (int argc, char **argv)
   test_add_module_tests ();
   engine = start_server ("engine", program, "");
   add_common_tests ();
+  test_add_round_trip_tests (engine->port);
   status = test_ui_run ();
   test_redis_free (redis);
   test_redis_free (engine);

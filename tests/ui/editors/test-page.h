@@ -33,3 +33,4 @@ void test_add_string_tests (void);
 void test_add_collection_tests (void);
 void test_add_special_tests (void);
 void test_add_module_tests (void);
+void test_add_round_trip_tests (guint16 port);

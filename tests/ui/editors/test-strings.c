@@ -2,6 +2,9 @@
 
 #include "test-page.h"
 
+#include "editors/kg-editor.h"
+#include "kg-string.h"
+
 #include <glib/gstdio.h>
 
 static KgKeyPage *
@@ -214,6 +217,25 @@ test_huge_string_is_shown_in_parts (void)
   g_assert_cmpint (file.st_size, ==, 40000000);
 }
 
+/* It takes more memory than that, and its length is not known when it is first read. */
+static void
+test_longest_string_is_whole (void)
+{
+  g_autoptr (GBytes) bytes = NULL;
+  GtkWidget *view;
+  KgKeyPage *page;
+
+  test_run (test_other, "EVAL \"redis.call('SET', 'big', ('x'):rep(%d))\" 0",
+            KG_STRING_WHOLE_LIMIT);
+  page = test_page_open ("big");
+  test_ui_wait_until ((view = test_ui_find_type (page, KG_TYPE_VALUE_VIEW)) != NULL
+                      && !kg_editor_is_busy (KG_EDITOR (test_ui_find_type (page, KG_TYPE_EDITOR)))
+                      && !kg_value_view_get_busy (KG_VALUE_VIEW (view)));
+  bytes = kg_value_view_dup_bytes (KG_VALUE_VIEW (view), NULL);
+  g_assert_nonnull (bytes);
+  g_assert_cmpuint (g_bytes_get_size (bytes), ==, KG_STRING_WHOLE_LIMIT);
+}
+
 static void
 test_hyperloglog (void)
 {
@@ -267,6 +289,7 @@ test_add_string_tests (void)
   test_page_add ("/string/closing-asks", test_closing_asks);
   test_page_add ("/string/files", test_files);
   test_page_add ("/string/huge", test_huge_string_is_shown_in_parts);
+  test_page_add ("/string/longest-whole", test_longest_string_is_whole);
   test_page_add ("/string/hyperloglog", test_hyperloglog);
   test_page_add ("/string/bitmap", test_bitmap);
   test_page_add ("/string/deleting-keeps-unsaved", test_deleting_keeps_unsaved_changes);

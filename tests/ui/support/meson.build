@@ -3,6 +3,7 @@ is_sanitized = get_option('b_sanitize').contains('address')
 ui_support_dep = declare_dependency(
   link_whole: static_library('test-ui-support',
     is_sanitized ? 'test-ui-sanitized.c' : 'test-ui-chooser.c',
+    'test-opening.c',
     'test-ui-access.c',
     'test-ui-display.c',
     'test-ui-widgets.c',
