@@ -4,11 +4,14 @@
 #include "test-ui.h"
 
 #define MOST_TAB_STOPS 400
+#define MOST_WALKS 10
 
 typedef struct
 {
   GHashTable *stops; /* Where Tab leads; NULL if only names are checked. */
   GString *faults;
+  GHashTable *newcomers; /* What came too late to be sure of a stop; NULL if nothing is excused. */
+  gboolean has_missed_newcomer;
 } Check;
 
 static void
@@ -196,7 +199,12 @@ check_below (Check *check, GtkWidget *widget)
     add_fault (check, widget, "A gesture without kg_accessible_set_keys()");
   if (check->stops != NULL && is_control (widget) && gtk_widget_is_sensitive (widget)
       && !can_be_reached (check, widget))
-    add_fault (check, widget, "Tab does not lead here");
+    {
+      if (check->newcomers != NULL && g_hash_table_contains (check->newcomers, widget))
+        check->has_missed_newcomer = TRUE;
+      else
+        add_fault (check, widget, "Tab does not lead here");
+    }
 
   /* The arrow keys do the work of a spin button's two buttons. */
   for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
@@ -289,10 +297,58 @@ find_stops (Check *check, GtkWindow *window)
   g_hash_table_foreach (selected, select_row, NULL);
 }
 
-static void
-report (Check *check)
+static gboolean
+note_newcomer_cb (GSignalInvocationHint *hint,
+                  guint n_values,
+                  const GValue *values,
+                  gpointer newcomers)
 {
-  g_autofree char *faults = g_string_free (check->faults, FALSE);
+  /* The argument of "state-flags-changed" is the flags from before. */
+  if (n_values == 1 || (g_value_get_flags (&values[1]) & GTK_STATE_FLAG_INSENSITIVE))
+    g_hash_table_add (newcomers, g_value_get_object (values));
+  return TRUE;
+}
+
+/* Tab goes by where widgets lie, so it may miss one that appears after the layout, or one that
+ * becomes sensitive after the walk has passed it. Returns FALSE if that left a control unjudged. */
+static gboolean
+check_window (GString *faults, gboolean excuses_newcomers)
+{
+  GtkWidget *window = test_ui_find_type (NULL, GTK_TYPE_WINDOW);
+  GtkWidget *popover = test_ui_find_type (window, GTK_TYPE_POPOVER);
+  g_autoptr (GHashTable) stops = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) newcomers = g_hash_table_new (NULL, NULL);
+  Check check = { stops, faults, excuses_newcomers ? newcomers : NULL };
+  guint signals[] = { g_signal_lookup ("map", GTK_TYPE_WIDGET),
+                      g_signal_lookup ("state-flags-changed", GTK_TYPE_WIDGET) };
+  gulong hooks[G_N_ELEMENTS (signals)];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (signals); i++)
+    hooks[i] = g_signal_add_emission_hook (signals[i], 0, note_newcomer_cb, newcomers, NULL);
+  test_ui_wait_for_layout (window);
+  find_stops (&check, GTK_WINDOW (window));
+  for (gsize i = 0; i < G_N_ELEMENTS (signals); i++)
+    g_signal_remove_emission_hook (signals[i], hooks[i]);
+
+  check_below (&check, popover != NULL ? popover : window);
+  return !check.has_missed_newcomer;
+}
+
+char *
+test_ui_dup_access_faults (void)
+{
+  GString *faults = g_string_new (NULL);
+  int n_walks = 1;
+
+  while (!check_window (faults, n_walks < MOST_WALKS) && faults->len == 0)
+    n_walks++;
+  return g_string_free (faults, FALSE);
+}
+
+static void
+report (char *text)
+{
+  g_autofree char *faults = text;
 
   if (faults[0] == '\0')
     return;
@@ -306,20 +362,11 @@ test_ui_check_names (GtkWidget *root)
   Check check = { NULL, g_string_new (NULL) };
 
   check_below (&check, root);
-  report (&check);
+  report (g_string_free (check.faults, FALSE));
 }
 
 void
 test_ui_check_access (void)
 {
-  GtkWidget *window = test_ui_find_type (NULL, GTK_TYPE_WINDOW);
-  GtkWidget *popover = test_ui_find_type (window, GTK_TYPE_POPOVER);
-  g_autoptr (GHashTable) stops = g_hash_table_new (NULL, NULL);
-  Check check = { stops, g_string_new (NULL) };
-
-  /* Tab goes by where widgets lie. */
-  test_ui_wait_for_layout (window);
-  find_stops (&check, GTK_WINDOW (window));
-  check_below (&check, popover != NULL ? popover : window);
-  report (&check);
+  report (test_ui_dup_access_faults ());
 }

@@ -69,6 +69,9 @@ void test_ui_check_names (GtkWidget *root);
 /* The same for the newest window, where Tab must also lead to each control. */
 void test_ui_check_access (void);
 
+/* What that would fail with; empty if nothing. */
+char *test_ui_dup_access_faults (void);
+
 /* Call it on each screen: it runs test_ui_check_access(). If KEYGLASS_SCREENSHOTS names a folder,
  * it also saves the screen there as NAME-light.png and NAME-dark.png. */
 void test_ui_screenshot (const char *name);
