@@ -204,7 +204,7 @@ test_leaving_a_changed_node_asks (void)
   test_ui_click (view, "long: *");
   test_ui_type (NULL, "Value", "\"new\"");
   test_ui_press ("Escape");
-  test_ui_wait_for (NULL, "Discard the Value?");
+  test_ui_wait_for (NULL, "Discard the Changes?");
   test_ui_screenshot ("value-node-discard");
   test_ui_click (NULL, "Cancel");
   test_ui_click (NULL, "Apply");

@@ -5,6 +5,7 @@
 #include "widgets/kg-format.h"
 #include "widgets/kg-toast.h"
 #include "widgets/kg-type-badge.h"
+#include "widgets/kg-typing.h"
 
 static void
 assert_text (char *text, const char *expected)
@@ -154,6 +155,102 @@ test_icons_exist (void)
       check_icons_named_in (g_test_get_filename (G_TEST_DIST, "../resources/ui", NULL)), >, 0);
 }
 
+static void
+note_answer_cb (KgAnswer answer, gpointer answers)
+{
+  g_string_append_c (answers, answer == KG_ANSWER_ACCEPT ? 'A' : 'C');
+}
+
+static void
+prompt (GtkWidget *parent, GString *answers, const char *typed)
+{
+  GtkWidget *entry =
+      g_object_new (GTK_TYPE_ENTRY, "text", "first", "activates-default", TRUE, NULL);
+
+  gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL, "Name",
+                                  -1);
+  kg_typing_mark_kept (entry);
+  kg_ask (parent,
+          &(KgQuestion){ .heading = "Name It", .child = entry, .accept = "Save", .typing = entry },
+          note_answer_cb, answers);
+  test_ui_type (NULL, "Name", typed);
+}
+
+static void
+wait_for_answers (GString *answers, const char *expected)
+{
+  test_ui_wait_until (answers->len >= strlen (expected));
+  g_assert_cmpstr (answers->str, ==, expected);
+  g_assert_null (test_ui_find (NULL, "Name It"));
+  g_assert_null (test_ui_find (NULL, "Discard"));
+}
+
+static void
+test_prompt_keeps_typing (void)
+{
+  g_autoptr (GString) answers = g_string_new (NULL);
+  GtkWidget *parent = adw_bin_new ();
+
+  test_ui_show (parent, 600, 400);
+  prompt (parent, answers, "first");
+  test_ui_click (NULL, "Cancel");
+  wait_for_answers (answers, "C");
+
+  prompt (parent, answers, "second");
+  test_ui_click (NULL, "Cancel");
+  test_ui_wait_for (NULL, "Discard the Changes?");
+  test_ui_screenshot ("prompt-discard");
+  test_ui_click (NULL, "Cancel");
+  test_ui_wait_for_none (NULL, "Discard");
+  g_assert_cmpstr (answers->str, ==, "C");
+  test_ui_click (NULL, "Save");
+  wait_for_answers (answers, "CA");
+
+  prompt (parent, answers, "third");
+  test_ui_press ("Escape");
+  test_ui_click (NULL, "Discard");
+  wait_for_answers (answers, "CAC");
+
+  prompt (parent, answers, "fourth");
+  test_ui_press ("Return");
+  wait_for_answers (answers, "CACA");
+
+  prompt (parent, answers, "fifth");
+  test_ui_press ("Escape");
+  test_ui_wait_for (NULL, "Discard");
+  test_ui_close_all ();
+  wait_for_answers (answers, "CACAC");
+}
+
+static char *
+dup_faults_of_late_button (gboolean is_focusable)
+{
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *late = g_object_new (GTK_TYPE_BUTTON, "label", "Late", "visible", FALSE, "focusable",
+                                  is_focusable, NULL);
+  char *faults;
+
+  gtk_box_append (GTK_BOX (box), gtk_button_new_with_label ("Early"));
+  gtk_box_append (GTK_BOX (box), late);
+  test_ui_show (box, 300, 200);
+  test_ui_wait_for_layout (box);
+  g_signal_connect_object (gtk_widget_get_frame_clock (box), "after-paint",
+                           G_CALLBACK (gtk_widget_show), late, G_CONNECT_SWAPPED);
+  faults = test_ui_dup_access_faults ();
+  g_assert_true (gtk_widget_get_mapped (late));
+  test_ui_close_all ();
+  return faults;
+}
+
+static void
+test_tab_check_judges_late_controls (void)
+{
+  g_autofree char *faults = dup_faults_of_late_button (FALSE);
+
+  g_assert_nonnull (strstr (faults, "Tab does not lead here"));
+  assert_text (dup_faults_of_late_button (TRUE), "");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -161,6 +258,8 @@ main (int argc, char **argv)
   g_test_add_func ("/widgets/formats", test_formats);
   g_test_add_func ("/widgets/badges-and-toasts", test_badges_and_toasts);
   g_test_add_func ("/widgets/question-is-answered-once", test_question_is_answered_once);
+  g_test_add_func ("/widgets/prompt-keeps-typing", test_prompt_keeps_typing);
+  g_test_add_func ("/widgets/tab-check-judges-late-controls", test_tab_check_judges_late_controls);
   g_test_add_func ("/widgets/icons-exist", test_icons_exist);
   g_test_add_func ("/widgets/file-chooser", test_file_chooser);
   return test_ui_run ();

@@ -5,6 +5,7 @@
 #include "kg-label.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toast.h"
+#include "widgets/kg-typing.h"
 
 #include <glib/gi18n.h>
 
@@ -360,11 +361,13 @@ separator_cb (GSimpleAction *action, GVariant *parameter, gpointer user_data)
   gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Separator"), -1);
   g_object_set_data_full (G_OBJECT (entry), "kg-browser", g_object_ref (self), g_object_unref);
+  kg_typing_mark_kept (entry);
   kg_ask (GTK_WIDGET (self),
           &(KgQuestion){ .heading = _ ("Folder Separator"),
                          .body = _ ("Key names are split into folders at this text."),
                          .child = entry,
-                         .accept = _ ("_Apply") },
+                         .accept = _ ("_Apply"),
+                         .typing = entry },
           separator_answered_cb, g_object_ref_sink (entry));
 }
 

@@ -4,6 +4,7 @@
 #include "kg-keyring.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toast.h"
+#include "widgets/kg-typing.h"
 
 #include <glib/gi18n.h>
 
@@ -231,6 +232,8 @@ ask_for_address_map (GtkWidget *parent, Remedy remedy)
   question.child = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", remedy.input,
                                  "hscrollbar-policy", GTK_POLICY_NEVER, "propagate-natural-height",
                                  TRUE, "max-content-height", 300, NULL);
+  question.typing = remedy.input;
+  kg_typing_mark_kept (remedy.input);
   ask (parent, &question, remedy);
 }
 

@@ -9,11 +9,18 @@
 
 #include <glib/gi18n.h>
 
+#define MOST_HEIGHT 600
+#define PANEL_HEIGHT 40 /* What the desktop keeps of the screen. */
+#define VALUE_HEIGHT 190
+#define LEAST_VALUE_HEIGHT 110
+
 struct _KgForm
 {
   AdwWindow parent_instance;
 
+  GtkWidget *header;
   GtkButton *submit_button;
+  GtkScrolledWindow *scrolled;
   GtkListBox *rows;
   GtkLabel *hint;
   GtkLabel *error_label;
@@ -36,10 +43,47 @@ G_DEFINE_FINAL_TYPE (KgForm, kg_form, ADW_TYPE_WINDOW)
 
 static void submit (KgForm *self);
 
-/* A window keeps its size when rows come and go, unless it is told to take a new one. */
+static int
+measure_height (KgForm *self, gpointer part)
+{
+  int width, height;
+
+  g_object_get (self, "default-width", &width, NULL);
+  gtk_widget_measure (part, GTK_ORIENTATION_VERTICAL, width, NULL, &height, NULL, NULL);
+  return height;
+}
+
+static int
+get_most_height (KgForm *self)
+{
+  GtkWindow *parent = gtk_window_get_transient_for (GTK_WINDOW (self));
+  GdkSurface *surface = parent != NULL ? gtk_native_get_surface (GTK_NATIVE (parent)) : NULL;
+  GdkMonitor *monitor =
+      surface != NULL
+          ? gdk_display_get_monitor_at_surface (gdk_surface_get_display (surface), surface)
+          : NULL;
+  GdkRectangle screen = { .height = G_MAXINT };
+
+  if (monitor != NULL)
+    gdk_monitor_get_geometry (monitor, &screen);
+  return MIN (MOST_HEIGHT, screen.height - PANEL_HEIGHT);
+}
+
+/* A window keeps its size when rows come and go, unless it is told to take a new one, and GTK
+ * forgets that during another resize; so the height is a minimum too. If it would be too tall,
+ * first the value gives way, and then the rows scroll. */
 static void
 fit_height (KgForm *self)
 {
+  GtkWidget *value = GTK_WIDGET (self->value_frame);
+  GtkWidget *content = gtk_scrolled_window_get_child (self->scrolled);
+  int room = get_most_height (self) - measure_height (self, self->header)
+             - measure_height (self, self->error_label);
+  int others = measure_height (self, content) - measure_height (self, value);
+
+  gtk_widget_set_size_request (value, -1, CLAMP (room - others, LEAST_VALUE_HEIGHT, VALUE_HEIGHT));
+  gtk_scrolled_window_set_min_content_height (
+      self->scrolled, MIN (measure_height (self, content), MAX (room, LEAST_VALUE_HEIGHT)));
   g_object_set (self, "default-height", -1, NULL);
 }
 
@@ -58,10 +102,12 @@ rows_changed_cb (KgForm *self)
 static void
 show_error (KgForm *self, const GError *error)
 {
-  if (gtk_widget_get_visible (GTK_WIDGET (self->error_label)) != (error != NULL))
-    fit_height (self);
+  if (error == NULL && !gtk_widget_get_visible (GTK_WIDGET (self->error_label)))
+    return;
+
   gtk_label_set_text (self->error_label, error != NULL ? error->message : "");
   gtk_widget_set_visible (GTK_WIDGET (self->error_label), error != NULL);
+  fit_height (self);
 }
 
 static void
@@ -136,38 +182,11 @@ submit (KgForm *self)
   kg_commit_async (GTK_WIDGET (self), &commit, committed_cb, NULL);
 }
 
-static void
-discard_answered_cb (KgAnswer answer, gpointer data)
-{
-  g_autoptr (KgForm) self = data;
-
-  if (answer == KG_ANSWER_ACCEPT)
-    finish (self);
-}
-
-/* The outcome of a write that is under way must be seen, and a typed value is not dropped unasked.
- */
+/* The outcome of a write that is under way must be seen. */
 static gboolean
-kg_form_close_request (GtkWindow *window)
+close_request_cb (KgForm *self)
 {
-  KgForm *self = KG_FORM (window);
-
-  if (self->running)
-    return TRUE;
-  if (self->value == NULL || !kg_value_view_get_modified (self->value))
-    return GTK_WINDOW_CLASS (kg_form_parent_class)->close_request (window);
-
-  kg_typing_ask (GTK_WIDGET (self), _ ("Discard the Value?"), discard_answered_cb,
-                 g_object_ref (self));
-  return TRUE;
-}
-
-/* A write under way holds the form, which may then outlive its parent; GTK would not notice. */
-static void
-kg_form_unrealize (GtkWidget *widget)
-{
-  GTK_WIDGET_CLASS (kg_form_parent_class)->unrealize (widget);
-  gtk_window_set_transient_for (GTK_WINDOW (widget), NULL);
+  return self->running;
 }
 
 static void
@@ -197,12 +216,12 @@ kg_form_class_init (KgFormClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = kg_form_dispose;
   G_OBJECT_CLASS (klass)->finalize = kg_form_finalize;
-  widget_class->unrealize = kg_form_unrealize;
-  GTK_WINDOW_CLASS (klass)->close_request = kg_form_close_request;
 
   gtk_widget_class_set_template_from_resource (widget_class,
                                                KG_RESOURCE_PATH "/editors/kg-form.ui");
+  gtk_widget_class_bind_template_child (widget_class, KgForm, header);
   gtk_widget_class_bind_template_child (widget_class, KgForm, submit_button);
+  gtk_widget_class_bind_template_child (widget_class, KgForm, scrolled);
   gtk_widget_class_bind_template_child (widget_class, KgForm, rows);
   gtk_widget_class_bind_template_child (widget_class, KgForm, hint);
   gtk_widget_class_bind_template_child (widget_class, KgForm, error_label);
@@ -221,6 +240,7 @@ kg_form_init (KgForm *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   self->rows_by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_signal_connect (self, "close-request", G_CALLBACK (close_request_cb), NULL);
 }
 
 KgForm *
@@ -250,6 +270,8 @@ kg_form_present (KgForm *self)
   while (row != NULL && !(ADW_IS_ENTRY_ROW (row) && gtk_widget_get_visible (row)))
     row = gtk_widget_get_next_sibling (row);
 
+  fit_height (self);
+  kg_typing_guard (GTK_WINDOW (self));
   gtk_window_present (GTK_WINDOW (self));
   if (row != NULL)
     gtk_widget_grab_focus (row);
@@ -361,12 +383,7 @@ kg_form_show_value (KgForm *self, const char *title)
   gtk_label_set_text (self->value_title, title != NULL ? title : "");
   gtk_widget_set_visible (GTK_WIDGET (self->value_title), title != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->value_frame), title != NULL);
-}
-
-void
-kg_form_set_value (KgForm *self, GBytes *value)
-{
-  kg_value_view_set_bytes (self->value, value);
+  fit_height (self);
 }
 
 GBytes *

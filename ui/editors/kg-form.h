@@ -50,5 +50,4 @@ guint kg_form_get_choice (KgForm *self, const char *id);
 
 /* The form's one value editor, under the rows; a NULL @title hides it. */
 void kg_form_show_value (KgForm *self, const char *title);
-void kg_form_set_value (KgForm *self, GBytes *value);
 GBytes *kg_form_dup_value (KgForm *self, GError **error);

@@ -2,6 +2,7 @@
 
 #include "connections/kg-confirm.h"
 #include "widgets/kg-toast.h"
+#include "widgets/kg-typing.h"
 
 #include <glib/gi18n.h>
 
@@ -145,7 +146,10 @@ ask (Asking *asking, const GError *problem)
   KgQuestion question = { change->heading, change->body, NULL, change->verb, change->destructive };
 
   if (asking->texts[0] != NULL || change->offer_cluster || problem != NULL)
-    question.child = new_form (asking, problem);
+    question.typing = question.child = new_form (asking, problem);
+  /* After a refusal, the entries start with what was typed. */
+  if (question.typing != NULL && problem == NULL)
+    kg_typing_mark_kept (question.typing);
   kg_confirm_change (asking->parent, kg_database_get_session (asking->database), &question,
                      answered_cb, asking);
 }

@@ -5,6 +5,7 @@
 #include "widgets/kg-containers.h"
 #include "widgets/kg-dialogs.h"
 #include "widgets/kg-toast.h"
+#include "widgets/kg-typing.h"
 
 #include <glib/gi18n.h>
 
@@ -134,10 +135,13 @@ save_cb (GtkWidget *self, const char *action, GVariant *parameter)
 
   kg_accessible_set_name (entry, _ ("Checkpoint name"));
   g_object_set_data_full (G_OBJECT (entry), "kg-checkpoints", g_object_ref (self), g_object_unref);
-  kg_ask (
-      self,
-      &(KgQuestion){ .heading = _ ("Name the Checkpoint"), .child = entry, .accept = _ ("_Save") },
-      name_answered_cb, g_object_ref_sink (entry));
+  kg_typing_mark_kept (entry);
+  kg_ask (self,
+          &(KgQuestion){ .heading = _ ("Name the Checkpoint"),
+                         .child = entry,
+                         .accept = _ ("_Save"),
+                         .typing = entry },
+          name_answered_cb, g_object_ref_sink (entry));
 }
 
 static void

@@ -1,5 +1,7 @@
 #include "widgets/kg-dialogs.h"
 
+#include "widgets/kg-typing.h"
+
 #include <glib/gi18n.h>
 
 #define CHOOSER_GRACE_MS 60000
@@ -8,6 +10,7 @@ typedef struct
 {
   KgAnswerFunc callback;
   gpointer user_data;
+  GtkWidget *typing;
 } PendingAnswer;
 
 typedef struct
@@ -32,14 +35,34 @@ answer_once (PendingAnswer *pending, KgAnswer answer)
     callback (answer, pending->user_data);
 }
 
-static void
-response_cb (PendingAnswer *pending, const char *response)
+static gboolean
+is_held_open (PendingAnswer *pending)
 {
-  if (g_str_equal (response, "accept"))
-    answer_once (pending, KG_ANSWER_ACCEPT);
-  else if (g_str_equal (response, "alternative"))
-    answer_once (pending, KG_ANSWER_ALTERNATIVE);
-  else
+  return pending->typing != NULL && kg_typing_has_changes (pending->typing);
+}
+
+static void
+response_cb (PendingAnswer *pending, const char *response, GtkWindow *dialog)
+{
+  KgAnswer answer = g_str_equal (response, "accept")        ? KG_ANSWER_ACCEPT
+                    : g_str_equal (response, "alternative") ? KG_ANSWER_ALTERNATIVE
+                                                            : KG_ANSWER_CANCEL;
+
+  if (is_held_open (pending))
+    {
+      if (answer == KG_ANSWER_CANCEL)
+        return;
+      pending->typing = NULL;
+      gtk_window_destroy (dialog);
+    }
+  answer_once (pending, answer);
+}
+
+/* Discarding what was typed destroys the dialog with no response. */
+static void
+discarded_cb (PendingAnswer *pending)
+{
+  if (is_held_open (pending))
     answer_once (pending, KG_ANSWER_CANCEL);
 }
 
@@ -90,12 +113,15 @@ kg_ask (GtkWidget *parent, const KgQuestion *question, KgAnswerFunc callback, gp
   GtkWidget *dialog = adw_message_dialog_new (window_of (parent), heading, body);
   PendingAnswer *pending = g_new (PendingAnswer, 1);
 
-  *pending = (PendingAnswer){ callback, user_data };
+  *pending = (PendingAnswer){ callback, user_data, question->typing };
   add_responses (ADW_MESSAGE_DIALOG (dialog), question);
   adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (dialog), question->child);
   g_signal_connect_data (dialog, "response", G_CALLBACK (response_cb), pending, pending_answer_free,
                          G_CONNECT_SWAPPED);
   g_signal_connect (dialog, "unrealize", G_CALLBACK (drop_focus), NULL);
+  g_signal_connect_swapped (dialog, "unrealize", G_CALLBACK (discarded_cb), pending);
+  if (question->typing != NULL)
+    kg_typing_guard_part (GTK_WINDOW (dialog), question->typing);
   gtk_window_present (GTK_WINDOW (dialog));
   if (question->child != NULL
       && !(gtk_widget_get_state_flags (question->child) & GTK_STATE_FLAG_FOCUS_WITHIN))

@@ -24,6 +24,7 @@ typedef struct
   gboolean destructive;    /* Accepting is red, and Enter does not choose it. */
   const char *alternative; /* Optional third button, such as Discard beside Save. */
   gboolean alternative_destructive;
+  GtkWidget *typing; /* Optional: @child or a part of it, for kg_typing_guard_part(). */
 } KgQuestion;
 
 /* Called exactly once; with KG_ANSWER_CANCEL if the dialog is closed or its window destroyed. */

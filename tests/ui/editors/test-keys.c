@@ -182,6 +182,59 @@ test_new_key_spares_existing (void)
 }
 
 static void
+test_leaving_a_form_asks (void)
+{
+  test_run (test_other, "SET draft one");
+  test_page_open ("draft");
+  test_page_choose ("Duplicate…");
+  test_ui_wait_for (NULL, "New Name");
+  test_ui_click (NULL, "Cancel");
+  test_ui_wait_for_none (NULL, "Cancel");
+
+  test_page_choose ("Rename…");
+  test_ui_type (NULL, "New Name", "final");
+  test_ui_press ("Escape");
+  test_ui_wait_for (NULL, "Discard the Changes?");
+  test_ui_click (NULL, "Cancel");
+  test_ui_click (NULL, "Rename");
+  test_page_wait_for_reply ("GET final", "one");
+  test_ui_wait_for_none (NULL, "Cancel");
+}
+
+static void
+assert_fits_small_screen (const char *text)
+{
+  GtkWidget *form = GTK_WIDGET (gtk_widget_get_root (test_ui_wait_for (NULL, text)));
+  GtkWidget *value = test_ui_find_type (form, KG_TYPE_VALUE_VIEW);
+  graphene_rect_t bounds;
+  int height;
+
+  test_ui_wait_for_layout (form);
+  gtk_widget_measure (form, GTK_ORIENTATION_VERTICAL, gtk_widget_get_width (form), NULL, &height,
+                      NULL, NULL);
+  g_assert_cmpint (height, <=, 640);
+  test_ui_wait_until (gtk_widget_get_height (form) <= 640
+                      && gtk_widget_compute_bounds (value, form, &bounds)
+                      && bounds.size.height >= 100
+                      && bounds.origin.y + bounds.size.height <= gtk_widget_get_height (form));
+}
+
+static void
+test_new_hash_fits_small_screen (void)
+{
+  GtkWidget *parent = adw_bin_new ();
+
+  test_ui_show (parent, 1024, 640);
+  kg_new_key_dialog_present (parent, test_database, NULL, NULL);
+  test_page_pick ("Type", 1);
+  assert_fits_small_screen ("Store Field As");
+  test_ui_screenshot ("editors-new-hash");
+  test_ui_click (NULL, "Create");
+  assert_fits_small_screen ("The key needs a name.");
+  test_ui_screenshot ("editors-new-hash-error");
+}
+
+static void
 test_java_name (void)
 {
   test_run (test_other, "SET \"\\xac\\xed\\x00\\x05t\\x00\\x06user:1\" v");
@@ -355,6 +408,8 @@ test_add_key_tests (void)
   test_page_add ("/key/duplicate-and-copy", test_duplicate_and_copy);
   test_page_add ("/key/new", test_new_keys);
   test_page_add ("/key/new-spares-existing", test_new_key_spares_existing);
+  test_page_add ("/key/new-hash-fits-small-screen", test_new_hash_fits_small_screen);
+  test_page_add ("/key/leaving-a-form-asks", test_leaving_a_form_asks);
   test_page_add ("/key/java-name", test_java_name);
   test_page_add ("/key/new-java-names", test_new_java_names);
   test_page_add ("/key/backslash-in-name", test_backslash_in_name);

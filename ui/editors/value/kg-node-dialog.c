@@ -25,14 +25,11 @@ typedef struct
   const KgNode *node;
   GtkWidget *parent;
   gboolean editable;
-  char *first_text;
   GtkWidget *dialog;
-  GtkWidget *content; /* It outlives a dialog that is closed by mistake. */
+  GtkWidget *content;
   GtkWidget *editor;
   GtkWidget *complaint;
 } Edit;
-
-static void present (Edit *edit);
 
 static gboolean
 edits_source (Edit *edit)
@@ -83,30 +80,7 @@ edit_free (Edit *edit)
   g_object_unref (edit->parent);
   g_object_unref (edit->value);
   kg_chain_unref (edit->chain);
-  g_free (edit->first_text);
   g_free (edit);
-}
-
-static void
-discard_answered_cb (KgAnswer answer, gpointer data)
-{
-  Edit *edit = data;
-
-  if (answer != KG_ANSWER_ACCEPT && gtk_widget_get_mapped (edit->parent))
-    {
-      present (edit);
-      validate (edit);
-    }
-  else
-    edit_free (edit);
-}
-
-/* A message dialog cannot be kept from closing, so its content waits for the next one. */
-static void
-ask_to_discard (Edit *edit)
-{
-  adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (edit->dialog), NULL);
-  kg_typing_ask (edit->parent, _ ("Discard the Value?"), discard_answered_cb, edit);
 }
 
 static void
@@ -114,22 +88,13 @@ answered_cb (KgAnswer answer, gpointer data)
 {
   Edit *edit = data;
   g_autoptr (GError) error = NULL;
-  g_autofree char *text = edit->editable ? dup_text (edit, &error) : NULL;
+  g_autofree char *text = answer == KG_ANSWER_ACCEPT ? dup_text (edit, &error) : NULL;
 
   g_signal_handlers_disconnect_by_data (edit->editor, edit);
-  if (answer == KG_ANSWER_ACCEPT)
-    {
-      if (text != NULL)
-        kg_decoded_value_edit_node (edit->value, edit->chain, edit->node, text, &error);
-      if (error != NULL)
-        kg_toast_error (edit->parent, error);
-    }
-  /* A dialog that is destroyed with its window has already let go of its content. */
-  else if (g_strcmp0 (text, edit->first_text) != 0 && gtk_widget_get_parent (edit->content) != NULL)
-    {
-      ask_to_discard (edit);
-      return;
-    }
+  if (text != NULL)
+    kg_decoded_value_edit_node (edit->value, edit->chain, edit->node, text, &error);
+  if (error != NULL)
+    kg_toast_error (edit->parent, error);
   edit_free (edit);
 }
 
@@ -143,8 +108,10 @@ present (Edit *edit)
     .body = body,
     .child = edit->content,
     .accept = edit->editable ? _ ("_Apply") : NULL,
+    .typing = edit->editor,
   };
 
+  kg_typing_mark_kept (edit->editor);
   edit->dialog = kg_ask (edit->parent, &question, answered_cb, edit);
   gtk_widget_grab_focus (edit->editor);
   if (edit->editable)
@@ -195,7 +162,6 @@ kg_node_dialog_show (GtkWidget *parent, KgDecodedValue *value, const KgNode *nod
       (Edit){ g_object_ref (value), kg_chain_ref (chain), node, g_object_ref (parent), editable };
   edit->content = g_object_ref_sink (gtk_box_new (GTK_ORIENTATION_VERTICAL, 9));
   edit->editor = new_editor (edit, editable);
-  edit->first_text = editable ? dup_text (edit, NULL) : NULL;
   edit->complaint =
       g_object_new (GTK_TYPE_LABEL, "label", refusal != NULL ? refusal->message : "", "visible",
                     refusal != NULL, "wrap", TRUE, "max-width-chars", 40, "xalign", 0.0, NULL);
