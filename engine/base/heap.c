@@ -108,8 +108,17 @@ large_header (void *block, gsize size)
 {
   gsize *header = (gsize *) block - 1;
 
-  g_assert (*header == size);
+  g_assert (kge_heap_round (*header) == size);
   return header;
+}
+
+/* The bytes that @block, which may be loose, really takes. */
+static gsize
+measure (void *block, gsize size)
+{
+  if (is_small (size))
+    return kge_slabs_measure (block);
+  return is_large (size) ? *large_header (block, kge_heap_round (size)) : kge_heap_round (size);
 }
 
 static void *
@@ -139,20 +148,31 @@ alloc_middling (KgeHeap *heap, gsize size)
   return block;
 }
 
-void *
-kge_heap_try_alloc (KgeHeap *heap, gsize size)
+static inline void *
+alloc_rounded (KgeHeap *heap, gsize size)
 {
   void *block;
 
-  if (G_UNLIKELY (size > G_MAXSSIZE))
-    return NULL;
-  size = kge_heap_round (size);
   if (G_UNLIKELY (!is_small (size)))
     return is_large (size) ? resize_large (heap, NULL, 0, size) : alloc_middling (heap, size);
   block = kge_slabs_alloc (&heap->slabs, size);
   if (G_LIKELY (block != NULL))
     heap->used += size;
   return block;
+}
+
+void *
+kge_heap_try_alloc (KgeHeap *heap, gsize size)
+{
+  return G_LIKELY (size <= G_MAXSSIZE) ? alloc_rounded (heap, kge_heap_round (size)) : NULL;
+}
+
+void *
+kge_heap_alloc_loose (KgeHeap *heap, gsize size)
+{
+  void *block = alloc_rounded (heap, kge_heap_round_loose (size));
+
+  return G_LIKELY (block != NULL) ? block : kge_heap_alloc (heap, size);
 }
 
 void *
@@ -174,19 +194,19 @@ kge_heap_free (KgeHeap *heap, void *block, gsize size)
 {
   if (block == NULL)
     return;
-  size = kge_heap_round (size);
-  heap->used -= size;
   if (G_LIKELY (is_small (size)))
     {
-      kge_slabs_free (&heap->slabs, block);
+      heap->used -= kge_slabs_free (&heap->slabs, block);
       return;
     }
+  size = measure (block, size);
+  heap->used -= size;
   heap->used_outside_slabs -= size;
   heap->measure_at -= size; /* The process holds it a while longer. */
   if (CHECKED_BLOCKS)
-    g_free (large_header (block, size));
+    g_free ((gsize *) block - 1);
   else if (is_large (size))
-    kge_retired_add (&heap->retired, large_header (block, size), size);
+    kge_retired_add (&heap->retired, (gsize *) block - 1, size);
   else
     kge_spans_free (&heap->spans, block, size);
 }
@@ -295,7 +315,7 @@ kge_heap_gather (KgeHeap *heap, void *block, gsize size)
   /* Under AddressSanitizer every small block moves, so that a stale pointer is caught. */
   gboolean is_stray = size <= KGE_LARGEST_SLAB_BLOCK
                       && (CHECKED_BLOCKS || kge_slabs_is_stray (&heap->slabs, block));
-  void *moved = is_stray ? kge_heap_try_alloc (heap, size) : NULL;
+  void *moved = is_stray ? alloc_rounded (heap, measure (block, size)) : NULL;
 
   if (moved == NULL)
     return block;

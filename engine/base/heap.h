@@ -32,6 +32,10 @@ void *kge_heap_alloc0 (KgeHeap *heap, gsize size) G_GNUC_MALLOC;
 void *kge_heap_resize (KgeHeap *heap, void *block, gsize old_size, gsize size);
 void kge_heap_free (KgeHeap *heap, void *block, gsize size);
 
+/* A loose block is aligned to 2 bytes only, so that a short one wastes less. It is freed and
+ * gathered as any other, but not resized. */
+void *kge_heap_alloc_loose (KgeHeap *heap, gsize size) G_GNUC_MALLOC;
+
 /* These return NULL, leaving @block as it was, if there is no memory. */
 void *kge_heap_try_alloc (KgeHeap *heap, gsize size) G_GNUC_MALLOC;
 void *kge_heap_try_resize (KgeHeap *heap, void *block, gsize old_size, gsize size);
@@ -43,6 +47,14 @@ kge_heap_round (gsize size)
   if (size <= KGE_LARGEST_SLAB_BLOCK)
     return kge_slabs_round (size);
   return (size + KGE_SPAN_UNIT - 1) & ~(gsize) (KGE_SPAN_UNIT - 1);
+}
+
+static inline gsize
+kge_heap_round_loose (gsize size)
+{
+  gsize step = size <= 64 ? 2 : 4;
+
+  return size > 8 && size <= 128 ? (size + step - 1) & ~(step - 1) : kge_heap_round (size);
 }
 
 /* Puts the ceiling at @percent of the memory that the process had left when the heap was made, and

@@ -3,6 +3,8 @@
 #include "base/cache.h"
 #include "base/pages.h"
 
+#include <string.h>
+
 #define CHUNK_SIZE ((gsize) 2 << 20)
 #define PAGES_PER_CHUNK (CHUNK_SIZE / KGE_PAGE_BYTES)
 
@@ -18,7 +20,7 @@ struct KgePage
   guint16 block_size;
   guint16 used;
   guint16 capacity;
-  guint8 size_class;
+  guint16 size_class;
 };
 
 /* It takes the start of its chunk's first page. */
@@ -39,9 +41,9 @@ static guint
 size_class_of (gsize size)
 {
   if (size <= 512)
-    return size / 8 - 1;
+    return size / 2 - 1;
   if (size <= 2048)
-    return size <= 1024 ? 63 + (size - 512) / 64 : 71 + (size - 1024) / 128;
+    return size <= 1024 ? 255 + (size - 512) / 64 : 263 + (size - 1024) / 128;
   return KGE_SIZE_CLASSES + 3 - KGE_PAGE_BYTES / size;
 }
 
@@ -125,7 +127,7 @@ kge_slabs_alloc (KgeSlabs *slabs, gsize size)
   block = page->free_blocks;
   if (block != NULL)
     {
-      page->free_blocks = *(void **) block;
+      memcpy (&page->free_blocks, block, sizeof block);
       kge_prefetch (page->free_blocks);
     }
   else
@@ -152,12 +154,18 @@ kge_slabs_is_stray (const KgeSlabs *slabs, const void *block)
   return page->used < page->capacity && page != slabs->open[page->size_class];
 }
 
-void
+gsize
+kge_slabs_measure (const void *block)
+{
+  return page_of (block)->block_size;
+}
+
+gsize
 kge_slabs_free (KgeSlabs *slabs, void *block)
 {
   KgePage *page = page_of (block);
 
-  *(void **) block = page->free_blocks;
+  memcpy (block, &page->free_blocks, sizeof block);
   page->free_blocks = block;
   if (page->used-- == page->capacity)
     push_page (&slabs->open[page->size_class], page);
@@ -166,6 +174,7 @@ kge_slabs_free (KgeSlabs *slabs, void *block)
       push_page (&slabs->empty, unlink_page (&slabs->open[page->size_class], page));
       slabs->empty_count++;
     }
+  return page->block_size;
 }
 
 static void

@@ -7,9 +7,10 @@
 #define KGE_PAGE_BYTES ((gsize) 64 << 10)
 #define KGE_LARGEST_SLAB_BLOCK 16384
 
-/* Sizes go up by 8 bytes to 512, and then by eighths to 2,048. Above that there is a class for each
- * number of blocks that fill a page, from 31 down to 4, so that no page has a useless end. */
-#define KGE_SIZE_CLASSES (64 + 2 * 8 + 28)
+/* Sizes go up by 2 bytes to 512 (kge_slabs_round() gives the multiples of 8), and then by eighths
+ * to 2,048. Above that there is a class for each number of blocks that fill a page, from 31 down to
+ * 4, so that no page has a useless end. */
+#define KGE_SIZE_CLASSES (256 + 2 * 8 + 28)
 
 static inline gsize
 kge_slabs_round (gsize size)
@@ -34,9 +35,12 @@ typedef struct
   KgeSparePages *next_chunk;
 } KgeSlabs;
 
-/* @size has been through kge_slabs_round(). Returns NULL if the system has no memory. */
+/* @size is that of a class, and at least 8. Returns NULL if the system has no memory. */
 void *kge_slabs_alloc (KgeSlabs *slabs, gsize size);
-void kge_slabs_free (KgeSlabs *slabs, void *block);
+
+/* Both return the size of the block's class. */
+gsize kge_slabs_free (KgeSlabs *slabs, void *block);
+gsize kge_slabs_measure (const void *block);
 
 /* Whether @block lies in a partly used page other than the one that its class is filling. */
 gboolean kge_slabs_is_stray (const KgeSlabs *slabs, const void *block);

@@ -84,8 +84,8 @@ fits_inline (const KgeEntry *entry, gsize length, gint64 deadline)
   return entry != NULL && kge_entry_is_inline (entry)
          && entry->has_deadline == (deadline != KGE_NEVER)
          && (length == entry->inline_length
-             || kge_heap_round (kge_entry_size (entry) - entry->inline_length + length)
-                    == kge_heap_round (kge_entry_size (entry)));
+             || kge_heap_round_loose (kge_entry_size (entry) - entry->inline_length + length)
+                    == kge_heap_round_loose (kge_entry_size (entry)));
 }
 
 static gboolean
@@ -120,7 +120,7 @@ kge_key_set_string (KgeKey *key, KgeSlice string, gint64 deadline)
 {
   KgeEntry *entry = key->entry;
 
-  if (G_UNLIKELY (string.length >= KGE_NOT_INLINE))
+  if (G_UNLIKELY (!kge_entry_can_be_inline (key->name.length, string.length)))
     set_long_string (key, string, deadline);
   else if (fits_inline (entry, string.length, deadline))
     {
@@ -128,8 +128,8 @@ kge_key_set_string (KgeKey *key, KgeSlice string, gint64 deadline)
       kge_copy ((char *) kge_entry_string (entry).data, string.data, string.length);
       if (entry->has_deadline)
         {
-          account_deadline (key, entry->words[0], deadline);
-          entry->words[0] = deadline;
+          account_deadline (key, kge_entry_deadline (entry), deadline);
+          kge_entry_move_deadline (entry, deadline);
         }
     }
   else
@@ -208,13 +208,17 @@ kge_key_grow_string (KgeKey *key, KgeCall *call, gsize length)
 static KgeEntry *
 rehouse (KgeHeap *heap, const KgeEntry *source, KgeSlice name, gint64 deadline)
 {
-  KgeEntry *entry = kge_entry_new (heap, name, source->inline_length, deadline);
+  gboolean is_inline = kge_entry_can_be_inline (name.length, source->inline_length);
+  KgeEntry *entry =
+      kge_entry_new (heap, name, is_inline ? source->inline_length : KGE_NOT_INLINE, deadline);
 
   entry->type = source->type;
   entry->has_field_deadlines = source->has_field_deadlines;
-  if (kge_entry_is_inline (source))
+  if (is_inline)
     kge_copy ((char *) kge_entry_string (entry).data, kge_entry_string (source).data,
               source->inline_length);
+  else if (kge_entry_is_inline (source))
+    *kge_entry_pointer (entry) = kge_blob_new (heap, kge_entry_string (source));
   else
     *kge_entry_pointer (entry) = kge_entry_value (source);
   return entry;
@@ -233,8 +237,8 @@ kge_key_set_deadline (KgeKey *key, gint64 deadline)
     }
   else if (entry->has_deadline)
     {
-      account_deadline (key, entry->words[0], deadline);
-      entry->words[0] = deadline;
+      account_deadline (key, kge_entry_deadline (entry), deadline);
+      kge_entry_move_deadline (entry, deadline);
     }
 }
 

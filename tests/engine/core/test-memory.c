@@ -248,6 +248,27 @@ test_removed_range_is_freed_in_slices (void)
   g_assert_cmpuint (test_engine_stat (engine, "lazyfreed_objects"), ==, 2);
 }
 
+/* Past a certain length of its key, a short string has to leave its entry. */
+static void
+test_short_string_under_keys_of_any_length (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  static const int lengths[] = { 0, 1, 2, 3, 8191, 8192, 5, 70000, 8193, 9 };
+
+  assert_reply (engine, "SET start 1", "+OK\r\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (lengths); i++)
+    {
+      g_autofree char *line = g_strdup_printf (
+          "EVAL \"local c, k = redis.call, string.rep('k', %d) c('RENAME', 'start', k) "
+          "c('PEXPIRE', k, 500) c('INCR', k) c('APPEND', k, '0') c('MEMORY', 'USAGE', k) "
+          "local found = { c('GET', k), c('PTTL', k), #c('KEYS', '*')[1] - #k } "
+          "c('SET', k, 1) c('RENAME', k, 'start') return found\" 0",
+          lengths[i]);
+
+      assert_reply (engine, line, "*3\r\n$2\r\n20\r\n:500\r\n:0\r\n");
+    }
+}
+
 /* The later commands of a batch are looked up before the earlier ones run. */
 static void
 test_pipeline_sees_its_own_changes (void)
@@ -292,6 +313,8 @@ main (int argc, char **argv)
                    test_destroyed_group_is_freed_in_slices);
   g_test_add_func ("/memory/removed-range-is-freed-in-slices",
                    test_removed_range_is_freed_in_slices);
+  g_test_add_func ("/memory/short-string-under-any-key",
+                   test_short_string_under_keys_of_any_length);
   g_test_add_func ("/memory/pipeline-sees-its-own-changes", test_pipeline_sees_its_own_changes);
   return g_test_run ();
 }
