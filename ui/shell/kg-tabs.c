@@ -9,6 +9,9 @@
 #define MOST_SAVED_TABS 30
 #define LONGEST_SAVED_KEY 4096
 
+/* A new workspace's first frame loads fonts and icons, and is long enough without a tool. */
+#define FIRST_TOOL_FRAME 2
+
 struct _KgTabs
 {
   GtkBox parent_instance;
@@ -16,6 +19,8 @@ struct _KgTabs
   AdwTabView *view;
   KgDatabase *database;
   AdwTabPage *glance; /* Weak: the tab that the next key to be looked at replaces. */
+
+  int n_frames; /* Counted up to the one that may hold a tool. */
 
   GQueue unrestored; /* Of words; see dup_word(). */
   int n_restored;
@@ -176,9 +181,8 @@ tool_wrote_cb (KgTabs *self)
   g_signal_emit (self, wrote_signal, 0);
 }
 
-/* A tool is made when it first comes into sight, so that an unused one costs nothing. */
 static void
-tool_mapped_cb (KgTabs *self, AdwBin *holder)
+make_tool (KgTabs *self, AdwBin *holder)
 {
   const KgTool *tool = tool_of (holder);
   GtkWidget *panel;
@@ -189,6 +193,27 @@ tool_mapped_cb (KgTabs *self, AdwBin *holder)
   adw_bin_set_child (holder, panel);
   if (g_signal_lookup ("wrote", G_OBJECT_TYPE (panel)) != 0)
     g_signal_connect_object (panel, "wrote", G_CALLBACK (tool_wrote_cb), self, G_CONNECT_SWAPPED);
+}
+
+/* A tool is made when it first comes into sight, so that an unused one costs nothing. */
+static void
+tool_mapped_cb (KgTabs *self, AdwBin *holder)
+{
+  if (self->n_frames == FIRST_TOOL_FRAME)
+    make_tool (self, holder);
+}
+
+static gboolean
+count_frames_cb (GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+{
+  KgTabs *self = KG_TABS (widget);
+  GtkWidget *page = adw_tab_page_get_child (adw_tab_view_get_selected_page (self->view));
+
+  if (++self->n_frames < FIRST_TOOL_FRAME)
+    return G_SOURCE_CONTINUE;
+  if (tool_of (page) != NULL)
+    make_tool (self, ADW_BIN (page));
+  return G_SOURCE_REMOVE;
 }
 
 static AdwTabPage *
@@ -215,7 +240,10 @@ kg_tabs_focus_page (KgTabs *self)
   GtkWidget *page = adw_tab_page_get_child (adw_tab_view_get_selected_page (self->view));
 
   if (tool_of (page) != NULL)
-    page = adw_bin_get_child (ADW_BIN (page));
+    {
+      make_tool (self, ADW_BIN (page));
+      page = adw_bin_get_child (ADW_BIN (page));
+    }
   return page != NULL
          && (gtk_widget_grab_focus (page) || gtk_widget_child_focus (page, GTK_DIR_TAB_FORWARD));
 }
@@ -571,5 +599,6 @@ kg_tabs_new (KgDatabase *database, GtkWidget *home)
   for (const KgTool *tool = kg_tools; tool->id != NULL; tool++)
     if (tool->is_pinned && kg_tool_suits (tool, kg_database_get_session (database)))
       ensure_tool (self, tool);
+  gtk_widget_add_tick_callback (GTK_WIDGET (self), count_frames_cb, NULL, NULL);
   return GTK_WIDGET (self);
 }
