@@ -188,7 +188,7 @@ contents_cb (GObject *source, GAsyncResult *result, gpointer data)
 }
 
 static void
-loaded_cb (KgKey *key, gpointer data)
+ask_contents (KgKey *key, gpointer data)
 {
   g_autoptr (GTask) task = data;
   Copy *copy = g_task_get_task_data (task);
@@ -221,6 +221,17 @@ loaded_cb (KgKey *key, gpointer data)
     }
 }
 
+/* Without the key's memory, only its length tells whether it is too large. */
+static void
+key_changed_cb (KgKey *key, gpointer task)
+{
+  if (kg_key_is_loading (key) && kg_key_get_memory (key) < 0)
+    return;
+
+  g_signal_handlers_disconnect_by_func (key, key_changed_cb, task);
+  ask_contents (key, task);
+}
+
 void
 kg_key_commands_async (KgDatabase *database,
                        GBytes *key,
@@ -232,7 +243,7 @@ kg_key_commands_async (KgDatabase *database,
 
   copy->key = kg_key_new (database, key);
   g_task_set_task_data (task, copy, (GDestroyNotify) copy_free);
-  g_signal_connect (copy->key, "loaded", G_CALLBACK (loaded_cb), task);
+  g_signal_connect (copy->key, "changed", G_CALLBACK (key_changed_cb), task);
   kg_key_load (copy->key);
 }
 

@@ -26,11 +26,11 @@ G_DEFINE_FINAL_TYPE (KgKey, kg_key, G_TYPE_OBJECT)
 
 static guint loaded_signal, changed_signal;
 
-/* A string is read by bytes, and its memory tells about how many there are. */
+/* With the memory, it gives the size of an element. A string is read by bytes instead. */
 static gboolean
 needs_length (KgKey *self)
 {
-  return self->memory < 0 || (self->memory > SMALL_KEY && kg_key_get_kind (self) != KG_KIND_STRING);
+  return self->memory > SMALL_KEY && kg_key_get_kind (self) != KG_KIND_STRING;
 }
 
 static void

@@ -18,9 +18,9 @@ KgKey *kg_key_new (KgDatabase *database, GBytes *name);
  * refuses one read with WRONGTYPE. */
 void kg_key_expect (KgKey *self, KgKind kind);
 
-/* Replaces a load that is under way. A key of the expected kind, or that of the last load, is
- * "loaded" after one round trip. So is a string or a small key whose memory is known, with its
- * length to follow before any later reply; others take two. */
+/* Replaces a load that is under way. The key is "loaded" after one round trip. Unless it has the
+ * expected kind, or that of the last load, its length follows before any later reply; a collection
+ * that is known to be large waits for that. */
 void kg_key_load (KgKey *self);
 gboolean kg_key_is_loading (KgKey *self);
 

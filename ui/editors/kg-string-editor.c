@@ -38,7 +38,7 @@ struct _KgStringEditor
   gint64 match;  /* Where the last search ended, or -1. */
   gboolean opened;
   gboolean takes_any_size;
-  gboolean may_fit; /* Only its memory spoke against reading it whole. */
+  gboolean may_fit; /* A part is being read only because the length is not known. */
   GCancellable *reading;
   GCancellable *finding;
 };
@@ -158,7 +158,7 @@ read_cb (GObject *source, GAsyncResult *result, gpointer data)
     return;
   if (part == NULL)
     show_status (self, _ ("Could Not Read the Value"), error->message, FALSE);
-  else if (self->may_fit && part->total <= KG_STRING_WHOLE_LIMIT)
+  else if (self->may_fit && !kg_string_part_is_whole (part) && part->total <= KG_STRING_WHOLE_LIMIT)
     read_part (self, 0, KG_STRING_WHOLE_LIMIT);
   else if (g_bytes_get_size (part->bytes) > PART_SIZE && !kg_string_part_is_whole (part))
     read_part (self, 0, PART_SIZE);
@@ -191,7 +191,7 @@ kg_string_editor_reload (KgEditor *editor, gboolean after_write)
   else if (kg_key_get_length (key) > KG_STRING_WHOLE_LIMIT)
     read_part (self, MIN (self->offset, kg_key_get_length (key) - 1), PART_SIZE);
   else if (!is_json (self) && kg_key_get_length (key) < 0
-           && kg_key_get_memory (key) > KG_STRING_WHOLE_LIMIT)
+           && (kg_key_get_memory (key) < 0 || kg_key_get_memory (key) > KG_STRING_WHOLE_LIMIT))
     {
       read_part (self, self->offset, PART_SIZE);
       self->may_fit = TRUE;

@@ -135,6 +135,12 @@ count_cb (guint *n_answers)
   ++*n_answers;
 }
 
+static void
+assert_first_answer_cb (const guint *n_answers)
+{
+  g_assert_cmpuint (*n_answers, ==, 1);
+}
+
 /* The length comes in the first answer if the kind was foreseen, and else in a second. */
 static void
 check_expecting (KgKind kind, gboolean has_memory)
@@ -144,6 +150,7 @@ check_expecting (KgKind kind, gboolean has_memory)
 
   kg_key_expect (key, kind);
   g_signal_connect_swapped (key, "changed", G_CALLBACK (count_cb), &n_answers);
+  g_signal_connect_swapped (key, "loaded", G_CALLBACK (assert_first_answer_cb), &n_answers);
   kg_key_load (key);
   test_wait_until (!kg_key_is_loading (key));
   g_assert_cmpuint (n_answers, ==, kind == KG_KIND_HASH ? 1 : 2);
@@ -287,6 +294,17 @@ assert_commands_are_refused (const char *key, const char *words)
   g_assert_nonnull (strstr (error->message, words));
 }
 
+/* The first refusal teaches the session not to ask for the memory. */
+static void
+test_commands_refuse_a_large_key (void)
+{
+  test_run (test_other, "SETRANGE k 17000000 x");
+  assert_commands_are_refused ("k", "too large");
+  test_restrict_user ("-memory");
+  for (int i = 0; i < 2; i++)
+    assert_commands_are_refused ("k", "too large");
+}
+
 /* Each is asked for twice, since the session learns from the first refusal. */
 static void
 test_commands_leave_nothing_out (void)
@@ -318,5 +336,6 @@ test_add_reading_tests (void)
   test_values_add ("/reading/search-crosses-parts", test_search_crosses_parts);
   test_values_add ("/reading/positions", test_positions_agree_with_server);
   test_values_add ("/reading/commands", test_commands_make_the_key_again);
+  test_values_add ("/reading/commands-too-large", test_commands_refuse_a_large_key);
   test_values_add ("/reading/commands-refused", test_commands_leave_nothing_out);
 }
