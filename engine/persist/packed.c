@@ -97,11 +97,18 @@ kge_packed_open (KgePackedReader *reader, KgePackedKind kind, KgeSlice bytes)
                bytes.length);
 }
 
-/* The format moves to each longer size one value early: 16,383 already takes three bytes. */
 static inline gsize
-trailer_size (guint64 size)
+least_trailer_size (guint64 size)
 {
-  return size < 128 ? 1 : size < 16383 ? 2 : size < 2097151 ? 3 : size < 268435455 ? 4 : 5;
+  return (g_bit_storage (size) + 6) / 7;
+}
+
+/* RDB 10 puts a zero before the sizes 16,383, 2,097,151 and 268,435,455. Redis 8.8 and Valkey 9.1
+ * leave it out, whatever the version of the file, so only the byte itself tells. */
+static inline void
+skip_trailer (KgePackedReader *reader, guint64 size)
+{
+  take (reader, least_trailer_size (size) + (reader->at < reader->end && *reader->at == 0));
 }
 
 static void
@@ -125,7 +132,7 @@ read_listpack_element (KgePackedReader *reader, KgePackedElement *element)
     element->number = take_signed (reader, widths[first - 0xF1]);
   else
     damage (reader);
-  take (reader, trailer_size (reader->at - start));
+  skip_trailer (reader, reader->at - start);
 }
 
 static guint64
@@ -228,7 +235,7 @@ static void
 end_element (KgeListpack *pack, gsize start)
 {
   gsize size = pack->bytes.length - start;
-  gsize steps = trailer_size (size);
+  gsize steps = least_trailer_size (size < 128 ? size : size + 1); /* See skip_trailer(). */
 
   kge_rdb_put_fixed (&pack->bytes, size >> (7 * (steps - 1)), 1);
   while (--steps > 0)

@@ -93,6 +93,22 @@ test_their_lowered_stream (gconstpointer program)
   assert_copy_agrees (peer, NULL, "--appendonly yes", server_find_detail (peer));
 }
 
+/* Packed, these take the most bytes that two and three steps of a size can count, or one off. */
+static void
+test_their_packed_sizes (gconstpointer program)
+{
+  g_autoptr (Server) peer = server_start (program, "--maxclients 10");
+
+  assert_answers (peer, FUNCTION, "$4\r\nkept\r\n");
+  assert_answers (peer,
+                  "EVAL \"for _, size in ipairs({ 16378, 2097146 }) do for i = -1, 1 do "
+                  "local text = string.rep('x', size + i) redis.call('XADD', 's', '*', 'f', text) "
+                  "redis.call('RPUSH', 'l', text, 'after') end end\" 0",
+                  "$-1\r\n");
+  assert_answers (peer, "SAVE", "+OK\r\n");
+  assert_copy_agrees (peer, NULL, "", DETAIL_BASIC);
+}
+
 static void
 test_our_append_only_file (gconstpointer program)
 {
@@ -276,6 +292,7 @@ main (int argc, char **argv)
   add_test_for_peers ("/exchange/their-files", test_their_files);
   add_test_for_peers ("/exchange/their-commands", test_their_rewritten_commands);
   add_test_for_peers ("/exchange/their-lowered-stream", test_their_lowered_stream);
+  add_test_for_peers ("/exchange/their-packed-sizes", test_their_packed_sizes);
   add_test_for_peers ("/exchange/our-aof", test_our_append_only_file);
   add_test_for_peers ("/exchange/export", test_export);
   add_test_for_peers ("/exchange/migrate", test_migrate);
