@@ -94,6 +94,13 @@ kg_browser_choose_key (KgBrowser *self, GBytes *key, gboolean keep)
   g_signal_emit (self, key_chosen_signal, 0, key, keep);
 }
 
+gboolean
+kg_browser_has_key (KgBrowser *self, GBytes *key)
+{
+  return kg_key_list_find_bytes (kg_key_index_get_keys (kg_key_loader_get_index (self->loader)),
+                                 key, NULL);
+}
+
 KgKind
 kg_browser_recall_kind (KgBrowser *self, GBytes *key)
 {
@@ -122,6 +129,22 @@ learned_cb (KgBrowser *self, GBytes *key, const char *type)
     }
 }
 
+/* The name was looked up while it was typed, so there may be no need to wait for the server. */
+static void
+open_wanted_key_if_known (KgBrowser *self)
+{
+  KgKeyFilter *filter = kg_key_tree_get_filter (self->tree);
+  g_autoptr (GPtrArray) keys = filter != NULL ? kg_key_filter_dup_exact_keys (filter) : NULL;
+
+  for (guint i = 0; keys != NULL && i < keys->len; i++)
+    {
+      const char *type = kg_key_details_get (details_of (self), keys->pdata[i])->type;
+
+      if (type != NULL)
+        learned_cb (self, keys->pdata[i], type);
+    }
+}
+
 /* Enter opens the key of that name, and has the server search what is not loaded. */
 static void
 filter_activated_cb (KgBrowser *self)
@@ -134,6 +157,7 @@ filter_activated_cb (KgBrowser *self)
   remember_search (self);
   g_clear_pointer (&self->wanted_key, g_bytes_unref);
   self->wanted_key = g_bytes_new (text, strlen (text));
+  open_wanted_key_if_known (self);
   kg_key_loader_resume (self->loader, kg_key_tree_get_filter (self->tree));
 }
 

@@ -43,6 +43,9 @@ void kg_browser_show_prefix (KgBrowser *self, const char *prefix);
 /* Looks @key up again: something else has written, made or removed it. */
 void kg_browser_update_key (KgBrowser *self, KgDatabase *database, GBytes *key);
 
+/* Whether @key is among those that are loaded. */
+gboolean kg_browser_has_key (KgBrowser *self, GBytes *key);
+
 /* The kind that the row of @key last showed, or KG_KIND_NONE. */
 KgKind kg_browser_recall_kind (KgBrowser *self, GBytes *key);
 

@@ -1,5 +1,6 @@
 #include "shell/kg-workspace.h"
 
+#include "kg-cancellable.h"
 #include "kg-history.h"
 #include "widgets/kg-toolkit.h"
 
@@ -16,7 +17,8 @@ struct _KgWorkspace
   KgDatabase *database;
   KgBrowser *browser;
   KgTabs *tabs;
-  GPtrArray *candidates; /* The keys that a name may stand for, while the server is asked. */
+  GPtrArray *candidates; /* The keys that a name may stand for, the likeliest first. */
+  GCancellable *checking;
 };
 
 G_DEFINE_FINAL_TYPE (KgWorkspace, kg_workspace, GTK_TYPE_BOX)
@@ -100,36 +102,60 @@ kg_workspace_select_database (KgWorkspace *self, int number)
 }
 
 static void
-candidates_checked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+open_and_reveal (KgWorkspace *self, GBytes *key)
 {
-  g_autoptr (KgWorkspace) self = user_data;
-  g_autoptr (KgReply) found = kg_database_pipeline_finish (KG_DATABASE (source), result, NULL);
-  g_autoptr (GPtrArray) keys = g_steal_pointer (&self->candidates);
-  guint first = 0;
-
-  if (keys == NULL || KG_DATABASE (source) != self->database)
-    return;
-  for (guint i = found != NULL ? keys->len : 0; i > 0; i--)
-    if (kg_reply_get_integer (kg_reply_get_element (found, i - 1)) > 0)
-      first = i - 1;
-  kg_tabs_open_key (self->tabs, self->database, keys->pdata[first], KG_KIND_NONE, TRUE);
-  kg_browser_reveal (self->browser, keys->pdata[first]);
+  key_chosen_cb (self, key, TRUE);
+  kg_browser_reveal (self->browser, key);
 }
 
+static void
+candidates_checked_cb (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (KgReply) found = kg_database_pipeline_finish (KG_DATABASE (source), result, &error);
+  KgWorkspace *self = user_data;
+  guint first = 0;
+
+  if (error != NULL || KG_DATABASE (source) != self->database)
+    return;
+  for (guint i = self->candidates->len; i > 0; i--)
+    if (kg_reply_get_integer (kg_reply_get_element (found, i - 1)) > 0)
+      first = i - 1;
+  if (first == 0)
+    return;
+
+  open_and_reveal (self, self->candidates->pdata[first]);
+  kg_tabs_follow_event (self->tabs, self->database, KG_KEY_DELETED, self->candidates->pdata[0],
+                        NULL);
+}
+
+static gboolean
+is_listed (gconstpointer key, gconstpointer browser)
+{
+  return kg_browser_has_key ((KgBrowser *) browser, (GBytes *) key);
+}
+
+/* The likeliest key opens at once, and gives way if it turns out that only another one exists. */
 void
 kg_workspace_open_named_key (KgWorkspace *self, const char *name)
 {
   g_autoptr (KgKeyFilter) filter = kg_key_filter_new (name, FALSE);
-  GPtrArray *requests;
+  GPtrArray *requests, *keys;
+  guint listed;
 
-  if (filter == NULL || self->candidates != NULL)
+  if (filter == NULL)
     return;
-  self->candidates = kg_key_filter_dup_exact_keys (filter);
+  g_clear_pointer (&self->candidates, g_ptr_array_unref);
+  keys = self->candidates = kg_key_filter_dup_exact_keys (filter);
+  if (g_ptr_array_find_with_equal_func (keys, self->browser, is_listed, &listed))
+    g_ptr_array_insert (keys, 0, g_ptr_array_steal_index (keys, listed));
+
   requests = kg_pipeline_new ();
-  for (guint i = 0; i < self->candidates->len; i++)
-    g_ptr_array_add (requests, kg_request_new ("EXISTS", self->candidates->pdata[i], NULL));
-  kg_database_pipeline_async (self->database, requests, NULL, candidates_checked_cb,
-                              g_object_ref (self));
+  for (guint i = 0; i < keys->len; i++)
+    g_ptr_array_add (requests, kg_request_new ("EXISTS", keys->pdata[i], NULL));
+  kg_database_pipeline_async (self->database, requests, kg_cancellable_renew (&self->checking),
+                              candidates_checked_cb, self);
+  open_and_reveal (self, keys->pdata[0]);
 }
 
 void
@@ -142,11 +168,9 @@ kg_workspace_reload (KgWorkspace *self)
 static void
 open_key_cb (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  KgWorkspace *self = KG_WORKSPACE (widget);
   g_autoptr (GBytes) key = g_variant_get_data_as_bytes (parameter);
 
-  kg_tabs_open_key (self->tabs, self->database, key, KG_KIND_NONE, TRUE);
-  kg_browser_reveal (self->browser, key);
+  open_and_reveal (KG_WORKSPACE (widget), key);
 }
 
 static void
@@ -161,6 +185,7 @@ kg_workspace_dispose (GObject *object)
   KgWorkspace *self = KG_WORKSPACE (object);
   g_autoptr (KgDatabase) database = g_steal_pointer (&self->database);
 
+  kg_cancellable_end (&self->checking);
   g_clear_pointer (&self->candidates, g_ptr_array_unref);
   G_OBJECT_CLASS (kg_workspace_parent_class)->dispose (object);
   if (database != NULL)

@@ -254,6 +254,51 @@ test_named_key_is_revealed (void)
   g_assert_true (kg_window_find_open_twin (window->window, twin) == twin);
 }
 
+/* A tab that waited for the server's word on the name would cost one more round trip. */
+static void
+test_named_key_opens_at_once (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (TestWindow) window = NULL;
+  GtkWidget *browser, *text;
+
+  test_run (database, "MSET plain first typed second " SERIALISED_USER_7 " java");
+  window = test_window_new_connected (redis->port);
+  browser = test_window_wait_for_browser (window);
+  test_ui_wait_for (browser, "3 keys");
+  test_ui_wait_for (browser, "STRING");
+
+  kg_window_open_named_key (window->window, "plain");
+  wait_for_value (test_ui_find_type (window->window, KG_TYPE_KEY_PAGE), "first");
+  kg_window_open_named_key (window->window, "user:7");
+  wait_for_value (test_ui_find_type (window->window, KG_TYPE_KEY_PAGE), "java");
+  text = test_ui_type (browser, "Filter keys", "typed");
+  g_signal_emit_by_name (text, "activate");
+  wait_for_value (test_ui_find_type (window->window, KG_TYPE_KEY_PAGE), "second");
+}
+
+static void
+test_unlisted_serialised_key (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (TestWindow) window = test_window_new_connected (redis->port);
+  AdwTabView *tabs;
+  int n_tabs;
+
+  test_ui_wait_for (window->window, "No Keys");
+  tabs = ADW_TAB_VIEW (test_ui_find_type (window->window, ADW_TYPE_TAB_VIEW));
+  n_tabs = adw_tab_view_get_n_pages (tabs);
+  test_run (database, "SET " SERIALISED_USER_7 " java");
+  kg_window_open_named_key (window->window, "user:7");
+  wait_for_value (GTK_WIDGET (tabs), "java");
+  g_assert_cmpint (adw_tab_view_get_n_pages (tabs), ==, n_tabs + 1);
+
+  kg_window_open_named_key (window->window, "user:8");
+  test_ui_wait_for (tabs, "No Such Key");
+}
+
 static void
 test_without_scan (void)
 {
@@ -276,5 +321,7 @@ add_browsing_tests (void)
   g_test_add_func ("/browsing/databases", test_databases);
   g_test_add_func ("/browsing/keyboard", test_keyboard);
   g_test_add_func ("/browsing/named-key-is-revealed", test_named_key_is_revealed);
+  g_test_add_func ("/browsing/named-key-opens-at-once", test_named_key_opens_at_once);
+  g_test_add_func ("/browsing/unlisted-serialised-key", test_unlisted_serialised_key);
   g_test_add_func ("/browsing/without-scan", test_without_scan);
 }
