@@ -192,6 +192,7 @@ present (GtkWidget *parent, KgInstanceSettings *settings, const char *title, con
   g_signal_connect_swapped (self->password_row, "changed", G_CALLBACK (password_changed_cb), self);
   kg_typing_guard (GTK_WINDOW (self));
   gtk_window_present (GTK_WINDOW (self));
+  gtk_widget_grab_focus (GTK_WIDGET (self->name_row));
   return self;
 }
 

@@ -371,8 +371,8 @@ test_escape_asks (void)
   g_autoptr (TestWindow) window = test_window_new ();
 
   gtk_widget_activate_action (GTK_WIDGET (window->window), "win.new-instance", NULL);
-  test_ui_type (NULL, "Name", "Shop");
-  test_ui_press ("Escape");
+  test_ui_wait_for (NULL, "Create");
+  test_ui_press ("S h o p Escape");
   test_ui_click (NULL, "Discard");
   test_ui_wait_for_none (NULL, "Create");
   g_assert_null (kg_instance_store_get (window->instances, 0));
