@@ -207,12 +207,14 @@ describe_progress (KgCollectionEditor *self)
   guint n_rows = g_list_model_get_n_items (G_LIST_MODEL (self->rows));
   g_autofree char *shown = kg_format_count (n_rows);
   g_autofree char *searched = kg_format_count (kg_elements_get_n_searched (self->rows));
-  g_autofree char *all =
-      kg_kind_format_length (self->reading.kind, MAX (kg_key_get_length (get_key (self)), 0));
+  gint64 length = kg_key_get_length (get_key (self));
+  g_autofree char *all = kg_kind_format_length (self->reading.kind, length < 0 ? n_rows : length);
   const char *filter = kg_query_bar_get_query (self->query_bar)->filter;
 
   if (kg_elements_get_error (self->rows) != NULL)
     return g_strdup (kg_elements_get_error (self->rows)->message);
+  if (length < 0)
+    return kg_elements_is_complete (self->rows) ? NULL : g_strdup_printf (_ ("%s so far"), all);
   if (kg_elements_is_complete (self->rows))
     return kg_query_bar_is_narrowed (self->query_bar)
                /* Translators: as in “3 of 1,000 fields match”. */

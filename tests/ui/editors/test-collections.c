@@ -511,6 +511,15 @@ test_long_field_ttl (void)
   g_assert_cmpint (width, <=, gtk_widget_get_width (cell));
 }
 
+static void
+test_length_is_forbidden (void)
+{
+  test_run (test_other, "EVAL \"for i = 1, 3000 do redis.call('HSET', KEYS[1], i, i) end\" 1 h");
+  test_run (test_other, "ACL SETUSER default -hlen -memory");
+  test_ui_wait_for (test_page_open ("h"), "* fields so far*");
+  test_run (test_other, "ACL SETUSER default +@all");
+}
+
 void
 test_add_collection_tests (void)
 {
@@ -528,6 +537,7 @@ test_add_collection_tests (void)
   test_page_add ("/hash/divider-covers-nothing", test_divider_covers_nothing);
   test_page_add ("/hash/leaving-a-row-asks", test_leaving_a_row_asks);
   test_page_add ("/hash/large-field", test_large_field_is_saved_whole);
+  test_page_add ("/hash/length-is-forbidden", test_length_is_forbidden);
   test_page_add ("/hash/field-ttl", test_field_ttl);
   test_page_add ("/list/chosen-twin", test_list_edits_the_chosen_twin);
   test_page_add ("/list/pages-and-searches", test_pages_and_searches);
