@@ -222,16 +222,24 @@ kg_text_page_append (KgTextPage *self)
   return lay_out (self, from, self->end, self->cells->len, &self->column, self->indents);
 }
 
+/* A chunk of wide characters is too short to reach a break. Without one of its own, each would
+ * lengthen the page's first line, which a text widget measures and scrolls by as a whole. */
 char *
 kg_text_page_prepend (KgTextPage *self)
 {
   gsize to = self->start;
+  g_autofree char *text = NULL;
   guint column = 0;
 
   if (to == 0)
     return NULL;
   self->start = align (self, to - MIN (to, CHUNK_BYTES));
-  return lay_out (self, self->start, to, 0, &column, self->indents);
+  text = lay_out (self, self->start, to, 0, &column, self->indents);
+  if (self->start == 0 || strchr (text, '\n') != NULL)
+    return g_steal_pointer (&text);
+
+  g_array_insert_vals (self->cells, column, &(KgCell){ 0, KG_CELL_BREAK }, 1);
+  return g_strconcat (text, "\n", NULL);
 }
 
 void

@@ -142,9 +142,44 @@ test_random_edits_touch_nothing_else (void)
     }
 }
 
+static void
+check_lines_read_backwards (const char *character, KgViewKind view)
+{
+  g_autoptr (GString) value = g_string_new ("\"");
+  g_autoptr (GString) shown = g_string_new (NULL);
+  g_autoptr (GBytes) bytes = NULL;
+  g_autoptr (KgDraft) draft = NULL;
+  g_autoptr (KgTextPage) page = NULL;
+  g_auto (GStrv) lines = NULL;
+
+  for (guint i = 0; i < 30000; i++)
+    g_string_append (value, character);
+  bytes = g_bytes_new (value->str, value->len);
+  draft = kg_draft_new (bytes);
+  page = kg_text_page_new (draft, view);
+  kg_text_page_move (page, value->len);
+  for (char *text; (text = kg_text_page_prepend (page)) != NULL; g_free (text))
+    g_string_prepend (shown, text);
+
+  lines = g_strsplit (shown->str, "\n", -1);
+  for (char **line = lines; *line != NULL; line++)
+    g_assert_cmpint (g_utf8_strlen (*line, -1), <=, 4000);
+  g_assert_cmpuint (kg_text_page_get_length (page), ==, g_utf8_strlen (shown->str, -1));
+  g_assert_cmpuint (kg_text_page_get_offset (page, kg_text_page_get_length (page)), ==, value->len);
+}
+
+static void
+test_lines_stay_short_backwards (void)
+{
+  check_lines_read_backwards ("x", KG_VIEW_TEXT);
+  check_lines_read_backwards ("月", KG_VIEW_TEXT);
+  check_lines_read_backwards ("\\u6708", KG_VIEW_JSON);
+}
+
 void
 test_add_text_page (void)
 {
+  g_test_add_func ("/codecs/text-page/lines-stay-short-backwards", test_lines_stay_short_backwards);
   g_test_add_func ("/codecs/text-page/indentation-is-not-saved", test_indentation_is_not_saved);
   g_test_add_func ("/codecs/text-page/line-ends-and-stray-bytes-survive",
                    test_line_ends_and_stray_bytes_survive);
