@@ -2,6 +2,13 @@
 
 #include "base/vectors.h"
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+/* Few enough vectors that a byte holds the sum of their counts. */
+#define NIBBLE_RUN ((gsize) 16 * 32)
+
 /* Combining goes block by block, so that the result stays in the cache for every source. */
 #define BLOCK_SIZE 8192
 
@@ -47,13 +54,56 @@ KGE_DEFINE_VECTORIZED (guint64,
                        count_loop,
                        (bytes, length))
 
+#ifdef __x86_64__
+/* AVX2 cannot count bits, but it looks up 32 half bytes in a table at once. */
+__attribute__ ((target ("avx2"))) static guint64
+count_runs_by_nibbles (const char *bytes, gsize runs)
+{
+  const __m256i ones =
+      _mm256_broadcastsi128_si256 (_mm_setr_epi8 (0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+  const __m256i low = _mm256_set1_epi8 (0x0F);
+  const __m256i zero = { 0 };
+  __m256i totals = zero;
+
+  for (; runs > 0; runs--, bytes += NIBBLE_RUN)
+    {
+      __m256i sums = zero;
+
+#pragma GCC unroll 4
+      for (gsize i = 0; i < NIBBLE_RUN; i += sizeof sums)
+        {
+          __m256i vector = _mm256_loadu_si256 ((const void *) (bytes + i));
+          __m256i upper = _mm256_srli_epi16 (vector, 4);
+
+          sums = _mm256_add_epi8 (sums, _mm256_add_epi8 (_mm256_shuffle_epi8 (ones, vector & low),
+                                                         _mm256_shuffle_epi8 (ones, upper & low)));
+        }
+      totals += _mm256_sad_epu8 (sums, zero);
+    }
+  return totals[0] + totals[1] + totals[2] + totals[3];
+}
+#endif
+
+static guint64
+count_bytes (const char *bytes, gsize length)
+{
+#ifdef __x86_64__
+  gsize whole = length - length % NIBBLE_RUN;
+
+  if (whole > 0 && __builtin_cpu_supports ("avx2") && !__builtin_cpu_supports ("avx512vpopcntdq"))
+    return count_runs_by_nibbles (bytes, whole / NIBBLE_RUN)
+           + count_ones (bytes + whole, length - whole);
+#endif
+  return count_ones (bytes, length);
+}
+
 guint64
 kge_bits_count (const char *string, guint64 first, guint64 last)
 {
   const char outside[] = { string[first / 8] & 0xFF00 >> first % 8,
                            string[last / 8] & 0x7F >> last % 8 };
 
-  return count_ones (string + first / 8, last / 8 - first / 8 + 1) - count_ones (outside, 2);
+  return count_bytes (string + first / 8, last / 8 - first / 8 + 1) - count_ones (outside, 2);
 }
 
 /* The number of leading bytes that equal those of the word @filler. */
