@@ -7,6 +7,11 @@
 /* A slice frees at least this much, whatever the elements are. */
 #define SLICE_BYTES (SLICE_ELEMENTS * 8)
 
+/* Many values that each take less than a slice add up, so between two ticks only so many of their
+ * elements are freed at once. A value with very few is not worth queueing. */
+#define ELEMENTS_AT_ONCE (16 * SLICE_ELEMENTS)
+#define FEW_ELEMENTS 32
+
 /* Pages that a busy instance is about to use again should not go back and forth. */
 #define TRIM_DELAY_MS 200
 
@@ -18,7 +23,8 @@ typedef struct
 
 typedef struct KgeCollector
 {
-  GQueue queue;
+  GQueue queue; /* The latest first, so that a store's values do not pile up behind it. */
+  gsize freed_at_once;
   gsize used_after_tick;
   gint64 trim_at; /* 0 while there is nothing to give back. */
   guint64 changes_before_delay;
@@ -44,16 +50,36 @@ free_slice (KgeServer *server, const Garbage *garbage)
   return TRUE;
 }
 
+static gsize
+measure_slice (const KgeTypeInfo *type, const void *value)
+{
+  const KgeTable *members = type->members != NULL ? type->members (value) : NULL;
+
+  return members != NULL && members->count > FEW_ELEMENTS ? MIN (members->count, SLICE_ELEMENTS)
+                                                          : 0;
+}
+
+gsize
+kge_collector_estimate_work (const KgeEntry *entry)
+{
+  return entry->type == KGE_TYPE_STRING
+             ? 0
+             : measure_slice (kge_type_info (entry->type), kge_entry_value (entry));
+}
+
 static void
 collect (KgeServer *server, Garbage garbage)
 {
   KgeCollector *collector = server->collector;
+  gsize work = garbage.type != NULL ? measure_slice (garbage.type, garbage.value) : 0;
 
-  if (G_LIKELY (free_slice (server, &garbage)))
+  collector->freed_at_once += work;
+  if (G_LIKELY ((work == 0 || collector->freed_at_once <= ELEMENTS_AT_ONCE)
+                && free_slice (server, &garbage)))
     return;
   if (collector->queue.length == 0)
     collector->used_after_tick = kge_heap_used (server->heap);
-  g_queue_push_tail (&collector->queue, g_memdup2 (&garbage, sizeof garbage));
+  g_queue_push_head (&collector->queue, g_memdup2 (&garbage, sizeof garbage));
   kge_server_wake_at (server, server->now);
 }
 
@@ -88,12 +114,14 @@ gboolean
 kge_collector_step (KgeServer *server)
 {
   GQueue *queue = &server->collector->queue;
+  GList *link = queue->head;
 
-  if (queue->length == 0)
+  if (link == NULL)
     return FALSE;
-  if (free_slice (server, g_queue_peek_head (queue)))
+  if (free_slice (server, link->data))
     {
-      g_free (g_queue_pop_head (queue));
+      g_free (link->data);
+      g_queue_delete_link (queue, link);
       server->stats.freed_later++;
     }
   return TRUE;
@@ -162,6 +190,7 @@ kge_collector_tick (KgeServer *server)
          && kge_heap_used (server->heap) > collector->used_after_tick + SLICE_BYTES)
     ;
   collector->used_after_tick = kge_heap_used (server->heap);
+  collector->freed_at_once = 0;
 
   return collector->queue.length > 0 ? server->now : trim_when_due (server);
 }

@@ -13,6 +13,9 @@ void kge_collect_entry (KgeServer *server, KgeEntry *entry);
 void kge_collect_value (KgeServer *server, KgeType type, void *collection);
 void kge_collect_store (KgeServer *server, KgeStore *store);
 
+/* About how many elements collecting @entry would free at once; 0 for very few. */
+gsize kge_collector_estimate_work (const KgeEntry *entry);
+
 /* Frees one slice. Returns FALSE if nothing was waiting. */
 gboolean kge_collector_step (KgeServer *server);
 

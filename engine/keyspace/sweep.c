@@ -4,6 +4,7 @@
 
 #include "keyspace/sweep.h"
 
+#include "keyspace/collector.h"
 #include "keyspace/key.h"
 #include "persist/snapshot.h"
 #include "server/dispatch.h"
@@ -52,6 +53,7 @@ expire_entry (KgeServer *server, KgeDb *db, KgeEntry *entry)
   if (kge_entry_deadline (entry) < server->now)
     {
       server->stats.expired_keys++;
+      server->sweep_work += kge_collector_estimate_work (entry);
       kge_key_drop (&key, KGE_EVENT_EXPIRED, "expired");
     }
   else
@@ -66,6 +68,25 @@ expire_entry (KgeServer *server, KgeDb *db, KgeEntry *entry)
   return key.entry == NULL || fields < FIELDS_PER_VISIT;
 }
 
+/* Returns FALSE if a slice's work was not enough for them all. */
+static gboolean
+expire_entries (KgeServer *server, KgeDb *db, const GPtrArray *due)
+{
+  gsize until = server->sweep_work + SLICE_WORK;
+  gboolean is_done = TRUE;
+  guint next = 0;
+  KgeKey key;
+
+  while (next < due->len && server->sweep_work < until)
+    is_done &= expire_entry (server, db, due->pdata[next++]);
+  for (guint i = next; i < due->len; i++)
+    {
+      kge_key_open_entry (&key, server, db, due->pdata[i]);
+      kge_key_note_next_deadline (&key);
+    }
+  return is_done && next == due->len;
+}
+
 /* Returns FALSE, leaving the cursor where it was, if the segment needs another visit. */
 static gboolean
 sweep_segment (KgeServer *server, KgeDb *db)
@@ -74,7 +95,7 @@ sweep_segment (KgeServer *server, KgeDb *db)
   guint64 cursor = store->sweep_cursor;
   KgeSegment *segment = kge_table_next_segment (&store->table, &store->sweep_cursor);
   g_autoptr (GPtrArray) due = NULL;
-  gboolean is_done = TRUE;
+  gboolean is_done;
 
   server->sweep_work += WORK_PER_SEGMENT;
   if (segment->earliest < server->now)
@@ -86,8 +107,7 @@ sweep_segment (KgeServer *server, KgeDb *db)
       server->sweep_work += segment->count;
     }
   store->sweep_earliest = MIN (store->sweep_earliest, segment->earliest);
-  for (guint i = 0; due != NULL && i < due->len; i++)
-    is_done &= expire_entry (server, db, due->pdata[i]);
+  is_done = due == NULL || expire_entries (server, db, due);
   if (!is_done)
     store->sweep_cursor = cursor;
   else if (store->sweep_cursor == 0)

@@ -220,6 +220,43 @@ test_destroyed_group_is_freed_in_slices (void)
   g_assert_cmpuint (test_engine_stat (engine, "lazyfreed_objects"), ==, 1);
 }
 
+typedef struct
+{
+  const char *filling; /* Lua, for each of the fields of each of the hashes. */
+  const char *removal;
+} ManyHashes;
+
+/* Each value alone is small enough to be freed at once, but not all 200 together. */
+static void
+test_many_values_are_freed_in_slices (void)
+{
+  static const ManyHashes cases[] = {
+    { "redis.call('HSET', i, j, 1)", "FLUSHALL ASYNC" },
+    { "redis.call('HSET', i, j, 1)",
+      "EVAL \"redis.call('UNLINK', unpack(redis.call('KEYS', '*')))\" 0" },
+    { "redis.call('HSET', i, j, 1) redis.call('EXPIRE', i, 1)", "PING" },
+    { "redis.call('HSETEX', i, 'EX', 1, 'FIELDS', 1, j % 500, 1)", "PING" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (TestEngine) engine = test_engine_new ();
+      gsize empty = kge_heap_used (engine->server->heap);
+      gsize full;
+
+      g_free (test_client_ask (engine->client,
+                               "EVAL \"for i = 1, 200 do for j = 1, 1000 do %s end end\" 0",
+                               cases[i].filling));
+      full = kge_heap_used (engine->server->heap);
+      engine->microseconds += 2 * G_USEC_PER_SEC;
+      g_free (test_client_ask (engine->client, "%s", cases[i].removal));
+      g_assert_cmpuint (kge_heap_used (engine->server->heap), >, full / 2);
+      let_time_pass (engine, 100);
+      assert_reply (engine, "DBSIZE", ":0\r\n");
+      g_assert_cmpuint (kge_heap_used (engine->server->heap), <, empty + full / 100);
+    }
+}
+
 /* A scan that began before the removal still finds each of the 200 members that stay. */
 #define SCAN_ACROSS_REMOVAL                                                                        \
   "EVAL \"for i = 1, 20000 do redis.call('ZADD', 'z', i, i) end redis.call('EXPIRE', 'z', 100) "   \
@@ -311,6 +348,7 @@ main (int argc, char **argv)
                    test_acknowledged_entries_give_memory_back);
   g_test_add_func ("/memory/destroyed-group-is-freed-in-slices",
                    test_destroyed_group_is_freed_in_slices);
+  g_test_add_func ("/memory/many-values-are-freed-in-slices", test_many_values_are_freed_in_slices);
   g_test_add_func ("/memory/removed-range-is-freed-in-slices",
                    test_removed_range_is_freed_in_slices);
   g_test_add_func ("/memory/short-string-under-any-key",
