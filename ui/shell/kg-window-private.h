@@ -15,7 +15,7 @@ struct _KgWindow
   KgInstanceStore *instances;
   GHashTable *places; /* By the id of their profile or instance; the stack owns them. */
   KgPlace *place;     /* NULL while the welcome page is shown. */
-  gboolean was_left;  /* For another program, not for a dialog. */
+  gint64 left_at;     /* For another program; 0 if for a dialog. */
   GKeyFile *state;    /* NULL unless it is remembered. */
 
   GtkWidget *sidebar;

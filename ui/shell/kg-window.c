@@ -6,6 +6,8 @@
 
 #include <glib/gi18n.h>
 
+#define SHORTEST_ABSENCE (250 * G_TIME_SPAN_MILLISECOND)
+
 G_DEFINE_FINAL_TYPE (KgWindow, kg_window, ADW_TYPE_APPLICATION_WINDOW)
 
 KgWorkspace *
@@ -178,13 +180,15 @@ drop_cb (KgWindow *self, const GValue *value)
   return TRUE;
 }
 
-/* Whoever comes back from another program has probably made it write keys. */
+/* Whoever comes back from another program has probably made it write keys. On X11, a menu also
+ * takes the focus for an instant, as it opens and as it closes. */
 static void
 activity_changed_cb (KgWindow *self)
 {
   if (!gtk_window_is_active (GTK_WINDOW (self)))
-    self->was_left = !kg_has_dialog (GTK_WIDGET (self));
-  else if (self->was_left && kg_window_get_workspace (self) != NULL)
+    self->left_at = kg_has_dialog (GTK_WIDGET (self)) ? 0 : g_get_monotonic_time ();
+  else if (self->left_at != 0 && g_get_monotonic_time () - self->left_at > SHORTEST_ABSENCE
+           && kg_window_get_workspace (self) != NULL)
     kg_browser_catch_up (kg_workspace_get_browser (kg_window_get_workspace (self)));
 }
 

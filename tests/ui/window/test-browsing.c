@@ -300,6 +300,41 @@ test_unlisted_serialised_key (void)
 }
 
 static void
+pass_time (guint milliseconds)
+{
+  gint64 end = g_get_monotonic_time () + milliseconds * G_TIME_SPAN_MILLISECOND;
+
+  test_ui_wait_until (g_get_monotonic_time () > end);
+}
+
+static void
+test_only_a_return_reloads (void)
+{
+  g_autoptr (TestRedis) redis = test_redis_start (NULL);
+  g_autoptr (KgDatabase) database = test_database_open (redis->port);
+  g_autoptr (TestWindow) window = NULL;
+  GtkWidget *browser;
+
+  test_run (database, "SET first 1");
+  window = test_window_new_connected (redis->port);
+  browser = test_window_wait_for_browser (window);
+  test_ui_activate (GTK_WINDOW (window->window));
+  test_ui_wait_for (browser, "STRING");
+  test_run (database, "SET second 2");
+
+  test_ui_right_click (test_ui_wait_for (browser, "first"));
+  test_ui_wait_for (browser, "Rename*");
+  test_ui_press ("Escape");
+  pass_time (300);
+  g_assert_null (test_ui_find (browser, "second"));
+
+  test_ui_activate (test_ui_show (gtk_label_new ("Another program"), 200, 100));
+  pass_time (500);
+  test_ui_activate (GTK_WINDOW (window->window));
+  test_ui_wait_for (browser, "second");
+}
+
+static void
 test_without_scan (void)
 {
   g_autoptr (TestRedis) redis = test_redis_start ("--rename-command", "SCAN", "", NULL);
@@ -323,5 +358,6 @@ add_browsing_tests (void)
   g_test_add_func ("/browsing/named-key-is-revealed", test_named_key_is_revealed);
   g_test_add_func ("/browsing/named-key-opens-at-once", test_named_key_opens_at_once);
   g_test_add_func ("/browsing/unlisted-serialised-key", test_unlisted_serialised_key);
+  g_test_add_func ("/browsing/only-a-return-reloads", test_only_a_return_reloads);
   g_test_add_func ("/browsing/without-scan", test_without_scan);
 }
