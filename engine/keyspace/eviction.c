@@ -15,6 +15,11 @@
 /* A pipeline of commands waits for all of their steps. */
 #define COMMAND_STEPS 4
 
+/* One long value can displace very many short ones. After so many steps the rest is left to later
+ * runs, while the data is above its limit by less than this share. */
+#define MOST_OWED_STEPS 2048
+#define EXCESS_SHARE 16
+
 typedef struct
 {
   guint64 score; /* The highest goes first. */
@@ -185,6 +190,17 @@ is_over (const KgeServer *server)
          && !server->loading && !(server->is_replica && config->replica_ignore_maxmemory);
 }
 
+/* Whatever clients have added since the last run goes first, or they would outrun eviction. */
+static gboolean
+may_rest (const KgeServer *server, guint steps)
+{
+  gsize used = kge_heap_used (server->heap);
+  gsize limit = server->config->maxmemory;
+
+  return used <= server->evictor->used_after_run
+         || (steps > MOST_OWED_STEPS && used - limit < limit / EXCESS_SHARE);
+}
+
 static void
 evict (KgeServer *server, guint most_steps)
 {
@@ -197,9 +213,7 @@ evict (KgeServer *server, guint most_steps)
     return;
   while (is_over (server) && !server->over_memory)
     {
-      /* Whatever clients have added since the last run goes before this one may rest. */
-      if (outcome == OUTCOME_WAIT
-          || (steps++ >= most_steps && kge_heap_used (server->heap) <= evictor->used_after_run))
+      if (outcome == OUTCOME_WAIT || (steps++ >= most_steps && may_rest (server, steps)))
         {
           kge_server_wake_at (server, server->now);
           break;

@@ -79,6 +79,28 @@ test_lowered_limit_is_reached (void)
   g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 50000);
 }
 
+/* It displaces about 10,000 short values, and the limit holds again once they have gone. */
+static void
+test_long_value_displaces_in_slices (void)
+{
+  g_autoptr (TestEngine) engine =
+      test_engine_new_with ("maxmemory", "10000000", "maxmemory-policy", "allkeys-lru", NULL);
+  guint64 before;
+
+  while (engine->server->stats.evicted_keys == 0)
+    assert_reply (engine,
+                  "EVAL \"for i = 1, 100 do redis.call('SET', 'k' .. redis.call('INCR', 'n'), "
+                  "'" VALUE "') end\" 0",
+                  "$-1\r\n");
+  test_engine_advance_ms (engine, 1);
+  before = engine->server->stats.evicted_keys;
+  assert_reply (engine, "SETRANGE long 499999 x", ":500000\r\n");
+  assert_reply (engine, "SET short 1", "+OK\r\n");
+  g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 5000);
+  test_engine_advance_ms (engine, 1);
+  g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 10000000);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -89,6 +111,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/eviction/refuses-without-a-policy", test_refuses_without_a_policy);
   g_test_add_func ("/eviction/lowered-limit-is-reached", test_lowered_limit_is_reached);
+  g_test_add_func ("/eviction/long-value-displaces-in-slices", test_long_value_displaces_in_slices);
   for (gsize i = 0; i < G_N_ELEMENTS (policies); i++)
     {
       g_autofree char *path = g_strconcat ("/eviction/", policies[i], NULL);
