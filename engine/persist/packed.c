@@ -235,7 +235,7 @@ static void
 end_element (KgeListpack *pack, gsize start)
 {
   gsize size = pack->bytes.length - start;
-  gsize steps = least_trailer_size (size < 128 ? size : size + 1); /* See skip_trailer(). */
+  gsize steps = size < 128 ? 1 : least_trailer_size (size + 1); /* See skip_trailer(). */
 
   kge_rdb_put_fixed (&pack->bytes, size >> (7 * (steps - 1)), 1);
   while (--steps > 0)
@@ -249,9 +249,14 @@ kge_listpack_add_number (KgeListpack *pack, gint64 number)
   gsize start = pack->bytes.length;
   guint64 bits = number;
 
-  if (number >= 0 && number < 128)
-    kge_rdb_put_fixed (&pack->bytes, bits, 1);
-  else if (number == kge_extend_sign (bits, 13))
+  /* Most are flags and counts, of one byte and one more that says so. */
+  if (G_LIKELY (bits < 128))
+    {
+      kge_rdb_put_fixed (&pack->bytes, bits | 1 << 8, 2);
+      pack->count++;
+      return;
+    }
+  if (number == kge_extend_sign (bits, 13))
     kge_rdb_put_fixed (&pack->bytes, 0xC0 | ((bits >> 8) & 0x1F) | bits << 8, 2);
   else if (number == kge_extend_sign (bits, 16))
     kge_rdb_put_fixed (&pack->bytes, 0xF1 | bits << 8, 3);

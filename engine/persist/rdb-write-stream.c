@@ -95,15 +95,8 @@ pack_entry (KgeListpack *pack, KgeStreamEntry entry, KgeStreamEntry first)
 static gsize
 measure_chunk (KgeStreamCursor cursor, KgeStreamEntry *first)
 {
-  const KgeStreamChunk *chunk;
-  KgeStreamEntry entry;
-  gsize count = 1;
-
   kge_stream_next (&cursor, first);
-  chunk = cursor.chunk;
-  while (kge_stream_next (&cursor, &entry) && cursor.chunk == chunk)
-    count++;
-  return count;
+  return kge_stream_chunk_length (cursor.chunk);
 }
 
 static void

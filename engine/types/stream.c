@@ -326,6 +326,12 @@ kge_stream_next (KgeStreamCursor *cursor, KgeStreamEntry *entry)
   return TRUE;
 }
 
+gsize
+kge_stream_chunk_length (const KgeStreamChunk *chunk)
+{
+  return chunk->length;
+}
+
 gboolean
 kge_stream_previous (KgeStreamCursor *cursor, KgeStreamEntry *entry)
 {

@@ -97,6 +97,9 @@ KgeStreamCursor kge_stream_seek_after (const KgeStream *stream, KgeStreamId id);
 gboolean kge_stream_next (KgeStreamCursor *cursor, KgeStreamEntry *entry);
 gboolean kge_stream_previous (KgeStreamCursor *cursor, KgeStreamEntry *entry);
 
+/* Its entries, of which there is at least one. */
+gsize kge_stream_chunk_length (const KgeStreamChunk *chunk);
+
 gboolean kge_stream_find (const KgeStream *stream, KgeStreamId id, KgeStreamEntry *entry);
 
 /* The first entry's id, or 0-0 in an empty stream. */
