@@ -6,6 +6,7 @@
 #define SMALLEST_CAPACITY 8
 #define MOST_SPILL 16
 #define FETCH_AHEAD 24
+#define MEASURED_ITEMS 8192
 
 /* The slots of up to two segments, in order and without the gaps. */
 typedef struct
@@ -452,13 +453,19 @@ kge_table_random (const KgeTable *table, KgeRandom *random)
 gsize
 kge_table_memory (const KgeTable *table)
 {
-  gsize size = directory_size (table->depth);
   guint64 cursor = 0;
+  gsize items = 0;
+  gsize size = 0;
 
   do
-    size += segment_size (kge_table_next_segment (table, &cursor)->length);
-  while (cursor != 0);
-  return size;
+    {
+      const KgeSegment *segment = kge_table_next_segment (table, &cursor);
+
+      size += segment_size (segment->length);
+      items += segment->count;
+    }
+  while (cursor != 0 && items < MEASURED_ITEMS);
+  return directory_size (table->depth) + (cursor == 0 ? size : size * table->count / items);
 }
 
 gboolean

@@ -218,7 +218,7 @@ kge_table_foreach (const KgeTable *table, KgeItemFunc visit, void *user_data)
 /* A random item, or NULL if there is none. */
 void *kge_table_random (const KgeTable *table, KgeRandom *random);
 
-/* The bytes of the directory and the segments. */
+/* The bytes of the directory and the segments; of a large table, an estimate from the first. */
 gsize kge_table_memory (const KgeTable *table);
 
 /* Records that the item with @hash falls due at @deadline. */
