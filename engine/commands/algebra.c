@@ -65,7 +65,7 @@ kge_algebra_open (KgeAlgebra *algebra, KgeCall *call, int first, int count, KgeT
         return kge_reply_wrong_type (call);
       algebra->operands[i] = (KgeOperand){ kge_members_of (&key), 1 };
     }
-  room = estimate_room (algebra, call->heap);
+  room = algebra->only_counts ? 0 : estimate_room (algebra, call->heap);
   return room == 0 || kge_call_claim_room (call, room);
 }
 
@@ -216,6 +216,8 @@ subtracts_little (const KgeAlgebra *algebra)
 
   for (int i = 1; i < algebra->count; i++)
     others += kge_members_length (algebra->operands[i].members);
+  if (algebra->count == 2 && others > 0 && kge_is_large (algebra->operands[1].members.value))
+    return FALSE;
   return length > FEW_MEMBERS && others / algebra->count <= length / 2;
 }
 

@@ -28,6 +28,7 @@ typedef struct
 typedef struct
 {
   KgeOperation operation;
+  gboolean only_counts; /* An intersection that keeps nothing, and so needs no room. */
   KgeAggregate aggregate;
   KgeOperand *operands;
   int count;

@@ -158,7 +158,7 @@ parse_cardinality (KgeCall *call, gint64 *count, gint64 *limit)
 static void
 cmd_sintercard (KgeCall *call)
 {
-  g_auto (KgeAlgebra) algebra = { KGE_INTERSECTION };
+  g_auto (KgeAlgebra) algebra = { KGE_INTERSECTION, .only_counts = TRUE };
   gint64 count;
 
   if (parse_cardinality (call, &count, &algebra.limit)

@@ -74,7 +74,7 @@ collect_member (const KgeMember *member, void *draft)
 static void
 combine (KgeCall *call, KgeOperation operation, Purpose purpose)
 {
-  g_auto (KgeAlgebra) algebra = { operation };
+  g_auto (KgeAlgebra) algebra = { operation, .only_counts = purpose == COUNT };
   gboolean with_scores = FALSE;
   KgeZsetDraft result;
   KgeScoreStyle style;

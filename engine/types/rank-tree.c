@@ -393,6 +393,31 @@ kge_rank_tree_insert (KgeRankTree *tree, KgeHeap *heap, KgeRanked *item)
     pass_first_up (tree, &path, 0);
 }
 
+static inline void
+descend_to_end (const KgeRankTree *tree, Path *path)
+{
+  void *node = tree->root;
+
+  path->before = 0;
+  for (guint level = tree->height; level-- > 0;)
+    node = step_down (path, level, node, ((Branch *) node)->count - 1);
+  path->leaf = node;
+}
+
+void
+kge_rank_tree_append (KgeRankTree *tree, KgeHeap *heap, KgeRanked *item)
+{
+  Path path;
+
+  if (tree->root == NULL)
+    tree->root = new_node (tree, heap, 0);
+  for (descend_to_end (tree, &path); path.leaf->count == LEAF_SLOTS; descend_to_end (tree, &path))
+    make_room (tree, heap, &path, LEAF_SLOTS);
+  path.leaf->slots[path.leaf->count++] =
+      tag_of (path.leaf, kge_order_of_double (item->score)) | (guintptr) item;
+  pass_count_up (tree, &path, 1);
+}
+
 typedef struct
 {
   KgeHeap *heap;

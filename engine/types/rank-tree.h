@@ -34,6 +34,9 @@ kge_ranked_member (const void *item)
 void kge_rank_tree_insert (KgeRankTree *tree, KgeHeap *heap, KgeRanked *item);
 void kge_rank_tree_remove (KgeRankTree *tree, KgeHeap *heap, const KgeRanked *item);
 
+/* Inserts an @item that follows all the others, without a search. */
+void kge_rank_tree_append (KgeRankTree *tree, KgeHeap *heap, KgeRanked *item);
+
 /* Fills the empty @tree with what @copy_item makes of each item of @source, in order. */
 void kge_rank_tree_copy (KgeRankTree *tree,
                          KgeHeap *heap,

@@ -132,13 +132,20 @@ typedef struct
 } Changing;
 
 static void
-insert_new (KgeScored scored, void *user_data)
+append_large (KgeHeap *heap, LargeZset *zset, KgeRanked *item)
+{
+  KgeTable *table = &zset->large.table;
+
+  kge_table_insert (table, heap, kge_table_hash (table, kge_ranked_member (item)), item);
+  kge_rank_tree_append (&zset->tree, heap, item);
+}
+
+static void
+append_new (KgeScored scored, void *user_data)
 {
   const Changing *changing = user_data;
 
-  insert_large (changing->heap, changing->zset,
-                kge_table_hash (&changing->zset->large.table, scored.member),
-                new_item (changing->heap, scored));
+  append_large (changing->heap, changing->zset, new_item (changing->heap, scored));
 }
 
 static LargeZset *
@@ -147,7 +154,7 @@ copy_as_large (KgeHeap *heap, const KgeZset *zset)
   Changing changing = { heap, kge_large_new (heap, sizeof (LargeZset), kge_ranked_member,
                                              kge_zset_length (zset)) };
 
-  kge_zset_range (zset, 0, kge_zset_length (zset), FALSE, insert_new, &changing);
+  kge_zset_range (zset, 0, kge_zset_length (zset), FALSE, append_new, &changing);
   return changing.zset;
 }
 
@@ -227,7 +234,8 @@ kge_zset_put (KgeHeap *heap,
   else
     {
       large = copy_as_large (heap, *zset);
-      insert_new (scored, &(Changing){ heap, large });
+      insert_large (heap, large, kge_table_hash (&large->large.table, scored.member),
+                    new_item (heap, scored));
       kge_pack_free (heap, (KgePack *) *zset);
       *zset = (KgeZset *) large;
     }
@@ -298,8 +306,8 @@ kge_zset_copy_around (KgeHeap *heap, const KgeZset *zset, gsize first, gsize cou
   Changing changing = { heap, kge_large_new (heap, sizeof (LargeZset), kge_ranked_member, kept) };
 
   changing.zset->large.table.seed = kge_large_members (zset)->seed;
-  kge_zset_range (zset, 0, first, FALSE, insert_new, &changing);
-  kge_zset_range (zset, first + count, kept - first, FALSE, insert_new, &changing);
+  kge_zset_range (zset, 0, first, FALSE, append_new, &changing);
+  kge_zset_range (zset, first + count, kept - first, FALSE, append_new, &changing);
   return (KgeZset *) changing.zset;
 }
 
@@ -432,6 +440,31 @@ compare_members (const void *a, const void *b, void *user_data)
                             kge_ranked_member (((const KgeKeyed *) b)->item));
 }
 
+/* Rows of one score go by the eight bytes after the start that all their members share. */
+static void
+sort_by_member (KgeKeyed *rows, gsize count)
+{
+  KgeSlice shared = kge_ranked_member (rows[0].item);
+
+  for (gsize i = 1; i < count && shared.length > 0; i++)
+    {
+      KgeSlice member = kge_ranked_member (rows[i].item);
+      gsize same = 0;
+
+      while (same < MIN (shared.length, member.length) && shared.data[same] == member.data[same])
+        same++;
+      shared.length = same;
+    }
+  for (gsize i = 0; i < count; i++)
+    {
+      KgeSlice member = kge_ranked_member (rows[i].item);
+
+      rows[i].key = kge_order_of_bytes (
+          KGE_SLICE (member.data + shared.length, member.length - shared.length));
+    }
+  kge_sort_keyed (rows, count, count, compare_members, NULL);
+}
+
 /* Returns the rows in order, for g_free(). */
 static KgeKeyed *
 end_draft (KgeZsetDraft *draft, gsize *count)
@@ -440,7 +473,14 @@ end_draft (KgeZsetDraft *draft, gsize *count)
 
   *count = draft->rows->len;
   rows = (KgeKeyed *) g_array_free (g_steal_pointer (&draft->rows), FALSE);
-  kge_sort_keyed (rows, *count, *count, compare_members, NULL);
+  kge_sort_keyed (rows, *count, *count, NULL, NULL);
+  for (gsize start = 0, end = 1; start < *count; start = end++)
+    {
+      while (end < *count && rows[end].key == rows[start].key)
+        end++;
+      if (end - start > 1)
+        sort_by_member (rows + start, end - start);
+    }
   return rows;
 }
 
@@ -489,9 +529,7 @@ kge_zset_draft_build (KgeZsetDraft *draft, KgePackLimits limits)
     return (KgeZset *) pack_rows (draft->heap, rows, count);
   large = kge_large_new (draft->heap, sizeof *large, kge_ranked_member, count);
   for (gsize i = 0; i < count; i++)
-    insert_large (draft->heap, large,
-                  kge_table_hash (&large->large.table, kge_ranked_member (rows[i].item)),
-                  rows[i].item);
+    append_large (draft->heap, large, rows[i].item);
   return (KgeZset *) large;
 }
 

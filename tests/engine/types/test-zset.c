@@ -154,6 +154,16 @@ step (Pair *pair, const Shape *shape, int number, gboolean growing)
   g_free (member);
 }
 
+static void
+rebuild_from_draft (Pair *pair)
+{
+  KgeZsetDraft draft = kge_zset_draft_new (pair->heap);
+
+  kge_zset_scan (pair->zset, 0, G_MAXSIZE, kge_zset_draft_add, &draft);
+  kge_type_info (KGE_TYPE_ZSET)->destroy (pair->heap, pair->zset, G_MAXSIZE);
+  pair->zset = kge_zset_draft_build (&draft, DEFAULT_LIMITS);
+}
+
 /* The large shapes grow a tree of three levels, and take it down again. */
 static void
 test_follows_model (const void *data)
@@ -167,6 +177,8 @@ test_follows_model (const void *data)
       step (&pair, data, i, i < 8000 || i > 13000);
       if (i % 7000 == 0)
         pair.zset = recopy (pair.heap, KGE_TYPE_ZSET, pair.zset);
+      if (i % 3000 == 0)
+        rebuild_from_draft (&pair);
       if (i % 1000 == 0)
         check_range (&pair, 0, kge_zset_length (pair.zset));
     }
