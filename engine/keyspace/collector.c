@@ -24,7 +24,7 @@ typedef struct
 typedef struct KgeCollector
 {
   GQueue queue; /* The latest first, so that a store's values do not pile up behind it. */
-  gsize freed_at_once;
+  gsize work;
   gsize used_after_tick;
   gint64 trim_at; /* 0 while there is nothing to give back. */
   guint64 changes_before_delay;
@@ -50,43 +50,54 @@ free_slice (KgeServer *server, const Garbage *garbage)
   return TRUE;
 }
 
-static gsize
-measure_slice (const KgeTypeInfo *type, const void *value)
-{
-  const KgeTable *members = type->members != NULL ? type->members (value) : NULL;
-
-  return members != NULL && members->count > FEW_ELEMENTS ? MIN (members->count, SLICE_ELEMENTS)
-                                                          : 0;
-}
-
-gsize
-kge_collector_estimate_work (const KgeEntry *entry)
-{
-  return entry->type == KGE_TYPE_STRING
-             ? 0
-             : measure_slice (kge_type_info (entry->type), kge_entry_value (entry));
-}
-
 static void
-collect (KgeServer *server, Garbage garbage)
+enqueue (KgeServer *server, Garbage garbage)
 {
   KgeCollector *collector = server->collector;
-  gsize work = garbage.type != NULL ? measure_slice (garbage.type, garbage.value) : 0;
 
-  collector->freed_at_once += work;
-  if (G_LIKELY ((work == 0 || collector->freed_at_once <= ELEMENTS_AT_ONCE)
-                && free_slice (server, &garbage)))
-    return;
   if (collector->queue.length == 0)
     collector->used_after_tick = kge_heap_used (server->heap);
   g_queue_push_head (&collector->queue, g_memdup2 (&garbage, sizeof garbage));
   kge_server_wake_at (server, server->now);
 }
 
+/* Freeing at least what clients have added meanwhile keeps the backlog from growing for ever, even
+ * within one script. */
+static gboolean
+is_behind (const KgeServer *server)
+{
+  const KgeCollector *collector = server->collector;
+
+  return collector->queue.length > 0
+         && kge_heap_used (server->heap) > collector->used_after_tick + SLICE_BYTES;
+}
+
+/* A table is freed a whole segment at a time, so it is measured first. Other values are tried. */
 void
 kge_collect_value (KgeServer *server, KgeType type, void *collection)
 {
-  collect (server, (Garbage){ kge_type_info (type), collection });
+  KgeCollector *collector = server->collector;
+  const Garbage garbage = { kge_type_info (type), collection };
+  const KgeTable *members =
+      garbage.type->members != NULL ? garbage.type->members (collection) : NULL;
+  gsize work = members != NULL ? MIN (members->count, SLICE_ELEMENTS) : SLICE_ELEMENTS;
+
+  if (G_LIKELY ((members == NULL || work <= FEW_ELEMENTS)
+                && garbage.type->destroy (server->heap, collection, FEW_ELEMENTS)))
+    return;
+  collector->work += work;
+  if (collector->work <= ELEMENTS_AT_ONCE && free_slice (server, &garbage))
+    return;
+  while (is_behind (server))
+    if (free_slice (server, &garbage))
+      return;
+  enqueue (server, garbage);
+}
+
+gsize
+kge_collector_work (const KgeServer *server)
+{
+  return server->collector->work;
 }
 
 void
@@ -107,7 +118,10 @@ kge_collect_entry (KgeServer *server, KgeEntry *entry)
 void
 kge_collect_store (KgeServer *server, KgeStore *store)
 {
-  collect (server, (Garbage){ NULL, store });
+  const Garbage garbage = { NULL, store };
+
+  if (!free_slice (server, &garbage))
+    enqueue (server, garbage);
 }
 
 gboolean
@@ -185,12 +199,10 @@ kge_collector_tick (KgeServer *server)
 {
   KgeCollector *collector = server->collector;
 
-  /* Freeing at least what clients have added meanwhile keeps the backlog from growing for ever. */
-  while (kge_collector_step (server)
-         && kge_heap_used (server->heap) > collector->used_after_tick + SLICE_BYTES)
+  while (kge_collector_step (server) && is_behind (server))
     ;
   collector->used_after_tick = kge_heap_used (server->heap);
-  collector->freed_at_once = 0;
+  collector->work = 0;
 
   return collector->queue.length > 0 ? server->now : trim_when_due (server);
 }

@@ -13,8 +13,9 @@ void kge_collect_entry (KgeServer *server, KgeEntry *entry);
 void kge_collect_value (KgeServer *server, KgeType type, void *collection);
 void kge_collect_store (KgeServer *server, KgeStore *store);
 
-/* About how many elements collecting @entry would free at once; 0 for very few. */
-gsize kge_collector_estimate_work (const KgeEntry *entry);
+/* About how many elements have been collected since the last tick; a slice's worth for each large
+ * value, and none for a very small one. */
+gsize kge_collector_work (const KgeServer *server);
 
 /* Frees one slice. Returns FALSE if nothing was waiting. */
 gboolean kge_collector_step (KgeServer *server);

@@ -46,6 +46,7 @@ static gboolean
 expire_entry (KgeServer *server, KgeDb *db, KgeEntry *entry)
 {
   guint64 fields_before = server->stats.expired_fields;
+  gsize collected_before = kge_collector_work (server);
   gsize fields;
   KgeKey key;
 
@@ -53,7 +54,6 @@ expire_entry (KgeServer *server, KgeDb *db, KgeEntry *entry)
   if (kge_entry_deadline (entry) < server->now)
     {
       server->stats.expired_keys++;
-      server->sweep_work += kge_collector_estimate_work (entry);
       kge_key_drop (&key, KGE_EVENT_EXPIRED, "expired");
     }
   else
@@ -64,7 +64,8 @@ expire_entry (KgeServer *server, KgeDb *db, KgeEntry *entry)
     }
   kge_feeds_end_unit (server);
   fields = MIN (server->stats.expired_fields - fields_before, FIELDS_PER_VISIT);
-  server->sweep_work += (1 + fields) * WORK_PER_REMOVAL;
+  server->sweep_work +=
+      (1 + fields) * WORK_PER_REMOVAL + kge_collector_work (server) - collected_before;
   return key.entry == NULL || fields < FIELDS_PER_VISIT;
 }
 

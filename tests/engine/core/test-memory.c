@@ -222,18 +222,22 @@ test_destroyed_group_is_freed_in_slices (void)
 
 typedef struct
 {
-  const char *filling; /* Lua, for each of the fields of each of the hashes. */
+  const char *filling; /* Lua, for each element j of each key i. */
   const char *removal;
-} ManyHashes;
+} ManyValues;
 
 /* Each value alone is small enough to be freed at once, but not all 200 together. */
 static void
 test_many_values_are_freed_in_slices (void)
 {
-  static const ManyHashes cases[] = {
+  static const ManyValues cases[] = {
     { "redis.call('HSET', i, j, 1)", "FLUSHALL ASYNC" },
     { "redis.call('HSET', i, j, 1)",
       "EVAL \"redis.call('UNLINK', unpack(redis.call('KEYS', '*')))\" 0" },
+    { "redis.call('RPUSH', i, string.rep('x', 100))", "FLUSHALL ASYNC" },
+    { "redis.call('XADD', i, j, 'f', 1) if j == 1000 then redis.call('XGROUP', 'CREATE', i, 'g', 0) "
+      "redis.call('XREADGROUP', 'GROUP', 'g', 'c', 'STREAMS', i, '>') end",
+      "FLUSHALL ASYNC" },
     { "redis.call('HSET', i, j, 1) redis.call('EXPIRE', i, 1)", "PING" },
     { "redis.call('HSETEX', i, 'EX', 1, 'FIELDS', 1, j % 500, 1)", "PING" },
   };
@@ -255,6 +259,19 @@ test_many_values_are_freed_in_slices (void)
       assert_reply (engine, "DBSIZE", ":0\r\n");
       g_assert_cmpuint (kge_heap_used (engine->server->heap), <, empty + full / 100);
     }
+}
+
+static void
+test_values_that_a_script_drops_do_not_pile_up (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+
+  assert_reply (engine,
+                "EVAL \"local most = 0 for i = 1, 10000 do redis.call('SADD', 'source', 'm' .. i) "
+                "if i % 100 == 0 then redis.call('COPY', 'source', 'copy', 'REPLACE') "
+                "most = math.max(most, redis.call('INFO', 'memory'):match('used_memory:(%d+)')) "
+                "end end return most < 2e6\" 0",
+                ":1\r\n");
 }
 
 /* A scan that began before the removal still finds each of the 200 members that stay. */
@@ -349,6 +366,8 @@ main (int argc, char **argv)
   g_test_add_func ("/memory/destroyed-group-is-freed-in-slices",
                    test_destroyed_group_is_freed_in_slices);
   g_test_add_func ("/memory/many-values-are-freed-in-slices", test_many_values_are_freed_in_slices);
+  g_test_add_func ("/memory/dropped-values-do-not-pile-up",
+                   test_values_that_a_script_drops_do_not_pile_up);
   g_test_add_func ("/memory/removed-range-is-freed-in-slices",
                    test_removed_range_is_freed_in_slices);
   g_test_add_func ("/memory/short-string-under-any-key",
