@@ -205,8 +205,7 @@ describe (KgeCall *call, Describer describer, gboolean marks_unknown)
   for (guint i = 0; i < total && call->argc <= 2; i++)
     if (slots[i].container == NULL && is_offered (&slots[i]))
       {
-        if (describer != NULL)
-          describer (call, &slots[i]);
+        describer (call, &slots[i]);
         count++;
       }
   for (int i = 2; i < call->argc; i++)
@@ -242,7 +241,7 @@ cmd_docs (KgeCall *call)
 static void
 cmd_count (KgeCall *call)
 {
-  kge_reply_integer (call, describe (call, NULL, FALSE));
+  kge_reply_integer (call, kge_registry_count_names (call->server->registry));
 }
 
 static gboolean

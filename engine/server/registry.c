@@ -25,6 +25,7 @@ struct KgeRegistry
   Bucket buckets[BUCKETS];
   KgeCommandSlot slots[KGE_MAX_COMMANDS];
   guint count;
+  guint name_count;
 };
 
 static inline Signature
@@ -70,12 +71,14 @@ static void
 index_names (KgeRegistry *registry)
 {
   memset (registry->buckets, 0, sizeof registry->buckets);
+  registry->name_count = 0;
   for (KgeCommandSlot *slot = registry->slots; slot < registry->slots + registry->count; slot++)
     if (slot->container == NULL && slot->name[0] != '\0')
       {
         KgeSlice name = kge_slice_of (slot->name);
 
         *find_bucket (registry, name) = (Bucket){ sign (name), name.length, slot };
+        registry->name_count++;
       }
 }
 
@@ -160,6 +163,12 @@ kge_registry_slots (KgeRegistry *registry, guint *count)
 {
   *count = registry->count;
   return registry->slots;
+}
+
+guint
+kge_registry_count_names (const KgeRegistry *registry)
+{
+  return registry->name_count;
 }
 
 /* From the @slot that the first word names, if any, to the one that runs. */

@@ -36,6 +36,9 @@ void kge_registry_free (KgeRegistry *registry);
 /* All slots, subcommands included, in the order of their ids. */
 KgeCommandSlot *kge_registry_slots (KgeRegistry *registry, guint *count);
 
+/* How many commands can be called, without their subcommands. */
+guint kge_registry_count_names (const KgeRegistry *registry);
+
 /* The command or subcommand that @argv calls, or NULL. The arity is not checked. */
 KgeCommandSlot *kge_registry_find (KgeRegistry *registry, int argc, const KgeSlice *argv);
 

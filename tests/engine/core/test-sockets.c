@@ -239,7 +239,6 @@ test_large_value_and_half_close (void)
   assert_closed (client);
 }
 
-/* They pass one buffer between them, and one leaves its command unfinished meanwhile. */
 /* Reads end anywhere in such a pipeline, and it is held up by a wait in the middle. */
 static void
 test_pipeline_of_middling_commands (void)
@@ -267,6 +266,7 @@ test_pipeline_of_middling_commands (void)
   assert_answer (socket, "GET k\r\n", g_string_prepend (whole, length)->str);
 }
 
+/* They pass one buffer between them, and one leaves its command unfinished meanwhile. */
 static void
 test_long_commands_interleave (void)
 {
@@ -361,6 +361,9 @@ test_limits_and_renames (void)
 
   assert_answer (first, "KNOCK\r\nFLUSHALL\r\n",
                  "+PONG\r\n-ERR unknown command 'FLUSHALL', with args beginning with: \r\n");
+  assert_answer (first,
+                 "EVAL \"return redis.call('COMMAND', 'COUNT') - #redis.call('COMMAND')\" 0\r\n",
+                 ":0\r\n");
   assert_answer (second, "", "-ERR max number of clients reached\r\n");
 }
 
