@@ -231,7 +231,7 @@ kge_listpack_begin (KgeListpack *pack)
   pack->count = 0;
 }
 
-static void
+static inline void
 end_element (KgeListpack *pack, gsize start)
 {
   gsize size = pack->bytes.length - start;
@@ -244,18 +244,11 @@ end_element (KgeListpack *pack, gsize start)
 }
 
 void
-kge_listpack_add_number (KgeListpack *pack, gint64 number)
+kge_listpack_add_wide_number (KgeListpack *pack, gint64 number)
 {
   gsize start = pack->bytes.length;
   guint64 bits = number;
 
-  /* Most are flags and counts, of one byte and one more that says so. */
-  if (G_LIKELY (bits < 128))
-    {
-      kge_rdb_put_fixed (&pack->bytes, bits | 1 << 8, 2);
-      pack->count++;
-      return;
-    }
   if (number == kge_extend_sign (bits, 13))
     kge_rdb_put_fixed (&pack->bytes, 0xC0 | ((bits >> 8) & 0x1F) | bits << 8, 2);
   else if (number == kge_extend_sign (bits, 16))

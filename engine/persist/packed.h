@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "base/buffer.h"
 #include "base/number.h"
+#include "persist/rdb-output.h"
 
 typedef enum
 {
@@ -72,6 +72,19 @@ typedef struct
 } KgeListpack;
 
 void kge_listpack_begin (KgeListpack *pack);
-void kge_listpack_add_number (KgeListpack *pack, gint64 number);
+void kge_listpack_add_wide_number (KgeListpack *pack, gint64 number);
 void kge_listpack_add_text (KgeListpack *pack, KgeSlice text);
 KgeSlice kge_listpack_end (KgeListpack *pack);
+
+/* Most are flags and counts, of one byte and one more that says so. */
+static inline void
+kge_listpack_add_number (KgeListpack *pack, gint64 number)
+{
+  if (G_UNLIKELY ((guint64) number >= 128))
+    {
+      kge_listpack_add_wide_number (pack, number);
+      return;
+    }
+  kge_rdb_put_fixed (&pack->bytes, number | 1 << 8, 2);
+  pack->count++;
+}

@@ -48,8 +48,8 @@ have_same_names (KgeStreamEntry a, KgeStreamEntry b)
   KgeSlice names[2];
   KgeSlice value;
 
-  if (a.pairs != b.pairs || (a.names != NULL && a.names == b.names))
-    return a.pairs == b.pairs;
+  if (a.pairs != b.pairs)
+    return FALSE;
   for (gsize left = a.pairs; left > 0; left--)
     {
       kge_stream_entry_read (&a, &names[0], &value);
@@ -60,17 +60,17 @@ have_same_names (KgeStreamEntry a, KgeStreamEntry b)
   return TRUE;
 }
 
-static void
-pack_pairs (KgeListpack *pack, KgeStreamEntry entry, gboolean names, gboolean values)
+static inline void
+pack_pairs (KgeListpack *pack, KgeStreamEntry *entry, gboolean names, gboolean values)
 {
   KgeSlice name;
   KgeSlice value;
 
   if (names)
-    kge_listpack_add_number (pack, entry.pairs);
-  for (gsize left = entry.pairs; left > 0; left--)
+    kge_listpack_add_number (pack, entry->pairs);
+  for (gsize left = entry->pairs; left > 0; left--)
     {
-      kge_stream_entry_read (&entry, &name, &value);
+      kge_stream_entry_read (entry, &name, &value);
       if (names)
         kge_listpack_add_text (pack, name);
       if (values)
@@ -79,14 +79,15 @@ pack_pairs (KgeListpack *pack, KgeStreamEntry entry, gboolean names, gboolean va
 }
 
 static void
-pack_entry (KgeListpack *pack, KgeStreamEntry entry, KgeStreamEntry first)
+pack_entry (KgeListpack *pack, KgeStreamEntry *entry, const KgeStreamEntry *first)
 {
-  gboolean shares_names = have_same_names (entry, first);
+  gboolean shares_names =
+      (entry->names != NULL && entry->names == first->names) || have_same_names (*entry, *first);
   gsize start = pack->count;
 
   kge_listpack_add_number (pack, shares_names ? KGE_RDB_ENTRY_SHARES_NAMES : 0);
-  kge_listpack_add_number (pack, entry.id.time - first.id.time);
-  kge_listpack_add_number (pack, entry.id.sequence - first.id.sequence);
+  kge_listpack_add_number (pack, entry->id.time - first->id.time);
+  kge_listpack_add_number (pack, entry->id.sequence - first->id.sequence);
   pack_pairs (pack, entry, !shares_names, TRUE);
   kge_listpack_add_number (pack, pack->count - start);
 }
@@ -110,10 +111,11 @@ write_node (KgeRdbWriter *writer)
   kge_listpack_begin (pack);
   kge_listpack_add_number (pack, count);
   kge_listpack_add_number (pack, 0);
-  pack_pairs (pack, first, TRUE, FALSE);
+  entry = first;
+  pack_pairs (pack, &entry, TRUE, FALSE);
   kge_listpack_add_number (pack, 0);
   while (count-- > 0 && kge_stream_next (&writer->stream->cursor, &entry))
-    pack_entry (pack, entry, first);
+    pack_entry (pack, &entry, &first);
 
   kge_rdb_put_length (writer->output, KGE_RDB_ID_SIZE);
   put_raw_id (writer->output, first.id);

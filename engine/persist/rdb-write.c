@@ -105,12 +105,12 @@ write_integers (KgeBuffer *output, const KgeIntegers *integers)
 }
 
 static void
-write_scored (KgeScored scored, void *user_data)
+write_scored (KgeSlice member, double score, void *user_data)
 {
   KgeRdbWriter *writer = user_data;
 
-  kge_rdb_write_string (writer, scored.member);
-  kge_rdb_put_fixed (writer->output, kge_load_64 (&scored.score), 8);
+  kge_rdb_write_string (writer, member);
+  kge_rdb_put_fixed (writer->output, kge_load_64 (&score), 8);
 }
 
 static gboolean
