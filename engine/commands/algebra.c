@@ -169,7 +169,7 @@ filter_group (Run *run)
 
           if (kge_members_find (operand->members, scored.member, &score) != intersects)
             continue;
-          if (intersects)
+          if (intersects && !algebra->only_counts)
             scored.score =
                 aggregate (algebra, scored.score, weigh (algebra, score, operand->weight));
           run->group[kept++] = scored;
@@ -245,8 +245,9 @@ kge_algebra_run (KgeAlgebra *algebra, KgeHeap *heap, KgeMembersFunc visit, void 
         tally_operands (&run, algebra, 1, heap);
       do
         {
-          cursor =
-              kge_members_scan (algebra->operands[0].members, cursor, limit, add_to_group, &run);
+          cursor = kge_members_scan (algebra->operands[0].members, cursor,
+                                     MAX (limit - run.found, MIN (limit, GROUP_SIZE)), add_to_group,
+                                     &run);
           filter_group (&run);
         }
       while (cursor != 0 && run.found < limit);

@@ -214,9 +214,8 @@ store_hits (const Query *query, const KgeKeyed *rows, gsize count)
     {
       const Hit *hit = rows[i].item;
 
-      kge_zset_draft_add (query->store_distance ? (KgeScored){ hit->scored.member, hit->distance }
-                                                : hit->scored,
-                          &draft);
+      kge_zset_draft_add (hit->scored.member,
+                          query->store_distance ? hit->distance : hit->scored.score, &draft);
     }
   kge_store_draft (query->call, *query->store, &draft,
                    query->form == SEARCH_AND_STORE ? "geosearchstore" : "georadiusstore");

@@ -35,11 +35,11 @@ visit_name (KgeSlice name, void *user_data)
 }
 
 static void
-visit_scored (KgeScored scored, void *user_data)
+visit_scored (KgeSlice member, double score, void *user_data)
 {
   const Visit *visit = user_data;
 
-  visit->visit (&(KgeMember){ scored.member, .score = scored.score }, visit->user_data);
+  visit->visit (&(KgeMember){ member, .score = score }, visit->user_data);
 }
 
 gsize

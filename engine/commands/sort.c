@@ -131,11 +131,11 @@ look_up (Sort *sort, KgeSlice pattern, KgeSlice element)
 }
 
 static void
-add_scored (KgeScored scored, void *user_data)
+add_scored (KgeSlice member, double score, void *user_data)
 {
   Sort *sort = user_data;
 
-  sort->rows[sort->count++] = (Row){ scored.member };
+  sort->rows[sort->count++] = (Row){ member };
 }
 
 static void

@@ -68,7 +68,7 @@ parse (KgeCall *call, Purpose purpose, KgeAlgebra *algebra, gboolean *with_score
 static void
 collect_member (const KgeMember *member, void *draft)
 {
-  kge_zset_draft_add ((KgeScored){ member->name, member->score }, draft);
+  kge_zset_draft_add (member->name, member->score, draft);
 }
 
 static void

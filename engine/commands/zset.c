@@ -7,23 +7,23 @@
 #include <math.h>
 
 static void
-reply_member (KgeScored scored, void *call)
+reply_member (KgeSlice member, double score, void *call)
 {
-  kge_reply_bulk (call, scored.member);
+  kge_reply_bulk (call, member);
 }
 
 static void
-reply_flat (KgeScored scored, void *call)
+reply_flat (KgeSlice member, double score, void *call)
 {
-  kge_reply_bulk (call, scored.member);
-  kge_reply_double (call, scored.score);
+  kge_reply_bulk (call, member);
+  kge_reply_double (call, score);
 }
 
 static void
-reply_paired (KgeScored scored, void *call)
+reply_paired (KgeSlice member, double score, void *call)
 {
   kge_reply_array (call, 2);
-  reply_flat (scored, call);
+  reply_flat (member, score, call);
 }
 
 KgeScoredFunc

@@ -175,17 +175,17 @@ overlaps (const Search *search, gint64 column, gint64 row, gint64 size)
 }
 
 static void
-sift (KgeScored scored, void *user_data)
+sift (KgeSlice member, double score, void *user_data)
 {
   Search *search = user_data;
   const KgeArea *area = search->area;
-  guint64 bits = kge_score_bits (scored.score);
+  guint64 bits = kge_score_bits (score);
   KgePoint point;
   double distance;
 
   if (search->stopped || !overlaps (search, gather (bits >> 1), gather (bits), 1))
     return;
-  point = kge_point_from_score (scored.score);
+  point = kge_point_from_score (score);
   if (area->is_box
       && (north_south_distance (point, area->centre) > area->height / 2
           || kge_point_distance (point, (KgePoint){ area->centre.longitude, point.latitude })
@@ -193,7 +193,7 @@ sift (KgeScored scored, void *user_data)
     return;
   distance = distance_given (area->centre, search->cosine, point);
   if (area->is_box || distance <= area->radius)
-    search->stopped = !search->found (scored, distance, search->user_data);
+    search->stopped = !search->found ((KgeScored){ member, score }, distance, search->user_data);
 }
 
 /* The square is 2^@scale cells wide. */

@@ -141,11 +141,12 @@ append_large (KgeHeap *heap, LargeZset *zset, KgeRanked *item)
 }
 
 static void
-append_new (KgeScored scored, void *user_data)
+append_new (KgeSlice member, double score, void *user_data)
 {
   const Changing *changing = user_data;
 
-  append_large (changing->heap, changing->zset, new_item (changing->heap, scored));
+  append_large (changing->heap, changing->zset,
+                new_item (changing->heap, (KgeScored){ member, score }));
 }
 
 static LargeZset *
@@ -359,12 +360,18 @@ typedef struct
   void *user_data;
 } Visit;
 
+static inline void
+visit_row (KgeScored row, KgeScoredFunc visit, void *user_data)
+{
+  visit (row.member, row.score, user_data);
+}
+
 static void
 visit_item (void *item, void *user_data)
 {
   const Visit *visit = user_data;
 
-  visit->visit (item_scored (item), visit->user_data);
+  visit_row (item_scored (item), visit->visit, visit->user_data);
 }
 
 void
@@ -385,7 +392,7 @@ kge_zset_range (const KgeZset *zset,
     }
   cursor = kge_pack_seek ((const KgePack *) zset, 2 * (reverse ? first + count : first));
   for (; count > 0; count--)
-    visit (reverse ? previous_row (&cursor) : next_row (&cursor), user_data);
+    visit_row (reverse ? previous_row (&cursor) : next_row (&cursor), visit, user_data);
 }
 
 guint64
@@ -403,9 +410,9 @@ kge_zset_scan (const KgeZset *zset,
 }
 
 static void
-keep_scored (KgeScored scored, void *user_data)
+keep_scored (KgeSlice member, double score, void *user_data)
 {
-  *(KgeScored *) user_data = scored;
+  *(KgeScored *) user_data = (KgeScored){ member, score };
 }
 
 KgeScored
@@ -425,10 +432,11 @@ kge_zset_draft_new (KgeHeap *heap)
 }
 
 void
-kge_zset_draft_add (KgeScored scored, void *draft)
+kge_zset_draft_add (KgeSlice member, double score, void *draft)
 {
   const KgeZsetDraft *self = draft;
-  KgeKeyed row = { kge_order_of_double (scored.score), new_item (self->heap, scored) };
+  KgeKeyed row = { kge_order_of_double (score),
+                   new_item (self->heap, (KgeScored){ member, score }) };
 
   g_array_append_val (self->rows, row);
 }
@@ -492,7 +500,7 @@ kge_zset_draft_drain (KgeZsetDraft *draft, KgeScoredFunc visit, void *user_data)
 
   for (gsize i = 0; i < count; i++)
     {
-      visit (item_scored (rows[i].item), user_data);
+      visit_row (item_scored (rows[i].item), visit, user_data);
       kge_heap_free (draft->heap, rows[i].item, item_size (rows[i].item));
     }
 }

@@ -18,7 +18,8 @@ typedef struct
   double score; /* Never NaN. */
 } KgeScored;
 
-typedef void (*KgeScoredFunc) (KgeScored scored, void *user_data);
+/* A KgeScored would be passed through memory, which takes longer than most visits. */
+typedef void (*KgeScoredFunc) (KgeSlice member, double score, void *user_data);
 
 /* Where kge_zset_find() saw a member, or its absence. Good until the set changes. */
 typedef struct
@@ -93,7 +94,7 @@ typedef struct
 KgeZsetDraft kge_zset_draft_new (KgeHeap *heap);
 
 /* A KgeScoredFunc, which copies the member. */
-void kge_zset_draft_add (KgeScored scored, void *draft);
+void kge_zset_draft_add (KgeSlice member, double score, void *draft);
 
 /* Either of these ends the draft: as a set, or by visiting the members in order. */
 KgeZset *kge_zset_draft_build (KgeZsetDraft *draft, KgePackLimits limits);

@@ -32,13 +32,13 @@ add_field (const KgeField *field, void *user_data)
 
 /* As in Redis, the sign of zero lasts only while a sorted set is large. */
 static void
-add_scored (KgeScored scored, void *user_data)
+add_scored (KgeSlice member, double score, void *user_data)
 {
   Digest *digest = user_data;
-  double score = scored.score + 0.0;
+  double plain = score + 0.0;
 
-  digest->sum = XXH3_64bits_withSeed (scored.member.data, scored.member.length,
-                                      digest->sum + kge_load_64 (&score));
+  digest->sum =
+      XXH3_64bits_withSeed (member.data, member.length, digest->sum + kge_load_64 (&plain));
 }
 
 /* Adds the reply to a command, in which the word "?" stands for @key. */

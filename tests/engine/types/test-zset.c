@@ -71,11 +71,12 @@ forget (Pair *pair, const char *member)
 }
 
 static void
-check_next (KgeScored scored, void *user_data)
+check_next (KgeSlice member, double score, void *user_data)
 {
   Pair *pair = user_data;
 
-  g_assert_cmpint (compare_scored (&scored, g_sequence_get (pair->expected), NULL), ==, 0);
+  g_assert_cmpint (
+      compare_scored (&(KgeScored){ member, score }, g_sequence_get (pair->expected), NULL), ==, 0);
   pair->expected = (pair->reverse ? g_sequence_iter_prev : g_sequence_iter_next) (pair->expected);
 }
 
