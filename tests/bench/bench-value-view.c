@@ -97,6 +97,9 @@ run (void)
   open_value ("Text, one word", "", "abc_%d", "needle");
   find_needle ();
   type_letter ();
+  open_value ("Text, joined emoji", "", "👩‍💻👨‍👩‍👧", "needle");
+  find_needle ();
+  type_letter ();
   open_value ("Text, empty lines", "", "\n\n\n\n", "needle");
   find_needle ();
   open_value ("Binary", "", "\xff\xfe\x01\x02\x03\x04\x05%d", "needle");
