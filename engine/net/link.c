@@ -6,6 +6,7 @@
 #define READ_SIZE (64 * 1024)
 #define MOST_HELD_INPUT (512 * 1024)
 #define LONG_REPLIES (32 * 1024)
+#define CACHED_REPLIES (256 * 1024)
 
 /* With a long command only so much of the next is read as tells whether that is long too; whatever
  * follows it in the buffer would have to be moved. */
@@ -152,6 +153,18 @@ read_waiting_input (KgeClient *client)
   return count;
 }
 
+/* Replies that leave together share one write to the AOF, and wake their reader once. Long ones, or
+ * those of many clients, gain more by leaving while they are still in the cache. */
+static gboolean
+should_hold_replies (const KgeClient *client)
+{
+  const KgeServer *server = client->server;
+  gsize length = client->output.length;
+
+  return server->aof_feed.buffer.length > 0
+         || (length < LONG_REPLIES && length * server->pending_clients->len < CACHED_REPLIES);
+}
+
 static void
 client_ready (KgeLink *link, int events)
 {
@@ -181,9 +194,7 @@ client_ready (KgeLink *link, int events)
       client->flags |= is_owed ? KGE_CLIENT_CLOSE_AFTER_REPLY : KGE_CLIENT_CLOSED;
       kge_client_schedule (client);
     }
-  /* Replies that leave together share one write to the AOF, and wake their reader once. Long ones
-   * gain more by leaving while they are still in the cache. */
-  else if (server->aof_feed.buffer.length > 0 || client->output.length < LONG_REPLIES)
+  else if (should_hold_replies (client))
     kge_client_schedule (client);
   else
     kge_client_send (client);
