@@ -251,10 +251,22 @@ send_groups (Load *load, LoadClient *client, const Requests *requests, gsize mos
   return count;
 }
 
+/* A server may still owe them messages when the last reply has come, and that is work too. */
+static void
+drain_bystanders (Load *load)
+{
+  struct epoll_event events[256];
+
+  for (int count; (count = epoll_wait (load->poller, events, G_N_ELEMENTS (events), 2)) > 0;)
+    for (int i = 0; i < count; i++)
+      receive (load, events[i].data.ptr);
+}
+
 static double
 drive (Load *load, const Requests *requests, guint depth, gsize most, gint64 deadline)
 {
   double start = process_time (load->server);
+  gboolean has_bystanders = FALSE;
   gsize sent = 0;
   int busy = 0;
 
@@ -275,6 +287,7 @@ drive (Load *load, const Requests *requests, guint depth, gsize most, gint64 dea
             send_more (load, client);
           if (events[i].events != EPOLLOUT)
             receive (load, client);
+          has_bystanders |= client->is_bystander;
           if (client->is_bystander)
             continue;
           if (client->elements_due == 0)
@@ -282,6 +295,8 @@ drive (Load *load, const Requests *requests, guint depth, gsize most, gint64 dea
           busy -= client->elements_due == 0;
         }
     }
+  if (has_bystanders)
+    drain_bystanders (load);
   return (process_time (load->server) - start) / (double) (sent * requests->commands);
 }
 
