@@ -228,6 +228,19 @@ kge_hll_draft_init (KgeHllDraft *draft, KgeSlice hll)
   return TRUE;
 }
 
+static inline guint
+count_zeroes (const guint8 *values, guint left)
+{
+  guint count = 0;
+
+  for (; count + 8 <= left; count += 8)
+    if (kge_load_64 (values + count) != 0)
+      return count + __builtin_ctzll (kge_load_64 (values + count)) / 8;
+  while (count < left && values[count] == 0)
+    count++;
+  return count;
+}
+
 static gboolean
 write_sparse (KgeHllDraft *draft, const guint8 *values, gsize limit)
 {
@@ -236,12 +249,10 @@ write_sparse (KgeHllDraft *draft, const guint8 *values, gsize limit)
 
   for (guint i = 0; i < KGE_HLL_REGISTERS; i += length)
     {
-      guint most = MIN (values[i] > 0 ? MOST_VALUE_RUN : KGE_HLL_REGISTERS, KGE_HLL_REGISTERS - i);
+      guint left = KGE_HLL_REGISTERS - i;
 
-      length = 1;
-      while (values[i] == 0 && length + 8 <= most && kge_load_64 (values + i + length) == 0)
-        length += 8;
-      while (length < most && values[i + length] == values[i])
+      length = values[i] == 0 ? count_zeroes (values + i, left) : 1;
+      while (length < MIN (left, MOST_VALUE_RUN) && values[i + length] == values[i])
         length++;
       to = write_run (to, values[i], length);
       if (values[i] > MOST_SPARSE_VALUE || (gsize) (to - draft->bytes) > MAX (limit, draft->length))
@@ -300,13 +311,52 @@ join_runs (KgeHllDraft *draft, char *at)
     }
 }
 
+/* The runs that lie wholly in the eight bytes at @at, as one. Like a cut run, they come out too
+ * long if two long runs meet, whose bytes cannot be told apart at once. */
+static inline Run
+read_runs (const char *at)
+{
+  const guint64 ones = 0x0101010101010101u;
+  const guint64 even = 0x00FF00FF00FF00FFu;
+  guint64 word = kge_load_64 (at);
+  guint64 values = word >> 7 & ones;
+  guint64 look_long = word >> 6 & ones & ~values;
+  guint64 longs = look_long & ~(look_long << 8);
+  guint64 seconds = longs << 8;
+  guint64 whole = G_MAXUINT64 >> (longs >> 56) * 8;
+  guint64 low_bits = (ones & ~longs) * 3 | (ones & ~longs & ~values) * 63 | seconds * 255;
+  guint64 lows = ((word & low_bits) + (ones & ~seconds)) & whole;
+  guint low = ((lows & even) + (lows >> 8 & even)) * (even & ones) >> 48;
+  guint high = (word & longs * 63 & whole) * ones >> 56;
+
+  return (Run){ 0, look_long & ~longs & ~seconds ? G_MAXUINT : high * 256 + low,
+                8 - (longs >> 56) };
+}
+
+/* Moves to a run that is a little ahead of the register @before, and counts that from there. */
+static char *
+skip_runs (char *at, const char *end, guint *before)
+{
+  for (Run last = { 0 }; end - at >= last.size + 8;)
+    {
+      Run next = read_runs (at + last.size);
+
+      if (next.length > *before - last.length)
+        break;
+      at += last.size;
+      *before -= last.length;
+      last = next;
+    }
+  return at;
+}
+
 static KgeHllOutcome
 raise_sparse (KgeHllDraft *draft, Observation seen, gsize limit)
 {
   const char *end = draft->bytes + draft->length;
-  char *at = draft->bytes + KGE_HLL_HEADER_SIZE;
-  char *previous = at;
   guint before = seen.index;
+  char *at = skip_runs (draft->bytes + KGE_HLL_HEADER_SIZE, end, &before);
+  char *previous = at;
   char pieces[5];
   gsize size;
   Run run;

@@ -47,6 +47,45 @@ test_forms_agree (void)
   g_assert_true (kge_hll_is_dense (bytes_of (&rewritten)));
 }
 
+/* Any cut of the registers into runs is valid, though no server writes two runs of zeroes in a row.
+ */
+static void
+write_any_runs (KgeHllDraft *draft)
+{
+  kge_hll_draft_init (draft, KGE_LITERAL (""));
+  draft->length = KGE_HLL_HEADER_SIZE;
+  for (guint left = KGE_HLL_REGISTERS, length; left > 0; left -= length)
+    {
+      guint kind = pick (3);
+
+      length = 1 + pick (MIN (left, kind == 0 ? 4 : kind == 1 ? 64 : 600));
+      if (kind == 2)
+        draft->bytes[draft->length++] = 0x40 | (length - 1) >> 8;
+      draft->bytes[draft->length++] = (kind == 0 ? 0x80 | pick (32) << 2 : 0) | (length - 1);
+    }
+}
+
+static void
+test_any_runs_are_searched (void)
+{
+  for (int round = 0; round < 300; round++)
+    {
+      KgeSlice element = KGE_INTEGER_TEXT (pick (50000));
+      KgeHllRegisters expected, actual;
+      KgeHllDraft sparse, dense;
+
+      write_any_runs (&sparse);
+      expected = registers_of (&sparse);
+      kge_hll_draft_init (&dense, KGE_LITERAL (""));
+      kge_hll_draft_set (&dense, &expected, 0);
+      g_assert_cmpint (kge_hll_draft_add (&sparse, element, G_MAXSIZE), ==,
+                       kge_hll_draft_add (&dense, element, 0));
+      expected = registers_of (&dense);
+      actual = registers_of (&sparse);
+      g_assert_cmpmem (&actual, sizeof actual, &expected, sizeof expected);
+    }
+}
+
 /* The standard error is 0.81%. */
 static void
 test_estimate_is_close (void)
@@ -97,6 +136,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/hll/forms-agree", test_forms_agree);
+  g_test_add_func ("/hll/any-runs-are-searched", test_any_runs_are_searched);
   g_test_add_func ("/hll/estimate-is-close", test_estimate_is_close);
   g_test_add_func ("/hll/damage-stays-in-bounds", test_damage_stays_in_bounds);
   return g_test_run ();
