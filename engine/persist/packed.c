@@ -11,11 +11,7 @@
 
 #include "persist/packed.h"
 
-#include "persist/rdb-output.h"
-
-#define END_MARK 0xFF
 #define LONG_SIZE_MARK 0xFE
-#define LISTPACK_HEADER_SIZE 6
 #define ZIPLIST_HEADER_SIZE 10
 
 static gboolean
@@ -86,21 +82,15 @@ kge_packed_open (KgePackedReader *reader, KgePackedKind kind, KgeSlice bytes)
       return;
     }
 
-  if (bytes.length == 0 || reader->end[-1] != END_MARK)
+  if (bytes.length == 0 || reader->end[-1] != KGE_PACKED_END)
     damage (reader);
   else
     reader->end--;
   if (kind == KGE_PACKED_ZIPMAP)
     take (reader, 1);
   else
-    open_list (reader, kind == KGE_PACKED_ZIPLIST ? ZIPLIST_HEADER_SIZE : LISTPACK_HEADER_SIZE,
+    open_list (reader, kind == KGE_PACKED_ZIPLIST ? ZIPLIST_HEADER_SIZE : KGE_LISTPACK_HEADER_SIZE,
                bytes.length);
-}
-
-static inline gsize
-least_trailer_size (guint64 size)
-{
-  return (g_bit_storage (size) + 6) / 7;
 }
 
 /* RDB 10 puts a zero before the sizes 16,383, 2,097,151 and 268,435,455. Redis 8.8 and Valkey 9.1
@@ -108,7 +98,7 @@ least_trailer_size (guint64 size)
 static inline void
 skip_trailer (KgePackedReader *reader, guint64 size)
 {
-  take (reader, least_trailer_size (size) + (reader->at < reader->end && *reader->at == 0));
+  take (reader, kge_listpack_trailer_size (size) + (reader->at < reader->end && *reader->at == 0));
 }
 
 static void
@@ -140,7 +130,7 @@ take_short_or_long_size (KgePackedReader *reader)
 {
   guint64 size = take_unsigned (reader, 1);
 
-  if (size == END_MARK)
+  if (size == KGE_PACKED_END)
     damage (reader);
   return size == LONG_SIZE_MARK ? take_unsigned (reader, 4) : size;
 }
@@ -221,73 +211,4 @@ kge_packed_next_number (KgePackedReader *reader)
     return element.number;
   damage (reader);
   return 0;
-}
-
-void
-kge_listpack_begin (KgeListpack *pack)
-{
-  kge_buffer_reset (&pack->bytes, 64 * 1024);
-  kge_rdb_put_fixed (&pack->bytes, 0, LISTPACK_HEADER_SIZE);
-  pack->count = 0;
-}
-
-static inline void
-end_element (KgeListpack *pack, gsize start)
-{
-  gsize size = pack->bytes.length - start;
-  gsize steps = size < 128 ? 1 : least_trailer_size (size + 1); /* See skip_trailer(). */
-
-  kge_rdb_put_fixed (&pack->bytes, size >> (7 * (steps - 1)), 1);
-  while (--steps > 0)
-    kge_rdb_put_fixed (&pack->bytes, (size >> (7 * (steps - 1))) | 0x80, 1);
-  pack->count++;
-}
-
-void
-kge_listpack_add_wide_number (KgeListpack *pack, gint64 number)
-{
-  gsize start = pack->bytes.length;
-  guint64 bits = number;
-
-  if (number == kge_extend_sign (bits, 13))
-    kge_rdb_put_fixed (&pack->bytes, 0xC0 | ((bits >> 8) & 0x1F) | bits << 8, 2);
-  else if (number == kge_extend_sign (bits, 16))
-    kge_rdb_put_fixed (&pack->bytes, 0xF1 | bits << 8, 3);
-  else if (number == kge_extend_sign (bits, 24))
-    kge_rdb_put_fixed (&pack->bytes, 0xF2 | bits << 8, 4);
-  else if (number == kge_extend_sign (bits, 32))
-    kge_rdb_put_fixed (&pack->bytes, 0xF3 | bits << 8, 5);
-  else
-    {
-      kge_rdb_put_fixed (&pack->bytes, 0xF4, 1);
-      kge_rdb_put_fixed (&pack->bytes, bits, 8);
-    }
-  end_element (pack, start);
-}
-
-void
-kge_listpack_add_text (KgeListpack *pack, KgeSlice text)
-{
-  gsize start = pack->bytes.length;
-
-  if (text.length < 64)
-    kge_rdb_put_fixed (&pack->bytes, 0x80 | text.length, 1);
-  else if (text.length < 4096)
-    kge_rdb_put_fixed (&pack->bytes, 0xE0 | text.length >> 8 | text.length << 8, 2);
-  else
-    kge_rdb_put_fixed (&pack->bytes, 0xF0 | (guint64) text.length << 8, 5);
-  kge_buffer_append (&pack->bytes, text);
-  end_element (pack, start);
-}
-
-KgeSlice
-kge_listpack_end (KgeListpack *pack)
-{
-  guint64 header;
-
-  kge_rdb_put_fixed (&pack->bytes, END_MARK, 1);
-  header = GUINT64_TO_LE (pack->bytes.length | (guint64) MIN (pack->count, G_MAXUINT16) << 32);
-  if (!pack->bytes.failed)
-    memcpy (pack->bytes.data, &header, LISTPACK_HEADER_SIZE);
-  return kge_buffer_slice (&pack->bytes);
 }

@@ -2,8 +2,11 @@
 
 #pragma once
 
+#include "base/buffer.h"
 #include "base/number.h"
-#include "persist/rdb-output.h"
+
+#define KGE_PACKED_END 0xFF
+#define KGE_LISTPACK_HEADER_SIZE 6
 
 typedef enum
 {
@@ -64,27 +67,9 @@ kge_extend_sign (guint64 value, guint bits)
   return (gint64) (value << (64 - bits)) >> (64 - bits);
 }
 
-/* Builds a listpack, the only one of the layouts that is ever written. */
-typedef struct
+/* The fewest bytes in which a listpack's element can give its @size. */
+static inline gsize
+kge_listpack_trailer_size (guint64 size)
 {
-  KgeBuffer bytes;
-  gsize count;
-} KgeListpack;
-
-void kge_listpack_begin (KgeListpack *pack);
-void kge_listpack_add_wide_number (KgeListpack *pack, gint64 number);
-void kge_listpack_add_text (KgeListpack *pack, KgeSlice text);
-KgeSlice kge_listpack_end (KgeListpack *pack);
-
-/* Most are flags and counts, of one byte and one more that says so. */
-static inline void
-kge_listpack_add_number (KgeListpack *pack, gint64 number)
-{
-  if (G_UNLIKELY ((guint64) number >= 128))
-    {
-      kge_listpack_add_wide_number (pack, number);
-      return;
-    }
-  kge_rdb_put_fixed (&pack->bytes, number | 1 << 8, 2);
-  pack->count++;
+  return (g_bit_storage (size) + 6) / 7;
 }

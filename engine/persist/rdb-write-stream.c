@@ -1,18 +1,22 @@
 /* Each of a stream's chunks becomes one node, and one part of the writing. Groups and consumers
  * follow, each with its pending entries, of which there may be millions. */
 
+#include "persist/listpack-output.h"
 #include "persist/rdb-stream.h"
 #include "persist/rdb-write.h"
 #include "types/stream-group.h"
 
 #define PENDING_A_PART 256
 
+/* For the numbers between one entry's last pair and the next one's first. */
+#define ROOM_AHEAD (5 * KGE_LISTPACK_ELEMENT_ROOM)
+
 typedef struct KgeStreamWriter KgeStreamWriter;
 
 struct KgeStreamWriter
 {
   KgeStreamCursor cursor;
-  KgeListpack pack;
+  KgeBuffer pack;
   gsize groups_done;
   gsize
       owners_done; /* Of pending entries, in the present group: first itself, then its consumers. */
@@ -23,7 +27,7 @@ struct KgeStreamWriter
 void
 kge_stream_writer_free (KgeStreamWriter *stream)
 {
-  kge_buffer_clear (&stream->pack.bytes);
+  kge_buffer_clear (&stream->pack);
   g_free (stream);
 }
 
@@ -42,9 +46,11 @@ put_id (KgeBuffer *output, KgeStreamId id)
   kge_rdb_put_length (output, id.sequence);
 }
 
-static gboolean
-have_same_names (KgeStreamEntry a, KgeStreamEntry b)
+G_GNUC_NO_INLINE static gboolean
+have_same_names (const KgeStreamEntry *one, const KgeStreamEntry *other)
 {
+  KgeStreamEntry a = *one;
+  KgeStreamEntry b = *other;
   KgeSlice names[2];
   KgeSlice value;
 
@@ -60,36 +66,63 @@ have_same_names (KgeStreamEntry a, KgeStreamEntry b)
   return TRUE;
 }
 
-static inline void
-pack_pairs (KgeListpack *pack, KgeStreamEntry *entry, gboolean names, gboolean values)
+/* These return the next place in @pack, with ROOM_AHEAD after it, or NULL if memory is short. */
+G_ALWAYS_INLINE static inline char *
+pack_pairs (KgeBuffer *pack, char *to, const KgeStreamEntry *whole, gboolean names, gboolean values)
 {
+  KgeStreamEntry entry = { .pairs = whole->pairs,
+                           .names = whole->names,
+                           .strings = whole->strings };
   KgeSlice name;
   KgeSlice value;
 
   if (names)
-    kge_listpack_add_number (pack, entry->pairs);
-  for (gsize left = entry->pairs; left > 0; left--)
+    to = kge_listpack_put_number (to, entry.pairs);
+  for (gsize left = entry.pairs; left > 0; left--)
     {
-      kge_stream_entry_read (entry, &name, &value);
+      kge_stream_entry_read (&entry, &name, &value);
+      to = kge_listpack_reserve (pack, to,
+                                 (names ? name.length : 0) + (values ? value.length : 0)
+                                     + 2 * KGE_LISTPACK_ELEMENT_ROOM + ROOM_AHEAD);
+      if (to == NULL)
+        return NULL;
       if (names)
-        kge_listpack_add_text (pack, name);
+        to = kge_listpack_put_text (to, name);
       if (values)
-        kge_listpack_add_text (pack, value);
+        to = kge_listpack_put_text (to, value);
     }
+  return to;
 }
 
-static void
-pack_entry (KgeListpack *pack, KgeStreamEntry *entry, const KgeStreamEntry *first)
+static inline char *
+pack_entry (KgeBuffer *pack,
+            char *to,
+            const KgeStreamEntry *entry,
+            const KgeStreamEntry *first,
+            gsize *elements)
 {
   gboolean shares_names =
-      (entry->names != NULL && entry->names == first->names) || have_same_names (*entry, *first);
-  gsize start = pack->count;
+      (entry->names != NULL && entry->names == first->names) || have_same_names (entry, first);
+  gsize count = shares_names ? 3 + entry->pairs : 4 + 2 * entry->pairs;
 
-  kge_listpack_add_number (pack, shares_names ? KGE_RDB_ENTRY_SHARES_NAMES : 0);
-  kge_listpack_add_number (pack, entry->id.time - first->id.time);
-  kge_listpack_add_number (pack, entry->id.sequence - first->id.sequence);
-  pack_pairs (pack, entry, !shares_names, TRUE);
-  kge_listpack_add_number (pack, pack->count - start);
+  *elements += count + 1;
+  to = kge_listpack_put_number (to, shares_names ? KGE_RDB_ENTRY_SHARES_NAMES : 0);
+  to = kge_listpack_put_number (to, entry->id.time - first->id.time);
+  to = kge_listpack_put_number (to, entry->id.sequence - first->id.sequence);
+  to = pack_pairs (pack, to, entry, !shares_names, TRUE);
+  return to != NULL ? kge_listpack_put_number (to, count) : NULL;
+}
+
+static char *
+pack_head (KgeBuffer *pack, gsize count, const KgeStreamEntry *first)
+{
+  char *to = kge_listpack_begin (pack, ROOM_AHEAD);
+
+  if (to == NULL)
+    return NULL;
+  to = kge_listpack_put_number (kge_listpack_put_number (to, count), 0);
+  to = pack_pairs (pack, to, first, TRUE, FALSE);
+  return to != NULL ? kge_listpack_put_number (to, 0) : NULL;
 }
 
 /* The number of entries in the chunk that follows @cursor, and the first of them. */
@@ -103,24 +136,24 @@ measure_chunk (KgeStreamCursor cursor, KgeStreamEntry *first)
 static void
 write_node (KgeRdbWriter *writer)
 {
-  KgeListpack *pack = &writer->stream->pack;
+  KgeBuffer *pack = &writer->stream->pack;
   KgeStreamEntry first;
   KgeStreamEntry entry;
   gsize count = measure_chunk (writer->stream->cursor, &first);
+  gsize elements = 4 + first.pairs;
+  char *to = pack_head (pack, count, &first);
 
-  kge_listpack_begin (pack);
-  kge_listpack_add_number (pack, count);
-  kge_listpack_add_number (pack, 0);
-  entry = first;
-  pack_pairs (pack, &entry, TRUE, FALSE);
-  kge_listpack_add_number (pack, 0);
   while (count-- > 0 && kge_stream_next (&writer->stream->cursor, &entry))
-    pack_entry (pack, &entry, &first);
-
+    if (to != NULL)
+      to = pack_entry (pack, to, &entry, &first, &elements);
+  if (to == NULL)
+    {
+      writer->output->failed = TRUE;
+      return;
+    }
   kge_rdb_put_length (writer->output, KGE_RDB_ID_SIZE);
   put_raw_id (writer->output, first.id);
-  kge_rdb_write_string (writer, kge_listpack_end (pack));
-  writer->output->failed |= pack->bytes.failed;
+  kge_rdb_write_string (writer, kge_listpack_end (pack, to, elements));
 }
 
 /* Returns TRUE after the last. */

@@ -136,6 +136,9 @@ kge_stream_read_string (const guint8 **from)
 static inline void
 kge_stream_entry_read (KgeStreamEntry *entry, KgeSlice *field, KgeSlice *value)
 {
-  *field = kge_stream_read_string (entry->names != NULL ? &entry->names : &entry->strings);
+  if (entry->names != NULL)
+    *field = kge_stream_read_string (&entry->names);
+  else
+    *field = kge_stream_read_string (&entry->strings);
   *value = kge_stream_read_string (&entry->strings);
 }
