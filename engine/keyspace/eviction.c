@@ -16,9 +16,15 @@
 #define COMMAND_STEPS 4
 
 /* One long value can displace very many short ones. After so many steps the rest is left to later
- * runs, while the data is above its limit by less than this share. */
-#define MOST_OWED_STEPS 2048
+ * runs, unless they are already behind by this share of the limit. */
+#define MOST_OWED_STEPS 512
 #define EXCESS_SHARE 16
+
+/* Clients who send this much at once take turns of about so many steps. Runs of a few steps do not
+ * count: taking turns would cost more than they do. */
+#define MUCH_INPUT (8 * 1024)
+#define TURN_STEPS 2048
+#define FEW_STEPS 16
 
 typedef struct
 {
@@ -33,6 +39,9 @@ typedef struct KgeEvictor
   Candidate pool[POOL_SIZE]; /* By rising score. */
   guint count;
   gsize used_after_run;
+  gsize steps;     /* Since the last tick. */
+  gsize level;     /* The limit, or the lowest that the data has been since that was lowered. */
+  GArray *waiters; /* The ids of the clients that are held, in order. Some may have gone. */
 } KgeEvictor;
 
 typedef struct
@@ -190,21 +199,37 @@ is_over (const KgeServer *server)
          && !server->loading && !(server->is_replica && config->replica_ignore_maxmemory);
 }
 
+static gboolean
+is_far_behind (const KgeServer *server)
+{
+  const KgeEvictor *evictor = server->evictor;
+
+  return evictor->used_after_run > evictor->level + server->config->maxmemory / EXCESS_SHARE;
+}
+
 /* Whatever clients have added since the last run goes first, or they would outrun eviction. */
 static gboolean
 may_rest (const KgeServer *server, guint steps)
 {
-  gsize used = kge_heap_used (server->heap);
-  gsize limit = server->config->maxmemory;
+  return kge_heap_used (server->heap) <= server->evictor->used_after_run
+         || (steps > MOST_OWED_STEPS && !is_far_behind (server));
+}
 
-  return used <= server->evictor->used_after_run
-         || (steps > MOST_OWED_STEPS && used - limit < limit / EXCESS_SHARE);
+/* What cannot be evicted is not owed. */
+static void
+note_progress (KgeServer *server, gboolean owes_more)
+{
+  KgeEvictor *evictor = server->evictor;
+  gsize used = kge_heap_used (server->heap);
+
+  evictor->used_after_run = used;
+  evictor->level =
+      MAX ((gsize) server->config->maxmemory, owes_more ? MIN (evictor->level, used) : used);
 }
 
 static void
 evict (KgeServer *server, guint most_steps)
 {
-  KgeEvictor *evictor = server->evictor;
   Outcome outcome = OUTCOME_PROGRESS;
   guint steps = 0;
 
@@ -221,7 +246,8 @@ evict (KgeServer *server, guint most_steps)
       outcome = kge_collector_step (server) ? OUTCOME_PROGRESS : evict_one (server);
       server->over_memory = outcome == OUTCOME_NO_CANDIDATE;
     }
-  evictor->used_after_run = kge_heap_used (server->heap);
+  note_progress (server, is_over (server) && !server->over_memory);
+  server->evictor->steps += steps > FEW_STEPS ? steps : 0;
   if (steps > 0)
     kge_dispatch_end_unit (server);
 }
@@ -232,17 +258,42 @@ kge_eviction_run (KgeServer *server)
   evict (server, COMMAND_STEPS);
 }
 
+gboolean
+kge_eviction_holds (KgeClient *client)
+{
+  KgeServer *server = client->server;
+  KgeEvictor *evictor = server->evictor;
+
+  if (client->running_input < MUCH_INPUT
+      || (evictor->steps < TURN_STEPS && !is_far_behind (server)))
+    return FALSE;
+  g_array_append_val (evictor->waiters, client->id);
+  kge_server_wake_at (server, server->now);
+  return TRUE;
+}
+
 gint64
 kge_eviction_tick (KgeServer *server)
 {
+  KgeEvictor *evictor = server->evictor;
+  KgeClient *client;
+
   evict (server, SLICE_STEPS);
-  return KGE_NEVER;
+  evictor->steps = 0;
+  if (evictor->waiters->len == 0 || is_far_behind (server))
+    return KGE_NEVER;
+  client = kge_clients_find (server, g_array_index (evictor->waiters, guint64, 0));
+  g_array_remove_index (evictor->waiters, 0);
+  if (client != NULL)
+    kge_client_unpause (client);
+  return server->now;
 }
 
 gboolean
 kge_eviction_apply (KgeServer *server, GError **error)
 {
-  *server->evictor = (KgeEvictor){ .used_after_run = kge_heap_used (server->heap) };
+  server->evictor->count = 0;
+  note_progress (server, FALSE);
   server->over_memory = FALSE;
   return TRUE;
 }
@@ -251,12 +302,15 @@ gboolean
 kge_eviction_start (KgeServer *server, GError **error)
 {
   server->evictor = g_new (KgeEvictor, 1);
-  *server->evictor = (KgeEvictor){ .used_after_run = G_MAXSIZE };
+  *server->evictor = (KgeEvictor){ .used_after_run = G_MAXSSIZE,
+                                   .level = G_MAXSSIZE,
+                                   .waiters = g_array_new (FALSE, FALSE, sizeof (guint64)) };
   return TRUE;
 }
 
 void
 kge_eviction_stop (KgeServer *server)
 {
+  g_array_unref (server->evictor->waiters);
   g_clear_pointer (&server->evictor, g_free);
 }

@@ -221,6 +221,13 @@ is_held_by_snapshot (KgeCall *call, guint flags)
   return holdup.is_held;
 }
 
+static gboolean
+is_held_by_eviction (const KgeCall *call, guint flags)
+{
+  return call->server->config->maxmemory > 0 && flags & (KGE_CMD_WRITE | KGE_CMD_MAY_REPLICATE)
+         && kge_eviction_holds (call->client);
+}
+
 /* What is replayed has already happened, so it cannot be refused. But a primary may have more
  * memory than this process, and is then no longer followed. */
 static KgeVerdict
@@ -262,7 +269,10 @@ kge_admit (KgeCall *call, KgeCommandSlot *slot)
     {
       KgeVerdict verdict = call->server->fault != NULL ? kge_fault_judge (call) : KGE_ADMITTED;
 
-      return verdict == KGE_ADMITTED && is_held_by_snapshot (call, flags) ? KGE_POSTPONED : verdict;
+      if (verdict != KGE_ADMITTED)
+        return verdict;
+      return is_held_by_snapshot (call, flags) || is_held_by_eviction (call, flags) ? KGE_POSTPONED
+                                                                                    : KGE_ADMITTED;
     }
   if (slot != NULL)
     slot->rejected_calls++;

@@ -276,6 +276,33 @@ measure_long_strings (Run *run)
   end (run, "20-KB-del");
 }
 
+/* Each long value displaces tens of thousands of keys. */
+static void
+measure_displacement (Run *run)
+{
+  g_autofree char *value = g_strnfill (1000000, 'x');
+  const int count = key_count / 100000;
+
+  fill (run->server, &(Pattern){ "SET key:", " 1", 5 }, 0, key_count);
+  g_free (server_ask (run->server,
+                      "CONFIG SET maxmemory-policy allkeys-lru maxmemory %" G_GINT64_FORMAT,
+                      server_stat (run->server, "used_memory")));
+  begin (run, FEW_KEYS);
+  for (int i = 0; i < count; i++)
+    {
+      KgeSlice words[] = { KGE_LITERAL ("SET"), KGE_INTEGER_TEXT (i), kge_slice_of (value) };
+
+      server_send_words (run->server, G_N_ELEMENTS (words), words);
+    }
+  for (int i = 0; i < count; i++)
+    {
+      g_autoptr (GString) reply = server_receive (run->server);
+
+      g_assert_cmpstr (reply->str, ==, "+OK\r\n");
+    }
+  end (run, "displace");
+}
+
 /* Keys are stored in order, so the tenth that stays is spread over every page. */
 static void
 measure_thinning (Run *run)
@@ -349,11 +376,11 @@ measure_server (const char *program)
     const char *name;
     void (*measure) (Run *run);
   } groups[] = {
-    { "snapshots", measure_snapshots }, { "growth", measure_growth },
-    { "expiry", measure_expiry },       { "huge-key", measure_huge_key },
-    { "fields", measure_field_expiry }, { "long-strings", measure_long_strings },
-    { "thinning", measure_thinning },   { "huge-save", measure_huge_writes },
-    { "restart", measure_restart },
+    { "snapshots", measure_snapshots },   { "growth", measure_growth },
+    { "expiry", measure_expiry },         { "huge-key", measure_huge_key },
+    { "fields", measure_field_expiry },   { "long-strings", measure_long_strings },
+    { "thinning", measure_thinning },     { "huge-save", measure_huge_writes },
+    { "displace", measure_displacement }, { "restart", measure_restart },
   };
   g_autofree char *name = g_path_get_basename (program);
 
@@ -372,7 +399,8 @@ main (int argc, char **argv)
   const GOptionEntry entries[] = {
     { "keys", 0, 0, G_OPTION_ARG_INT, &key_count, "How many keys", "N" },
     { "only", 0, 0, G_OPTION_ARG_STRING, &only,
-      "Some of snapshots, growth, expiry, fields, huge-key, long-strings, huge-save, thinning, restart",
+      "Some of snapshots, growth, expiry, fields, huge-key, long-strings, huge-save, "
+      "thinning, displace, restart",
       "REGEX" },
     { 0 },
   };

@@ -79,26 +79,104 @@ test_lowered_limit_is_reached (void)
   g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 50000);
 }
 
-/* It displaces about 10,000 short values, and the limit holds again once they have gone. */
-static void
-test_long_value_displaces_in_slices (void)
+static TestEngine *
+new_full_cache (void)
 {
-  g_autoptr (TestEngine) engine =
+  TestEngine *engine =
       test_engine_new_with ("maxmemory", "10000000", "maxmemory-policy", "allkeys-lru", NULL);
-  guint64 before;
 
   while (engine->server->stats.evicted_keys == 0)
     assert_reply (engine,
                   "EVAL \"for i = 1, 100 do redis.call('SET', 'k' .. redis.call('INCR', 'n'), "
                   "'" VALUE "') end\" 0",
                   "$-1\r\n");
-  test_engine_advance_ms (engine, 1);
-  before = engine->server->stats.evicted_keys;
-  assert_reply (engine, "SETRANGE long 499999 x", ":500000\r\n");
+  test_engine_advance_ms (engine, 1000);
+  return engine;
+}
+
+/* It displaces about 40,000 short values, and the limit holds again once they have gone. */
+static void
+test_long_value_displaces_in_slices (void)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  guint64 before = engine->server->stats.evicted_keys;
+
+  assert_reply (engine, "SETRANGE long 1999999 x", ":2000000\r\n");
   assert_reply (engine, "SET short 1", "+OK\r\n");
   g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 5000);
   test_engine_advance_ms (engine, 1);
   g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 10000000);
+}
+
+static void
+send_long_writes (KgeClient *client, int count, gsize length)
+{
+  g_autofree char *value = g_strnfill (length, 'x');
+  g_auto (KgeBuffer) request = { 0 };
+
+  for (int i = 0; i < count; i++)
+    {
+      g_autofree char *line = g_strdup_printf ("SET long:%d:%d %s", (int) client->id, i, value);
+
+      append_request (&request, line);
+    }
+  kge_client_receive (client, kge_buffer_slice (&request));
+}
+
+static void
+test_long_writes_take_turns (void)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *writers[] = { test_engine_connect (engine), test_engine_connect (engine),
+                           test_engine_connect (engine) };
+
+  for (int i = 0; i < 3; i++)
+    send_long_writes (writers[i], 3, 700000);
+  kge_client_close (writers[1]);
+  while (writers[2]->output.length == 0)
+    {
+      guint64 before = engine->server->stats.evicted_keys;
+
+      assert_reply (engine, "SET short 1", "+OK\r\n");
+      g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 5000);
+      g_assert_cmpuint (kge_heap_used (engine->server->heap), <, 11500000);
+    }
+  assert_client_reply (writers[0], "", "+OK\r\n+OK\r\n");
+  test_engine_advance_ms (engine, 1);
+  assert_client_reply (writers[0], "", "+OK\r\n");
+  assert_client_reply (writers[2], "", "+OK\r\n+OK\r\n+OK\r\n");
+  g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 10000000);
+}
+
+/* Together they displace about 16,000 short values. */
+static void
+test_pipeline_displaces_in_turns (void)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *writer = test_engine_connect (engine);
+  guint64 before = engine->server->stats.evicted_keys;
+
+  send_long_writes (writer, 200, 4000);
+  g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 5000);
+  test_engine_advance_ms (engine, 1);
+  g_assert_cmpuint (writer->output.length, ==, 200 * strlen ("+OK\r\n"));
+  g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 10005000);
+}
+
+/* Whatever ends the need for room, or puts off making it, must not strand a writer. */
+static void
+test_held_write_goes_on (gconstpointer data)
+{
+  const char *command = data;
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *writer = test_engine_connect (engine);
+
+  send_long_writes (writer, 2, 700000);
+  assert_client_reply (writer, "", "+OK\r\n");
+  assert_reply (engine, command, "+OK\r\n");
+  test_engine_advance_ms (engine, 1);
+  test_engine_advance_ms (engine, 100);
+  assert_client_matches (writer, "", strstr (command, "noeviction") != NULL ? "-OOM *" : "+OK\r\n");
 }
 
 int
@@ -107,11 +185,27 @@ main (int argc, char **argv)
   static const char *const policies[] = { "allkeys-lru",  "allkeys-lfu",  "allkeys-random",
                                           "volatile-lru", "volatile-lfu", "volatile-random",
                                           "volatile-ttl" };
+  static const char *const interruptions[] = {
+    "FLUSHALL",
+    "CLIENT PAUSE 50 WRITE",
+    "CONFIG SET maxmemory 0",
+    "CONFIG SET maxmemory 5000000",
+    "CONFIG SET maxmemory-policy noeviction",
+  };
 
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/eviction/refuses-without-a-policy", test_refuses_without_a_policy);
   g_test_add_func ("/eviction/lowered-limit-is-reached", test_lowered_limit_is_reached);
   g_test_add_func ("/eviction/long-value-displaces-in-slices", test_long_value_displaces_in_slices);
+  g_test_add_func ("/eviction/long-writes-take-turns", test_long_writes_take_turns);
+  g_test_add_func ("/eviction/pipeline-displaces-in-turns", test_pipeline_displaces_in_turns);
+  for (gsize i = 0; i < G_N_ELEMENTS (interruptions); i++)
+    {
+      g_autofree char *path = g_strconcat ("/eviction/held-write-goes-on/", interruptions[i], NULL);
+
+      g_test_add_data_func (g_strdelimit (path, " ", '-'), interruptions[i],
+                            test_held_write_goes_on);
+    }
   for (gsize i = 0; i < G_N_ELEMENTS (policies); i++)
     {
       g_autofree char *path = g_strconcat ("/eviction/", policies[i], NULL);
