@@ -392,6 +392,17 @@ kge_segment_foreach (const KgeSegment *segment, KgeItemFunc visit, void *user_da
     }
 }
 
+void
+kge_table_prefetch_scan (const KgeTable *table, guint64 cursor)
+{
+  guint64 place = kge_table_place (table, cursor << 16);
+  const guint64 *slots = kge_place_seek (place, kge_place_tag (place, cursor << 16));
+  const KgeSegment *segment = kge_place_segment (place);
+
+  for (gssize i = 0; i < MIN (segment->slots + segment->length - slots, KGE_PROBE_WIDTH); i++)
+    kge_prefetch (slots[i] != KGE_SLOT_EMPTY ? kge_slot_item (slots[i]) : slots);
+}
+
 guint64
 kge_table_scan (const KgeTable *table,
                 guint64 cursor,

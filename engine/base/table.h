@@ -209,6 +209,9 @@ guint64 kge_table_scan (const KgeTable *table,
                         KgeItemFunc visit,
                         void *user_data);
 
+/* Brings the first few items that a scan from @cursor would visit into the cache. */
+void kge_table_prefetch_scan (const KgeTable *table, guint64 cursor);
+
 static inline void
 kge_table_foreach (const KgeTable *table, KgeItemFunc visit, void *user_data)
 {

@@ -38,6 +38,7 @@ typedef struct KgeEvictor
 {
   Candidate pool[POOL_SIZE]; /* By rising score. */
   guint count;
+  guint64 cursors[2];
   gsize used_after_run;
   gsize steps;     /* Since the last tick. */
   gsize level;     /* The limit, or the lowest that the data has been since that was lowered. */
@@ -110,6 +111,20 @@ count_candidates (const KgeServer *server, const KgeDb *db)
   return spares_lasting_keys (server->config) ? db->store->deadline_count : db->store->table.count;
 }
 
+/* Places are drawn two samples ahead, so that their slots and then their entries are on the way. */
+static guint64
+draw_cursor (KgeServer *server, const KgeTable *table)
+{
+  guint64 *cursors = server->evictor->cursors;
+  guint64 cursor = cursors[0];
+
+  cursors[0] = cursors[1];
+  cursors[1] = kge_random_next (kge_heap_random (server->heap)) >> 16;
+  kge_table_prefetch (table, cursors[1] << 16);
+  kge_table_prefetch_scan (table, cursors[0]);
+  return cursor;
+}
+
 /* Neighbours in the table are unrelated keys, so a run from a random place is a fair sample. */
 static void
 sample_db (KgeServer *server, KgeDb *db)
@@ -117,7 +132,7 @@ sample_db (KgeServer *server, KgeDb *db)
   const KgeTable *table = &db->store->table;
   gint64 size = server->config->maxmemory_samples;
   Sampling sampling = { server, db, MIN ((gsize) size, count_candidates (server, db)) };
-  guint64 cursor = kge_random_next (kge_heap_random (server->heap)) >> 16;
+  guint64 cursor = draw_cursor (server, table);
 
   while (sampling.wanted > 0)
     {
