@@ -165,6 +165,17 @@ should_hold_replies (const KgeClient *client)
          || (length < LONG_REPLIES && length * server->pending_clients->len < CACHED_REPLIES);
 }
 
+/* Input that is held, other than by CLIENT PAUSE, or has been released but has yet to run. */
+static gboolean
+has_input_to_run (const KgeClient *client)
+{
+  const KgeServer *server = client->server;
+
+  if (client->flags & KGE_CLIENT_PAUSED)
+    return server->fault != NULL || server->paused_until == 0;
+  return client->resume;
+}
+
 static void
 client_ready (KgeLink *link, int events)
 {
@@ -182,8 +193,7 @@ client_ready (KgeLink *link, int events)
 
   /* A slow network or a stalled server would still run what was sent before the peer left. The
    * socket is watched again once that has run. */
-  if (outcome == UV_EOF && client->flags & KGE_CLIENT_PAUSED
-      && (server->fault != NULL || server->paused_until == 0))
+  if (outcome == UV_EOF && has_input_to_run (client))
     kge_link_watch (link, link->events & ~UV_READABLE);
   else if (outcome < 0 && outcome != UV_EAGAIN)
     {

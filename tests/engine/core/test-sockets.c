@@ -416,6 +416,26 @@ test_fault_delays_a_last_write (void)
   assert_closed (client);
 }
 
+/* The release and the end of the input arrive while the server sleeps, so it reads both at once. */
+static void
+test_released_write_outlives_half_close (void)
+{
+  g_autoptr (TestFolder) folder = test_folder_new ();
+  g_autoptr (KgeServer) server = start (folder, NULL, NULL, "--enable-debug-command", "yes", NULL);
+  g_autoptr (GSocket) owner = connect_to (server);
+  g_autoptr (GSocket) client = connect_to (server);
+
+  assert_answer (owner, "KEYGLASS FAULT FREEZE 600000\r\n", "+OK\r\n");
+  assert_answer (client, "SELECT 0\r\nINCR n\r\n", "+OK\r\n");
+  assert_answer (owner, "PING\r\n", "+PONG\r\n");
+  send_text (owner, "DEBUG SLEEP 0.2\r\n");
+  g_usleep (100 * G_TIME_SPAN_MILLISECOND);
+  send_text (owner, "KEYGLASS FAULT OFF\r\n");
+  g_socket_shutdown (client, FALSE, TRUE, NULL);
+  assert_answer (client, "", ":1\r\n");
+  assert_closed (client);
+}
+
 /* Each would hold the server's thread for an hour. The target accepts, and never answers. */
 static void
 test_owner_ends_a_wait (void)
@@ -494,6 +514,8 @@ main (int argc, char **argv)
   g_test_add_func ("/sockets/shutdown-command", test_shutdown_command);
   g_test_add_func ("/sockets/time-passes-in-a-slow-command", test_time_passes_in_a_slow_command);
   g_test_add_func ("/sockets/fault-delays-a-last-write", test_fault_delays_a_last_write);
+  g_test_add_func ("/sockets/released-write-outlives-half-close",
+                   test_released_write_outlives_half_close);
   g_test_add_func ("/sockets/owner-ends-a-wait", test_owner_ends_a_wait);
   g_test_add_func ("/sockets/owner-loses-patience", test_owner_loses_patience);
   return g_test_run ();
