@@ -8,6 +8,7 @@
 #include "keyspace/key.h"
 #include "persist/snapshot.h"
 #include "server/dispatch.h"
+#include "server/transaction.h"
 
 #define POOL_SIZE 16
 #define SLICE_STEPS 256
@@ -279,7 +280,7 @@ kge_eviction_holds (KgeClient *client)
   KgeServer *server = client->server;
   KgeEvictor *evictor = server->evictor;
 
-  if (client->running_input < MUCH_INPUT
+  if (client->running_input + kge_transaction_memory (client) < MUCH_INPUT
       || (evictor->steps < TURN_STEPS && !is_far_behind (server)))
     return FALSE;
   g_array_append_val (evictor->waiters, client->id);

@@ -221,10 +221,12 @@ is_held_by_snapshot (KgeCall *call, guint flags)
   return holdup.is_held;
 }
 
+/* Queueing displaces nothing, so a transaction waits only at its EXEC. */
 static gboolean
 is_held_by_eviction (const KgeCall *call, guint flags)
 {
   return call->server->config->maxmemory > 0 && flags & (KGE_CMD_WRITE | KGE_CMD_MAY_REPLICATE)
+         && (call->client->transaction == NULL || call->command->flags & KGE_CMD_NOT_QUEUED)
          && kge_eviction_holds (call->client);
 }
 

@@ -163,6 +163,29 @@ test_pipeline_displaces_in_turns (void)
   g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 10005000);
 }
 
+/* EXEC is a few bytes, but brings all that was queued. */
+static void
+test_transactions_take_turns (void)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *writers[] = { test_engine_connect (engine), test_engine_connect (engine),
+                           test_engine_connect (engine) };
+  guint64 before = engine->server->stats.evicted_keys;
+
+  for (int i = 0; i < 3; i++)
+    {
+      assert_client_reply (writers[i], "MULTI", "+OK\r\n");
+      send_long_writes (writers[i], 1, 700000);
+      assert_client_reply (writers[i], "", "+QUEUED\r\n");
+    }
+  for (int i = 0; i < 3; i++)
+    kge_client_receive (writers[i], KGE_LITERAL ("EXEC\r\n"));
+  g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 5000);
+  test_engine_advance_ms (engine, 1);
+  for (int i = 0; i < 3; i++)
+    assert_client_reply (writers[i], "", "*1\r\n+OK\r\n");
+}
+
 /* Whatever ends the need for room, or puts off making it, must not strand a writer. */
 static void
 test_held_write_goes_on (gconstpointer data)
@@ -199,6 +222,7 @@ main (int argc, char **argv)
   g_test_add_func ("/eviction/long-value-displaces-in-slices", test_long_value_displaces_in_slices);
   g_test_add_func ("/eviction/long-writes-take-turns", test_long_writes_take_turns);
   g_test_add_func ("/eviction/pipeline-displaces-in-turns", test_pipeline_displaces_in_turns);
+  g_test_add_func ("/eviction/transactions-take-turns", test_transactions_take_turns);
   for (gsize i = 0; i < G_N_ELEMENTS (interruptions); i++)
     {
       g_autofree char *path = g_strconcat ("/eviction/held-write-goes-on/", interruptions[i], NULL);
