@@ -395,10 +395,11 @@ kge_clients_attend (KgeServer *server)
     }
 }
 
+/* One whose wait has just ended has not had the chance to be active. */
 static gboolean
 may_time_out (const KgeClient *client)
 {
-  return client->server->config->timeout > 0
+  return client->server->config->timeout > 0 && !client->resume
          && !(client->flags
               & (KGE_CLIENT_PRIMARY | KGE_CLIENT_REPLICA | KGE_CLIENT_MONITOR
                  | KGE_CLIENT_SUBSCRIBED | KGE_CLIENT_BLOCKED | KGE_CLIENT_PAUSED));

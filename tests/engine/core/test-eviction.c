@@ -186,6 +186,22 @@ test_transactions_take_turns (void)
     assert_client_reply (writers[i], "", "*1\r\n+OK\r\n");
 }
 
+/* Its turn comes just as the idle clients are looked for. */
+static void
+test_held_writer_is_not_idle (void)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *writer = test_engine_connect (engine);
+  guint64 id = writer->id;
+
+  assert_reply (engine, "CONFIG SET timeout 1", "+OK\r\n");
+  send_long_writes (writer, 20, 20000);
+  g_assert_true (writer->flags & KGE_CLIENT_PAUSED);
+  test_engine_advance_ms (engine, 2000);
+  g_assert_nonnull (kge_clients_find (engine->server, id));
+  g_assert_cmpuint (writer->output.length, ==, 20 * strlen ("+OK\r\n"));
+}
+
 /* Whatever ends the need for room, or puts off making it, must not strand a writer. */
 static void
 test_held_write_goes_on (gconstpointer data)
@@ -223,6 +239,7 @@ main (int argc, char **argv)
   g_test_add_func ("/eviction/long-writes-take-turns", test_long_writes_take_turns);
   g_test_add_func ("/eviction/pipeline-displaces-in-turns", test_pipeline_displaces_in_turns);
   g_test_add_func ("/eviction/transactions-take-turns", test_transactions_take_turns);
+  g_test_add_func ("/eviction/held-writer-is-not-idle", test_held_writer_is_not_idle);
   for (gsize i = 0; i < G_N_ELEMENTS (interruptions); i++)
     {
       g_autofree char *path = g_strconcat ("/eviction/held-write-goes-on/", interruptions[i], NULL);
