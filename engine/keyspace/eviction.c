@@ -283,7 +283,11 @@ kge_eviction_holds (KgeClient *client)
   if (client->running_input + kge_transaction_memory (client) < MUCH_INPUT
       || (evictor->steps < TURN_STEPS && !is_far_behind (server)))
     return FALSE;
-  g_array_append_val (evictor->waiters, client->id);
+
+  /* One whom a fault, a pause or a snapshot has released meanwhile keeps its place. */
+  if (!(client->flags & KGE_CLIENT_AWAITS_TURN))
+    g_array_append_val (evictor->waiters, client->id);
+  client->flags |= KGE_CLIENT_AWAITS_TURN;
   kge_server_wake_at (server, server->now);
   return TRUE;
 }
@@ -301,7 +305,10 @@ kge_eviction_tick (KgeServer *server)
   client = kge_clients_find (server, g_array_index (evictor->waiters, guint64, 0));
   g_array_remove_index (evictor->waiters, 0);
   if (client != NULL)
-    kge_client_unpause (client);
+    {
+      client->flags &= ~KGE_CLIENT_AWAITS_TURN;
+      kge_client_unpause (client);
+    }
   return server->now;
 }
 

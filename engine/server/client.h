@@ -48,6 +48,7 @@ typedef enum
   KGE_CLIENT_LOCAL = 1 << 22,   /* From loopback or a Unix socket. */
   KGE_CLIENT_RUNNING = 1 << 23, /* Its input is being run, further up the stack. */
   KGE_CLIENT_HAS_SPOKEN = 1 << 24,
+  KGE_CLIENT_AWAITS_TURN = 1 << 25, /* In eviction's queue of writers. */
 } KgeClientFlags;
 
 #define KGE_CLIENT_HALTED                                                                          \

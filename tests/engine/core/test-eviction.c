@@ -202,6 +202,28 @@ test_held_writer_is_not_idle (void)
   g_assert_cmpuint (writer->output.length, ==, 20 * strlen ("+OK\r\n"));
 }
 
+/* Others release held clients too, who are then held again. Each spare place in the queue would
+ * cost a round of the loop, and those behind it a wait. */
+static void
+test_writer_queues_once (void)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *writer = test_engine_connect (engine);
+  int rounds = 0;
+
+  send_long_writes (writer, 2, 2000000);
+  for (int i = 0; i < 2000; i++)
+    {
+      kge_client_receive (engine->client, KGE_LITERAL ("CLIENT UNPAUSE\r\n"));
+      kge_clients_attend (engine->server);
+    }
+  assert_client_reply (writer, "", "+OK\r\n");
+  for (; engine->server->wake_at <= engine->server->now; rounds++)
+    kge_server_settle (engine->server);
+  g_assert_cmpint (rounds, <, 1000);
+  assert_client_reply (writer, "", "+OK\r\n");
+}
+
 /* Whatever ends the need for room, or puts off making it, must not strand a writer. */
 static void
 test_held_write_goes_on (gconstpointer data)
@@ -240,6 +262,7 @@ main (int argc, char **argv)
   g_test_add_func ("/eviction/pipeline-displaces-in-turns", test_pipeline_displaces_in_turns);
   g_test_add_func ("/eviction/transactions-take-turns", test_transactions_take_turns);
   g_test_add_func ("/eviction/held-writer-is-not-idle", test_held_writer_is_not_idle);
+  g_test_add_func ("/eviction/writer-queues-once", test_writer_queues_once);
   for (gsize i = 0; i < G_N_ELEMENTS (interruptions); i++)
     {
       g_autofree char *path = g_strconcat ("/eviction/held-write-goes-on/", interruptions[i], NULL);
