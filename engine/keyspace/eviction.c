@@ -21,9 +21,9 @@
 #define MOST_OWED_STEPS 512
 #define EXCESS_SHARE 16
 
-/* Clients who send this much at once take turns of about so many steps. Runs of a few steps do not
- * count: taking turns would cost more than they do. */
-#define MUCH_INPUT (8 * 1024)
+/* Clients who send this much at once, or whose last write added it, take turns of about so many
+ * steps. Runs of a few steps do not count: taking turns would cost more than they do. */
+#define MUCH_DATA (8 * 1024)
 #define TURN_STEPS 2048
 #define FEW_STEPS 16
 
@@ -41,6 +41,8 @@ typedef struct KgeEvictor
   guint count;
   guint64 cursors[2];
   gsize used_after_run;
+  gsize used_before_write;
+  guint64 writer;  /* The id of the client that wrote last, until it has been charged; else 0. */
   gsize steps;     /* Since the last tick. */
   gsize level;     /* The limit, or the lowest that the data has been since that was lowered. */
   GArray *waiters; /* The ids of the clients that are held, in order. Some may have gone. */
@@ -243,12 +245,26 @@ note_progress (KgeServer *server, gboolean owes_more)
       MAX ((gsize) server->config->maxmemory, owes_more ? MIN (evictor->level, used) : used);
 }
 
+/* A short command can add much, as SETRANGE and COPY do. */
+static void
+charge_writer (KgeServer *server)
+{
+  KgeEvictor *evictor = server->evictor;
+  KgeClient *client;
+
+  if (evictor->writer != 0 && kge_heap_used (server->heap) >= evictor->used_before_write + MUCH_DATA
+      && (client = kge_clients_find (server, evictor->writer)) != NULL)
+    client->flags |= KGE_CLIENT_ADDED_MUCH;
+  evictor->writer = 0;
+}
+
 static void
 evict (KgeServer *server, guint most_steps)
 {
   Outcome outcome = OUTCOME_PROGRESS;
   guint steps = 0;
 
+  charge_writer (server);
   server->over_memory = FALSE;
   if (server->paused_until > 0)
     return;
@@ -274,15 +290,26 @@ kge_eviction_run (KgeServer *server)
   evict (server, COMMAND_STEPS);
 }
 
+static gboolean
+writes_much (const KgeClient *client)
+{
+  return client->flags & KGE_CLIENT_ADDED_MUCH
+         || client->running_input + kge_transaction_memory (client) >= MUCH_DATA;
+}
+
 gboolean
 kge_eviction_holds (KgeClient *client)
 {
   KgeServer *server = client->server;
   KgeEvictor *evictor = server->evictor;
 
-  if (client->running_input + kge_transaction_memory (client) < MUCH_INPUT
-      || (evictor->steps < TURN_STEPS && !is_far_behind (server)))
-    return FALSE;
+  if ((evictor->steps < TURN_STEPS && !is_far_behind (server)) || !writes_much (client))
+    {
+      client->flags &= ~KGE_CLIENT_ADDED_MUCH;
+      evictor->writer = client->id;
+      evictor->used_before_write = kge_heap_used (server->heap);
+      return FALSE;
+    }
 
   /* One whom a fault, a pause or a snapshot has released meanwhile keeps its place. */
   if (!(client->flags & KGE_CLIENT_AWAITS_TURN))

@@ -12,7 +12,7 @@ gint64 kge_eviction_tick (KgeServer *server);
  * been lowered a long way it does a slice, and leaves the rest to the ticks. */
 void kge_eviction_run (KgeServer *server);
 
-/* Whether @client's write must wait, so that making room for all that it has sent does not hold up
+/* Whether @client's write must wait, so that making room for all that it adds does not hold up
  * the others. If so, it is unpaused in its turn. */
 gboolean kge_eviction_holds (KgeClient *client);
 

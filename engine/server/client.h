@@ -49,6 +49,7 @@ typedef enum
   KGE_CLIENT_RUNNING = 1 << 23, /* Its input is being run, further up the stack. */
   KGE_CLIENT_HAS_SPOKEN = 1 << 24,
   KGE_CLIENT_AWAITS_TURN = 1 << 25, /* In eviction's queue of writers. */
+  KGE_CLIENT_ADDED_MUCH = 1 << 26,  /* Its last write took much memory from a full cache. */
 } KgeClientFlags;
 
 #define KGE_CLIENT_HALTED                                                                          \

@@ -276,6 +276,17 @@ measure_long_strings (Run *run)
   end (run, "20-KB-del");
 }
 
+static void
+expect_replies (Run *run, int count, const char *expected)
+{
+  for (int i = 0; i < count; i++)
+    {
+      g_autoptr (GString) reply = server_receive (run->server);
+
+      g_assert_cmpstr (reply->str, ==, expected);
+    }
+}
+
 /* Each long value displaces tens of thousands of keys. */
 static void
 measure_displacement (Run *run)
@@ -294,13 +305,18 @@ measure_displacement (Run *run)
 
       server_send_words (run->server, G_N_ELEMENTS (words), words);
     }
+  expect_replies (run, count, "+OK\r\n");
+  end (run, "displace");
+  begin (run, FEW_KEYS);
   for (int i = 0; i < count; i++)
     {
-      g_autoptr (GString) reply = server_receive (run->server);
+      KgeSlice words[] = { KGE_LITERAL ("SETRANGE"), KGE_INTEGER_TEXT (count + i),
+                           KGE_LITERAL ("999999"), KGE_LITERAL ("x") };
 
-      g_assert_cmpstr (reply->str, ==, "+OK\r\n");
+      server_send_words (run->server, G_N_ELEMENTS (words), words);
     }
-  end (run, "displace");
+  expect_replies (run, count, ":1000000\r\n");
+  end (run, "setrange");
 }
 
 /* Keys are stored in order, so the tenth that stays is spread over every page. */

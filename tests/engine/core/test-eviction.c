@@ -101,7 +101,7 @@ test_long_value_displaces_in_slices (void)
   g_autoptr (TestEngine) engine = new_full_cache ();
   guint64 before = engine->server->stats.evicted_keys;
 
-  assert_reply (engine, "SETRANGE long 1999999 x", ":2000000\r\n");
+  assert_client_reply (test_engine_connect (engine), "SETRANGE long 1999999 x", ":2000000\r\n");
   assert_reply (engine, "SET short 1", "+OK\r\n");
   g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 5000);
   test_engine_advance_ms (engine, 1);
@@ -186,6 +186,26 @@ test_transactions_take_turns (void)
     assert_client_reply (writers[i], "", "*1\r\n+OK\r\n");
 }
 
+/* Nothing in these requests' size shows what they will add. */
+static void
+test_short_commands_take_turns (gconstpointer data)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *writer = test_engine_connect (engine);
+  g_autoptr (GString) requests = g_string_new (NULL);
+  guint64 before = engine->server->stats.evicted_keys;
+
+  for (int i = 0; i < 4; i++)
+    g_string_append_printf (requests, data, i);
+  kge_client_receive (writer, KGE_SLICE (requests->str, requests->len));
+  g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 5000);
+  assert_client_matches (writer, "", ":*\r\n");
+  assert_reply (engine, "EXISTS long:0 long:3", ":1\r\n");
+  test_engine_advance_ms (engine, 1);
+  assert_client_matches (writer, "", ":*\r\n:*\r\n:*\r\n");
+  g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 10000000);
+}
+
 /* Its turn comes just as the idle clients are looked for. */
 static void
 test_held_writer_is_not_idle (void)
@@ -259,6 +279,12 @@ main (int argc, char **argv)
   g_test_add_func ("/eviction/lowered-limit-is-reached", test_lowered_limit_is_reached);
   g_test_add_func ("/eviction/long-value-displaces-in-slices", test_long_value_displaces_in_slices);
   g_test_add_func ("/eviction/long-writes-take-turns", test_long_writes_take_turns);
+  g_test_add_data_func ("/eviction/short-commands-take-turns/setbit",
+                        "SETBIT long:%d 5600000 1\r\n", test_short_commands_take_turns);
+  g_test_add_data_func (
+      "/eviction/short-commands-take-turns/script",
+      "EVAL \"return redis.call('SETRANGE', KEYS[1], 700000, 'x')\" 1 long:%d\r\n",
+      test_short_commands_take_turns);
   g_test_add_func ("/eviction/pipeline-displaces-in-turns", test_pipeline_displaces_in_turns);
   g_test_add_func ("/eviction/transactions-take-turns", test_transactions_take_turns);
   g_test_add_func ("/eviction/held-writer-is-not-idle", test_held_writer_is_not_idle);
