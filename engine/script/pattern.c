@@ -13,6 +13,7 @@ kge_matcher_init (KgeMatcher *self, lua_State *state, KgeSlice text)
   self->end = text.data + text.length;
   self->steps_left = STEPS_PER_LOOK;
   self->capture_count = 0;
+  self->set = NULL;
 }
 
 static inline void
@@ -69,6 +70,26 @@ is_in_set (guchar c, const char *open, const char *close)
   return is_negated;
 }
 
+/* A text has few distinct bytes, so each is looked for once. */
+static inline gboolean
+fits_set (KgeMatcher *self, guchar c, const char *open, const char *close)
+{
+  guint64 bit = G_GUINT64_CONSTANT (1) << c % 64;
+
+  if (self->set != open)
+    {
+      self->set = open;
+      memset (self->tried, 0, sizeof self->tried);
+      memset (self->members, 0, sizeof self->members);
+    }
+  if (!(self->tried[c / 64] & bit))
+    {
+      self->tried[c / 64] |= bit;
+      self->members[c / 64] |= is_in_set (c, open, close) ? bit : 0;
+    }
+  return (self->members[c / 64] & bit) != 0;
+}
+
 /* An item stands for one byte. */
 static inline const char *
 skip_item (KgeMatcher *self, const char *item)
@@ -95,7 +116,7 @@ fits_item (KgeMatcher *self, const char *at, const char *item, const char *item_
   if (at == self->end)
     return FALSE;
   if (*item == '[')
-    return is_in_set (*at, item, item_end - 1);
+    return fits_set (self, *at, item, item_end - 1);
   return *item == '%' ? is_in_class (*at, item[1]) : *item == '.' || *item == *at;
 }
 

@@ -24,6 +24,9 @@ typedef struct
   gssize steps_left; /* Until the next look. */
   int depth;
   int capture_count;
+  const char *set;    /* The set that was last tried, in the pattern. */
+  guint64 tried[4];   /* A bit for each byte that has been looked for in it. */
+  guint64 members[4]; /* And for each of those that was there. */
   KgeCapture captures[KGE_MOST_CAPTURES];
 } KgeMatcher;
 
