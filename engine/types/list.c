@@ -2,8 +2,9 @@
 
 #include "types/prefixed.h"
 
-/* A chunk takes no further element that would bring its bytes past this. */
-#define CHUNK_LIMIT (4096 - sizeof (Chunk))
+/* A chunk takes no further element that would bring its bytes past this. At a power of two, the
+ * headers that a seek walks would all compete for the same few cache lines. */
+#define CHUNK_LIMIT (4368 - sizeof (Chunk))
 
 typedef struct KgeChunk Chunk;
 
