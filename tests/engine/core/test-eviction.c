@@ -79,17 +79,20 @@ test_lowered_limit_is_reached (void)
   g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 50000);
 }
 
+/* Another client fills it: the last write may add enough that its writer has to take turns. */
 static TestEngine *
 new_full_cache (void)
 {
   TestEngine *engine =
       test_engine_new_with ("maxmemory", "10000000", "maxmemory-policy", "allkeys-lru", NULL);
+  KgeClient *filler = test_engine_connect (engine);
 
   while (engine->server->stats.evicted_keys == 0)
-    assert_reply (engine,
-                  "EVAL \"for i = 1, 100 do redis.call('SET', 'k' .. redis.call('INCR', 'n'), "
-                  "'" VALUE "') end\" 0",
-                  "$-1\r\n");
+    assert_client_reply (
+        filler,
+        "EVAL \"for i = 1, 100 do redis.call('SET', 'k' .. redis.call('INCR', 'n'), "
+        "'" VALUE "') end\" 0",
+        "$-1\r\n");
   test_engine_advance_ms (engine, 1000);
   return engine;
 }
