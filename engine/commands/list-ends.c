@@ -78,7 +78,7 @@ pop_many (KgeCall *call, KgeKey *key, KgeListEnd end, gsize most)
 {
   const KgeList *list = kge_key_value (key);
   gsize count = MIN (most, kge_list_length (list));
-  KgeListCursor cursor = kge_list_seek (list, end == KGE_LIST_HEAD ? 0 : kge_list_length (list));
+  KgeListCursor cursor = kge_list_edge (list, end);
 
   kge_reply_array (call, count);
   for (gsize i = 0; i < count; i++)

@@ -11,13 +11,13 @@ cmd_llen (KgeCall *call)
 }
 
 static gboolean
-seek_index (const KgeList *list, gint64 index, KgeListCursor *cursor)
+seek_index (KgeHeap *heap, KgeList *list, gint64 index, KgeListCursor *cursor)
 {
   gint64 length = kge_list_length (list);
 
   if (index < -length || index >= length)
     return FALSE;
-  *cursor = kge_list_seek (list, index < 0 ? index + length : index);
+  *cursor = kge_list_seek (heap, list, index < 0 ? index + length : index);
   return TRUE;
 }
 
@@ -31,7 +31,7 @@ cmd_lindex (KgeCall *call)
   if (!kge_key_open_read (&key, call, call->argv[1], KGE_TYPE_LIST)
       || (key.entry != NULL && !kge_argument_integer (call, 2, &index)))
     return;
-  if (key.entry != NULL && seek_index (kge_key_value (&key), index, &cursor))
+  if (key.entry != NULL && seek_index (call->heap, kge_key_value (&key), index, &cursor))
     kge_reply_bulk (call, kge_list_next (&cursor));
   else
     kge_reply_null (call);
@@ -49,7 +49,7 @@ cmd_lset (KgeCall *call)
     return;
   if (key.entry == NULL)
     kge_reply_error (call, "ERR no such key");
-  else if (!seek_index (kge_key_value (&key), index, &cursor))
+  else if (!seek_index (call->heap, kge_key_value (&key), index, &cursor))
     kge_reply_error (call, "ERR index out of range");
   else
     {
@@ -74,7 +74,7 @@ cmd_lrange (KgeCall *call)
   kge_reply_array (call, count);
   if (count == 0)
     return;
-  for (cursor = kge_list_seek (kge_key_value (&key), first); count > 0; count--)
+  for (cursor = kge_list_seek (call->heap, kge_key_value (&key), first); count > 0; count--)
     kge_reply_bulk (call, kge_list_next (&cursor));
 }
 
@@ -118,7 +118,7 @@ cmd_linsert (KgeCall *call)
     return;
   list = kge_key_value (&key);
   if (list != NULL)
-    cursor = kge_list_seek (list, 0);
+    cursor = kge_list_edge (list, KGE_LIST_HEAD);
   if (list == NULL
       || kge_list_find (&cursor, KGE_LIST_TAIL, kge_list_length (list), call->argv[3]) == 0)
     {
@@ -191,7 +191,7 @@ reply_positions (KgeCall *call, const KgeList *list, const Search *search)
   gsize most = search->most_steps > 0 ? MIN ((gsize) search->most_steps, length) : length;
   gsize wanted = search->count == 0 ? G_MAXSIZE : (gsize) ABS (search->count);
   KgeListEnd towards = search->rank > 0 ? KGE_LIST_TAIL : KGE_LIST_HEAD;
-  KgeListCursor cursor = kge_list_seek (list, search->rank > 0 ? 0 : length);
+  KgeListCursor cursor = kge_list_edge (list, search->rank > 0 ? KGE_LIST_HEAD : KGE_LIST_TAIL);
   gsize replied = 0;
   gsize passed = 0;
 

@@ -163,7 +163,8 @@ load_rows (Sort *sort, KgeMembers source, gsize first, gsize count)
     return kge_reply_no_memory (sort->call);
 
   if (source.type == KGE_TYPE_LIST)
-    for (KgeListCursor cursor = kge_list_seek (source.value, first); sort->count < count;)
+    for (KgeListCursor cursor = kge_list_seek (sort->call->heap, source.value, first);
+         sort->count < count;)
       sort->rows[sort->count++] = (Row){ kge_list_next (&cursor) };
   else if (source.type == KGE_TYPE_ZSET)
     kge_zset_range (source.value, first, count, FALSE, add_scored, sort);

@@ -80,7 +80,7 @@ static gboolean
 write_list_part (KgeRdbWriter *writer, const KgeList *list)
 {
   if (writer->position == 0)
-    writer->list_cursor = kge_list_seek (list, 0);
+    writer->list_cursor = kge_list_edge (list, KGE_LIST_HEAD);
   kge_rdb_write_string (writer, kge_list_next (&writer->list_cursor));
   return ++writer->position == kge_list_length (list);
 }

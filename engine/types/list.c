@@ -1,10 +1,14 @@
 #include "types/list.h"
 
+#include "types/bookmarks.h"
 #include "types/prefixed.h"
 
 /* A chunk takes no further element that would bring its bytes past this. At a power of two, the
  * headers that a seek walks would all compete for the same few cache lines. */
 #define CHUNK_LIMIT (4368 - sizeof (Chunk))
+
+/* A seek that walks this many chunks gives its list bookmarks. */
+#define LONG_WALK 8
 
 typedef struct KgeChunk Chunk;
 
@@ -16,7 +20,8 @@ struct KgeChunk
   guint32 start; /* The elements are data[start] up to data[end]. */
   guint32 end;
   guint32 capacity;
-  guint32 count;
+  guint16 count;
+  guint16 bookmark; /* Its slot, if it has one. */
   char data[];
 };
 
@@ -25,7 +30,8 @@ struct KgeList
   Chunk *head;
   Chunk *tail;
   gsize length;
-  Chunk *ungathered; /* Where gathering goes on; a number would have to be walked to. */
+  Chunk *ungathered;       /* Where gathering goes on; a number would have to be walked to. */
+  KgeBookmarks *bookmarks; /* Or NULL. */
 };
 
 static inline gsize
@@ -67,6 +73,33 @@ can_take (const Chunk *chunk, gsize size)
   return chunk != NULL && bytes_of (chunk) + size <= CHUNK_LIMIT;
 }
 
+/* Due before @chunk moves, and when its first element changes. */
+static inline void
+forget_bookmark (KgeList *list, const Chunk *chunk)
+{
+  if (G_UNLIKELY (list->bookmarks != NULL))
+    kge_bookmarks_forget (list->bookmarks, chunk, chunk->bookmark);
+}
+
+static void
+drop_bookmarks (KgeHeap *heap, KgeList *list)
+{
+  if (list->bookmarks != NULL)
+    kge_bookmarks_free (heap, g_steal_pointer (&list->bookmarks));
+}
+
+/* After the length changed by @change, with no bookmark left between that place and @end. */
+static inline void
+renumber (KgeHeap *heap, KgeList *list, KgeListEnd end, gssize change)
+{
+  if (G_LIKELY (list->bookmarks == NULL))
+    return;
+  if (!kge_bookmarks_fit (list->bookmarks, list->length))
+    drop_bookmarks (heap, list);
+  else if (end == KGE_LIST_HEAD)
+    kge_bookmarks_shift (list->bookmarks, change);
+}
+
 /* Points the neighbours that @chunk names back at it. */
 static void
 link_chunk (KgeList *list, Chunk *chunk)
@@ -91,6 +124,7 @@ free_chunk (KgeHeap *heap, KgeList *list, Chunk *chunk)
 {
   if (list->ungathered == chunk)
     list->ungathered = chunk->next;
+  forget_bookmark (list, chunk);
   kge_heap_free (heap, chunk, sizeof (Chunk) + chunk->capacity);
 }
 
@@ -184,7 +218,10 @@ push_into (KgeHeap *heap, KgeList *list, Chunk *chunk, KgeListEnd end, KgeSlice 
 
   chunk = make_room (heap, list, chunk, end, size);
   if (end == KGE_LIST_HEAD)
-    chunk->start -= size;
+    {
+      forget_bookmark (list, chunk);
+      chunk->start -= size;
+    }
   else
     chunk->end += size;
   write_element (chunk->data + (end == KGE_LIST_HEAD ? chunk->start : chunk->end - size), element);
@@ -216,19 +253,17 @@ kge_list_push (KgeHeap *heap, KgeList *list, KgeListEnd end, KgeSlice element)
   Chunk *chunk = end == KGE_LIST_HEAD ? list->head : list->tail;
   gsize size = element_size (element.length);
 
-  if (G_LIKELY (can_take (chunk, size)))
-    {
-      push_into (heap, list, chunk, end, element);
-      return;
-    }
-
   /* A list that has filled one chunk will likely fill the next, which starts at its full size. */
-  chunk = add_chunk (heap, list, end == KGE_LIST_TAIL ? chunk : NULL,
-                     end == KGE_LIST_HEAD ? chunk : NULL,
-                     chunk != NULL && size < CHUNK_LIMIT / 8 ? CHUNK_LIMIT : size);
-  if (end == KGE_LIST_HEAD)
-    chunk->start = chunk->end = chunk->capacity;
+  if (G_UNLIKELY (!can_take (chunk, size)))
+    {
+      chunk = add_chunk (heap, list, end == KGE_LIST_TAIL ? chunk : NULL,
+                         end == KGE_LIST_HEAD ? chunk : NULL,
+                         chunk != NULL && size < CHUNK_LIMIT / 8 ? CHUNK_LIMIT : size);
+      if (end == KGE_LIST_HEAD)
+        chunk->start = chunk->end = chunk->capacity;
+    }
   push_into (heap, list, chunk, end, element);
+  renumber (heap, list, end, 1);
 }
 
 KgeSlice
@@ -242,6 +277,7 @@ void
 kge_list_drop (KgeHeap *heap, KgeList *list, KgeListEnd end, gsize count)
 {
   list->length -= count;
+  renumber (heap, list, end, -(gssize) count);
   while (count > 0)
     {
       Chunk *chunk = end == KGE_LIST_HEAD ? list->head : list->tail;
@@ -252,6 +288,7 @@ kge_list_drop (KgeHeap *heap, KgeList *list, KgeListEnd end, gsize count)
           remove_chunk (heap, list, chunk);
           continue;
         }
+      forget_bookmark (list, chunk);
       for (chunk->count -= count; count > 0; count--)
         if (end == KGE_LIST_HEAD)
           chunk->start += element_size (kge_list_peek (list, end).length);
@@ -286,25 +323,50 @@ kge_list_previous (KgeListCursor *cursor)
 }
 
 KgeListCursor
-kge_list_seek (const KgeList *list, gsize index)
+kge_list_edge (const KgeList *list, KgeListEnd end)
 {
-  KgeListCursor cursor = { list->head, 0 };
+  if (list->length == 0)
+    return (KgeListCursor){ NULL, 0 };
+  return end == KGE_LIST_HEAD ? (KgeListCursor){ list->head, list->head->start }
+                              : (KgeListCursor){ list->tail, list->tail->end };
+}
+
+/* The chunk that holds position @index of a list that is not empty. */
+static KgeBookmark
+find_chunk (KgeHeap *heap, KgeList *list, gsize index)
+{
+  gsize from_end = MIN (index, list->length - index);
+  KgeBookmark at = { NULL, 0 };
+  gsize walked = 0;
+
+  if (list->bookmarks != NULL)
+    at = kge_bookmarks_find (list->bookmarks, index, from_end);
+  if (at.chunk == NULL)
+    at = index == from_end ? (KgeBookmark){ list->head, 0 }
+                           : (KgeBookmark){ list->tail, list->length - list->tail->count };
+  for (; index > at.first + at.chunk->count; walked++)
+    at = (KgeBookmark){ at.chunk->next, at.first + at.chunk->count };
+  for (; index < at.first; walked++)
+    at = (KgeBookmark){ at.chunk->previous, at.first - at.chunk->previous->count };
+
+  if (list->bookmarks == NULL && walked >= LONG_WALK)
+    list->bookmarks = kge_bookmarks_try_new (heap, list->length, from_end / walked);
+  if (list->bookmarks != NULL)
+    at.chunk->bookmark = kge_bookmarks_add (list->bookmarks, at);
+  return at;
+}
+
+KgeListCursor
+kge_list_seek (KgeHeap *heap, KgeList *list, gsize index)
+{
+  KgeListCursor cursor = { NULL, 0 };
+  KgeBookmark found;
 
   if (list->length == 0)
     return cursor;
-  if (index <= list->length / 2)
-    for (; index > cursor.chunk->count; cursor.chunk = cursor.chunk->next)
-      index -= cursor.chunk->count;
-  else
-    {
-      gsize after = list->length - index;
-
-      for (cursor.chunk = list->tail; after > cursor.chunk->count;
-           cursor.chunk = cursor.chunk->previous)
-        after -= cursor.chunk->count;
-      index = cursor.chunk->count - after;
-    }
-
+  found = find_chunk (heap, list, index);
+  cursor.chunk = found.chunk;
+  index -= found.first;
   if (index <= cursor.chunk->count / 2)
     for (cursor.offset = cursor.chunk->start; index > 0; index--)
       kge_list_next (&cursor);
@@ -344,8 +406,8 @@ split (KgeHeap *heap, KgeList *list, KgeListCursor cursor)
   chunk->end = cursor.offset;
 }
 
-void
-kge_list_insert (KgeHeap *heap, KgeList *list, KgeListCursor cursor, KgeSlice element)
+static void
+insert_at (KgeHeap *heap, KgeList *list, KgeListCursor cursor, KgeSlice element)
 {
   gsize size = element_size (element.length);
   Chunk *chunk = cursor.chunk;
@@ -376,6 +438,16 @@ kge_list_insert (KgeHeap *heap, KgeList *list, KgeListCursor cursor, KgeSlice el
 }
 
 void
+kge_list_insert (KgeHeap *heap, KgeList *list, KgeListCursor cursor, KgeSlice element)
+{
+  if (list->bookmarks != NULL)
+    for (const Chunk *chunk = cursor.chunk; chunk != NULL; chunk = chunk->previous)
+      forget_bookmark (list, chunk);
+  insert_at (heap, list, cursor, element);
+  renumber (heap, list, KGE_LIST_HEAD, 1);
+}
+
+void
 kge_list_replace (KgeHeap *heap, KgeList *list, KgeListCursor cursor, KgeSlice element)
 {
   gsize old_size = element_size (kge_list_next (&cursor).length);
@@ -388,6 +460,7 @@ kge_list_replace (KgeHeap *heap, KgeList *list, KgeListCursor cursor, KgeSlice e
       return;
     }
 
+  forget_bookmark (list, chunk);
   list->length--;
   if (--chunk->count == 0)
     {
@@ -401,7 +474,7 @@ kge_list_replace (KgeHeap *heap, KgeList *list, KgeListCursor cursor, KgeSlice e
   memmove (old, old + old_size, chunk->end - cursor.offset);
   chunk->end -= old_size;
   cursor.offset -= old_size;
-  kge_list_insert (heap, list, cursor, element);
+  insert_at (heap, list, cursor, element);
 }
 
 /* Closes the gaps by moving the elements that stay towards @from. */
@@ -460,12 +533,14 @@ kge_list_remove (KgeHeap *heap, KgeList *list, KgeListEnd from, gsize most, KgeS
       Chunk *following = from == KGE_LIST_HEAD ? chunk->next : chunk->previous;
       gsize removed = remove_in_chunk (chunk, from, most - total, element);
 
+      forget_bookmark (list, chunk);
       if (removed > 0 && (chunk = tidy (heap, list, chunk)) != NULL)
         join_behind (heap, list, chunk, from);
       total += removed;
       chunk = following;
     }
   list->length -= total;
+  renumber (heap, list, from, -(gssize) total);
   return total;
 }
 
@@ -480,6 +555,7 @@ list_destroy (KgeHeap *heap, void *value, gsize budget)
 {
   KgeList *list = value;
 
+  drop_bookmarks (heap, list);
   /* Freeing a chunk costs about as much as freeing a few separate elements. */
   for (gsize chunks = budget / 4 + 1; list->head != NULL; chunks--)
     {
@@ -522,7 +598,8 @@ list_memory (const void *value, gsize samples)
       bytes += sizeof *chunk + chunk->capacity;
       elements += chunk->count;
     }
-  return sizeof *list + (gsize) ((unsigned __int128) bytes * list->length / MAX (elements, 1));
+  return sizeof *list + (list->bookmarks != NULL ? kge_bookmarks_memory (list->bookmarks) : 0)
+         + (gsize) ((unsigned __int128) bytes * list->length / MAX (elements, 1));
 }
 
 static void *
@@ -531,6 +608,7 @@ list_gather (KgeGathering *gathering, void *value, guint64 *cursor)
   KgeList *list = *cursor == 0 ? kge_gather (gathering, value, sizeof *list) : value;
   Chunk *chunk = *cursor == 0 ? list->head : list->ungathered;
 
+  drop_bookmarks (gathering->heap, list);
   if (chunk != NULL)
     {
       list->ungathered = chunk->next;

@@ -36,8 +36,11 @@ KgeSlice kge_list_peek (const KgeList *list, KgeListEnd end);
 /* Removes @count elements, at most the length, from an end. */
 void kge_list_drop (KgeHeap *heap, KgeList *list, KgeListEnd end, gsize count);
 
-/* The position before element @index, which may equal the length. */
-KgeListCursor kge_list_seek (const KgeList *list, gsize index);
+KgeListCursor kge_list_edge (const KgeList *list, KgeListEnd end);
+
+/* The position before element @index, which may equal the length. A long list remembers where its
+ * seeks end (bookmarks.h); slices and cursors stay good. */
+KgeListCursor kge_list_seek (KgeHeap *heap, KgeList *list, gsize index);
 
 /* These step over an element, which must be there. */
 KgeSlice kge_list_next (KgeListCursor *cursor);

@@ -1,5 +1,6 @@
 engine_sources += files(
   'bits.c',
+  'bookmarks.c',
   'geo.c',
   'hash.c',
   'hll.c',
