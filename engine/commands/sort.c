@@ -163,7 +163,7 @@ load_rows (Sort *sort, KgeMembers source, gsize first, gsize count)
     return kge_reply_no_memory (sort->call);
 
   if (source.type == KGE_TYPE_LIST)
-    for (KgeListCursor cursor = kge_list_seek (sort->call->heap, source.value, first);
+    for (KgeListCursor cursor = kge_list_seek (sort->call->heap, (void *) source.value, first);
          sort->count < count;)
       sort->rows[sort->count++] = (Row){ kge_list_next (&cursor) };
   else if (source.type == KGE_TYPE_ZSET)

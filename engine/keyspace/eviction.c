@@ -6,9 +6,9 @@
 #include "keyspace/access.h"
 #include "keyspace/collector.h"
 #include "keyspace/key.h"
+#include "keyspace/turns.h"
 #include "persist/snapshot.h"
 #include "server/dispatch.h"
-#include "server/transaction.h"
 
 #define POOL_SIZE 16
 #define SLICE_STEPS 256
@@ -20,12 +20,6 @@
  * runs, unless they are already behind by this share of the limit. */
 #define MOST_OWED_STEPS 512
 #define EXCESS_SHARE 16
-
-/* Clients who send this much at once, or whose last write added it, take turns of about so many
- * steps. Runs of a few steps do not count: taking turns would cost more than they do. */
-#define MUCH_DATA (8 * 1024)
-#define TURN_STEPS 2048
-#define FEW_STEPS 16
 
 typedef struct
 {
@@ -41,11 +35,8 @@ typedef struct KgeEvictor
   guint count;
   guint64 cursors[2];
   gsize used_after_run;
-  gsize used_before_write;
-  guint64 writer;  /* The id of the client that wrote last, until it has been charged; else 0. */
-  gsize steps;     /* Since the last tick. */
-  gsize level;     /* The limit, or the lowest that the data has been since that was lowered. */
-  GArray *waiters; /* The ids of the clients that are held, in order. Some may have gone. */
+  gsize level; /* The limit, or the lowest that the data has been since that was lowered. */
+  KgeTurns *turns;
 } KgeEvictor;
 
 typedef struct
@@ -245,26 +236,13 @@ note_progress (KgeServer *server, gboolean owes_more)
       MAX ((gsize) server->config->maxmemory, owes_more ? MIN (evictor->level, used) : used);
 }
 
-/* A short command can add much, as SETRANGE and COPY do. */
-static void
-charge_writer (KgeServer *server)
-{
-  KgeEvictor *evictor = server->evictor;
-  KgeClient *client;
-
-  if (evictor->writer != 0 && kge_heap_used (server->heap) >= evictor->used_before_write + MUCH_DATA
-      && (client = kge_clients_find (server, evictor->writer)) != NULL)
-    client->flags |= KGE_CLIENT_ADDED_MUCH;
-  evictor->writer = 0;
-}
-
 static void
 evict (KgeServer *server, guint most_steps)
 {
   Outcome outcome = OUTCOME_PROGRESS;
   guint steps = 0;
 
-  charge_writer (server);
+  kge_turns_charge_writer (server->evictor->turns);
   server->over_memory = FALSE;
   if (server->paused_until > 0)
     return;
@@ -279,7 +257,7 @@ evict (KgeServer *server, guint most_steps)
       server->over_memory = outcome == OUTCOME_NO_CANDIDATE;
     }
   note_progress (server, is_over (server) && !server->over_memory);
-  server->evictor->steps += steps > FEW_STEPS ? steps : 0;
+  kge_turns_spend (server->evictor->turns, steps);
   if (steps > 0)
     kge_dispatch_end_unit (server);
 }
@@ -290,53 +268,18 @@ kge_eviction_run (KgeServer *server)
   evict (server, COMMAND_STEPS);
 }
 
-static gboolean
-writes_much (const KgeClient *client)
-{
-  return client->flags & KGE_CLIENT_ADDED_MUCH
-         || client->running_input + kge_transaction_memory (client) >= MUCH_DATA;
-}
-
 gboolean
-kge_eviction_holds (KgeClient *client)
+kge_eviction_holds (const KgeCall *call)
 {
-  KgeServer *server = client->server;
-  KgeEvictor *evictor = server->evictor;
-
-  if ((evictor->steps < TURN_STEPS && !is_far_behind (server)) || !writes_much (client))
-    {
-      client->flags &= ~KGE_CLIENT_ADDED_MUCH;
-      evictor->writer = client->id;
-      evictor->used_before_write = kge_heap_used (server->heap);
-      return FALSE;
-    }
-
-  /* One whom a fault, a pause or a snapshot has released meanwhile keeps its place. */
-  if (!(client->flags & KGE_CLIENT_AWAITS_TURN))
-    g_array_append_val (evictor->waiters, client->id);
-  client->flags |= KGE_CLIENT_AWAITS_TURN;
-  kge_server_wake_at (server, server->now);
-  return TRUE;
+  return kge_turns_hold (call->server->evictor->turns, call, is_far_behind (call->server));
 }
 
 gint64
 kge_eviction_tick (KgeServer *server)
 {
-  KgeEvictor *evictor = server->evictor;
-  KgeClient *client;
-
   evict (server, SLICE_STEPS);
-  evictor->steps = 0;
-  if (evictor->waiters->len == 0 || is_far_behind (server))
-    return KGE_NEVER;
-  client = kge_clients_find (server, g_array_index (evictor->waiters, guint64, 0));
-  g_array_remove_index (evictor->waiters, 0);
-  if (client != NULL)
-    {
-      client->flags &= ~KGE_CLIENT_AWAITS_TURN;
-      kge_client_unpause (client);
-    }
-  return server->now;
+  return kge_turns_advance (server->evictor->turns, is_far_behind (server)) ? server->now
+                                                                            : KGE_NEVER;
 }
 
 gboolean
@@ -354,13 +297,13 @@ kge_eviction_start (KgeServer *server, GError **error)
   server->evictor = g_new (KgeEvictor, 1);
   *server->evictor = (KgeEvictor){ .used_after_run = G_MAXSSIZE,
                                    .level = G_MAXSSIZE,
-                                   .waiters = g_array_new (FALSE, FALSE, sizeof (guint64)) };
+                                   .turns = kge_turns_new (server) };
   return TRUE;
 }
 
 void
 kge_eviction_stop (KgeServer *server)
 {
-  g_array_unref (server->evictor->waiters);
+  kge_turns_free (server->evictor->turns);
   g_clear_pointer (&server->evictor, g_free);
 }

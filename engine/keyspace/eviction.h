@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "commands/command.h"
 #include "server/server.h"
 
 gboolean kge_eviction_start (KgeServer *server, GError **error);
@@ -12,9 +13,8 @@ gint64 kge_eviction_tick (KgeServer *server);
  * been lowered a long way it does a slice, and leaves the rest to the ticks. */
 void kge_eviction_run (KgeServer *server);
 
-/* Whether @client's write must wait, so that making room for all that it adds does not hold up
- * the others. If so, it is unpaused in its turn. */
-gboolean kge_eviction_holds (KgeClient *client);
+/* Whether the write in @call must wait for its turn (turns.h). */
+gboolean kge_eviction_holds (const KgeCall *call);
 
 /* For CONFIG SET. */
 gboolean kge_eviction_apply (KgeServer *server, GError **error);

@@ -9,5 +9,6 @@ engine_sources += files(
   'prefetch.c',
   'store.c',
   'sweep.c',
+  'turns.c',
   'watch.c',
 )

@@ -227,7 +227,7 @@ is_held_by_eviction (const KgeCall *call, guint flags)
 {
   return call->server->config->maxmemory > 0 && flags & (KGE_CMD_WRITE | KGE_CMD_MAY_REPLICATE)
          && (call->client->transaction == NULL || call->command->flags & KGE_CMD_NOT_QUEUED)
-         && kge_eviction_holds (call->client);
+         && kge_eviction_holds (call);
 }
 
 /* What is replayed has already happened, so it cannot be refused. But a primary may have more

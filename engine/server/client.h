@@ -48,8 +48,7 @@ typedef enum
   KGE_CLIENT_LOCAL = 1 << 22,   /* From loopback or a Unix socket. */
   KGE_CLIENT_RUNNING = 1 << 23, /* Its input is being run, further up the stack. */
   KGE_CLIENT_HAS_SPOKEN = 1 << 24,
-  KGE_CLIENT_AWAITS_TURN = 1 << 25, /* In eviction's queue of writers. */
-  KGE_CLIENT_ADDED_MUCH = 1 << 26,  /* Its last write took much memory from a full cache. */
+  KGE_CLIENT_AWAITS_TURN = 1 << 25, /* In one of eviction's queues of writers. */
 } KgeClientFlags;
 
 #define KGE_CLIENT_HALTED                                                                          \
@@ -103,6 +102,10 @@ struct KgeClient
   struct KgeAuthor *author;
   GList node; /* In the server's list of clients. */
   KgeCensusEntry census;
+
+  /* With `maxmemory`: its last write, and what that took from a full cache, if it was much. */
+  const KgeCommand *last_write;
+  gsize last_added;
 
   /* For replication, all optional. */
   void (*applied) (KgeClient *client, KgeSlice raw); /* After each command from `input`. */

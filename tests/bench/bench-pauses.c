@@ -11,6 +11,7 @@
 
 #define FILL_BATCH 500
 #define WRITE_BATCH 16
+#define CROWD 8
 #define FEW_KEYS 1000
 #define VALUE "0123456789abcdef0123456789abcdef"
 
@@ -27,6 +28,7 @@ typedef struct
   Server *server;
   const char *name;
   int written_keys; /* The writer picks among this many. */
+  gboolean sends_long_pipelines;
   Server connection;
   GThread *thread;
   int is_done;
@@ -76,6 +78,12 @@ fill (Server *server, const Pattern *pattern, int first, int end)
     send_batch (server, pattern, first, MIN (FILL_BATCH, end - first), 0);
 }
 
+static int
+batch_size (const Run *run)
+{
+  return run->sends_long_pipelines ? FILL_BATCH : WRITE_BATCH;
+}
+
 static void *
 keep_writing (void *data)
 {
@@ -87,7 +95,7 @@ keep_writing (void *data)
       gint64 start = g_get_monotonic_time ();
       double wait;
 
-      send_batch (&run->connection, &set_key, 0, WRITE_BATCH, run->written_keys);
+      send_batch (&run->connection, &set_key, 0, batch_size (run), run->written_keys);
       wait = milliseconds_since (start);
       g_array_append_val (run->waits, wait);
       if (wait > run->longest_wait)
@@ -149,7 +157,7 @@ end (Run *run, const char *work)
   count = run->waits->len;
   median = median_of (waits, count);
   printf ("%-16s %-9s %7.2f %9.0f %7.0f %7.0f %7.1f %9.2f %9.2f %10.2f %10.2f\n", run->name, work,
-          seconds, (double) count * WRITE_BATCH / seconds, run->memory_before, memory,
+          seconds, (double) count * batch_size (run) / seconds, run->memory_before, memory,
           (MAX (run->memory_peak, memory) / run->memory_before - 1) * 100, median,
           waits[(gsize) ((double) count * 0.999)], run->longest_wait, run->work_in_longest);
   fflush (stdout);
@@ -277,14 +285,23 @@ measure_long_strings (Run *run)
 }
 
 static void
-expect_replies (Run *run, int count, const char *expected)
+expect_replies (Server *server, int count, const char *expected)
 {
   for (int i = 0; i < count; i++)
     {
-      g_autoptr (GString) reply = server_receive (run->server);
+      g_autoptr (GString) reply = server_receive (server);
 
       g_assert_cmpstr (reply->str, ==, expected);
     }
+}
+
+static void
+fill_cache (Run *run, int count)
+{
+  fill (run->server, &(Pattern){ "SET key:", " 1", 5 }, 0, count);
+  g_free (server_ask (run->server,
+                      "CONFIG SET maxmemory-policy allkeys-lru maxmemory %" G_GINT64_FORMAT,
+                      server_stat (run->server, "used_memory")));
 }
 
 /* Each long value displaces tens of thousands of keys. */
@@ -294,10 +311,7 @@ measure_displacement (Run *run)
   g_autofree char *value = g_strnfill (1000000, 'x');
   const int count = key_count / 100000;
 
-  fill (run->server, &(Pattern){ "SET key:", " 1", 5 }, 0, key_count);
-  g_free (server_ask (run->server,
-                      "CONFIG SET maxmemory-policy allkeys-lru maxmemory %" G_GINT64_FORMAT,
-                      server_stat (run->server, "used_memory")));
+  fill_cache (run, key_count);
   begin (run, FEW_KEYS);
   for (int i = 0; i < count; i++)
     {
@@ -305,7 +319,7 @@ measure_displacement (Run *run)
 
       server_send_words (run->server, G_N_ELEMENTS (words), words);
     }
-  expect_replies (run, count, "+OK\r\n");
+  expect_replies (run->server, count, "+OK\r\n");
   end (run, "displace");
   begin (run, FEW_KEYS);
   for (int i = 0; i < count; i++)
@@ -315,8 +329,50 @@ measure_displacement (Run *run)
 
       server_send_words (run->server, G_N_ELEMENTS (words), words);
     }
-  expect_replies (run, count, ":1000000\r\n");
+  expect_replies (run->server, count, ":1000000\r\n");
   end (run, "setrange");
+}
+
+/* New clients each make a long value at the same moment. */
+static void
+send_crowd (Run *run, int first)
+{
+  Server crowd[CROWD];
+
+  for (int i = 0; i < CROWD; i++)
+    {
+      crowd[i] = (Server){ run->server->process, .input = g_string_new (NULL) };
+      server_reconnect (&crowd[i]);
+      assert_answers (&crowd[i], "PING", "+PONG*");
+    }
+  for (int i = 0; i < CROWD; i++)
+    {
+      KgeSlice words[] = { KGE_LITERAL ("SETRANGE"), KGE_INTEGER_TEXT (first + i),
+                           KGE_LITERAL ("999999"), KGE_LITERAL ("x") };
+
+      server_send_words (&crowd[i], G_N_ELEMENTS (words), words);
+    }
+  for (int i = 0; i < CROWD; i++)
+    {
+      expect_replies (&crowd[i], 1, ":1000000\r\n");
+      g_object_unref (crowd[i].socket);
+      g_string_free (crowd[i].input, TRUE);
+    }
+  watch_for (run, 100);
+}
+
+/* The cache is small, so that a crowd's values are a large part of it. */
+static void
+measure_crowds (Run *run)
+{
+  fill_cache (run, 1000000);
+  begin (run, FEW_KEYS);
+  send_crowd (run, 0);
+  end (run, "crowd");
+  run->sends_long_pipelines = TRUE;
+  begin (run, FEW_KEYS);
+  send_crowd (run, CROWD);
+  end (run, "pipelines");
 }
 
 /* Keys are stored in order, so the tenth that stays is spread over every page. */
@@ -396,14 +452,15 @@ measure_server (const char *program)
     { "expiry", measure_expiry },         { "huge-key", measure_huge_key },
     { "fields", measure_field_expiry },   { "long-strings", measure_long_strings },
     { "thinning", measure_thinning },     { "huge-save", measure_huge_writes },
-    { "displace", measure_displacement }, { "restart", measure_restart },
+    { "displace", measure_displacement }, { "crowds", measure_crowds },
+    { "restart", measure_restart },
   };
   g_autofree char *name = g_path_get_basename (program);
 
   for (gsize i = 0; i < G_N_ELEMENTS (groups); i++)
     if (only == NULL || g_regex_match_simple (only, groups[i].name, 0, 0))
       {
-        g_autoptr (Server) server = server_start (program, "--maxclients 10");
+        g_autoptr (Server) server = server_start (program, "--maxclients 20");
 
         groups[i].measure (&(Run){ server, name });
       }
@@ -416,7 +473,7 @@ main (int argc, char **argv)
     { "keys", 0, 0, G_OPTION_ARG_INT, &key_count, "How many keys", "N" },
     { "only", 0, 0, G_OPTION_ARG_STRING, &only,
       "Some of snapshots, growth, expiry, fields, huge-key, long-strings, huge-save, "
-      "thinning, displace, restart",
+      "thinning, displace, crowds, restart",
       "REGEX" },
     { 0 },
   };

@@ -209,6 +209,49 @@ test_short_commands_take_turns (gconstpointer data)
   g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 10000000);
 }
 
+/* Each has only written little before, so one's write must speak for the others'. */
+static void
+test_crowd_takes_turns (gconstpointer data)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *writers[8];
+  guint64 before;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (writers); i++)
+    assert_client_reply (writers[i] = test_engine_connect (engine), "SET short 1", "+OK\r\n");
+  before = engine->server->stats.evicted_keys;
+  for (gsize i = 0; i < G_N_ELEMENTS (writers); i++)
+    {
+      g_autofree char *request = g_strdup_printf (data, (int) i);
+
+      kge_client_receive (writers[i], kge_slice_of (request));
+    }
+  assert_reply (engine, "SET short 1", "+OK\r\n");
+  g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 5000);
+  test_engine_advance_ms (engine, 1);
+  for (gsize i = 0; i < G_N_ELEMENTS (writers); i++)
+    assert_client_matches (writers[i], "", ":*\r\n");
+  g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 10000000);
+}
+
+static void
+test_pipeline_passes_long_writes (void)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *pipeliner = test_engine_connect (engine);
+  KgeClient *writers[4];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (writers); i++)
+    send_long_writes (writers[i] = test_engine_connect (engine), 1, 1500000);
+  send_long_writes (pipeliner, 50, 4000);
+  while (pipeliner->output.length < 50 * strlen ("+OK\r\n"))
+    kge_server_settle (engine->server);
+  g_assert_cmpuint (writers[1]->output.length, ==, 0);
+  test_engine_advance_ms (engine, 1);
+  for (gsize i = 0; i < G_N_ELEMENTS (writers); i++)
+    assert_client_reply (writers[i], "", "+OK\r\n");
+}
+
 /* Its turn comes just as the idle clients are looked for. */
 static void
 test_held_writer_is_not_idle (void)
@@ -289,6 +332,13 @@ main (int argc, char **argv)
       "EVAL \"return redis.call('SETRANGE', KEYS[1], 700000, 'x')\" 1 long:%d\r\n",
       test_short_commands_take_turns);
   g_test_add_func ("/eviction/pipeline-displaces-in-turns", test_pipeline_displaces_in_turns);
+  g_test_add_data_func ("/eviction/crowd-takes-turns/setrange", "SETRANGE long:%d 999999 x\r\n",
+                        test_crowd_takes_turns);
+  g_test_add_data_func (
+      "/eviction/crowd-takes-turns/script",
+      "EVAL \"return redis.call('SETRANGE', KEYS[1], 700000, 'x')\" 1 long:%d\r\n",
+      test_crowd_takes_turns);
+  g_test_add_func ("/eviction/pipeline-passes-long-writes", test_pipeline_passes_long_writes);
   g_test_add_func ("/eviction/transactions-take-turns", test_transactions_take_turns);
   g_test_add_func ("/eviction/held-writer-is-not-idle", test_held_writer_is_not_idle);
   g_test_add_func ("/eviction/writer-queues-once", test_writer_queues_once);
