@@ -4,13 +4,13 @@
 
 #define SMALLEST_CAPACITY 256
 #define MOST_UNASKED_BYTES (256 * 1024)
+#define LEAST_RECYCLED_BYTES (64 * 1024)
 #define MOST_POOLED_BYTES (16 << 20)
 
-char *
-kge_buffer_grow (KgeBuffer *buffer, gsize room)
+static char *
+grow_to (KgeBuffer *buffer, gsize room, gsize capacity)
 {
   gsize limit = buffer->limit > 0 ? buffer->limit : G_MAXSSIZE;
-  gsize capacity = MAX (buffer->length + room + 1, MAX (buffer->capacity * 2, SMALLEST_CAPACITY));
   char *data = NULL;
 
   if (!buffer->failed && room < limit && buffer->length < limit - room)
@@ -30,6 +30,21 @@ kge_buffer_grow (KgeBuffer *buffer, gsize room)
   buffer->data = data;
   buffer->capacity = capacity;
   return data + buffer->length;
+}
+
+char *
+kge_buffer_grow (KgeBuffer *buffer, gsize room)
+{
+  return grow_to (buffer, room,
+                  MAX (buffer->length + room + 1, MAX (buffer->capacity * 2, SMALLEST_CAPACITY)));
+}
+
+char *
+kge_buffer_grow_to (KgeBuffer *buffer, gsize capacity)
+{
+  if (buffer->heap != NULL && capacity > LEAST_RECYCLED_BYTES)
+    kge_heap_recycle (buffer->heap, capacity - buffer->capacity);
+  return grow_to (buffer, 1, capacity);
 }
 
 void

@@ -18,6 +18,9 @@ typedef struct
 
 char *kge_buffer_grow (KgeBuffer *buffer, gsize room);
 
+/* To exactly @capacity, which is more than it has. Returns the end of the bytes, or NULL. */
+char *kge_buffer_grow_to (KgeBuffer *buffer, gsize capacity);
+
 /* Returns the end of the bytes, with @room free after it, or NULL. The caller adds to `length`. */
 static inline char *
 kge_buffer_reserve (KgeBuffer *buffer, gsize room)

@@ -24,6 +24,8 @@
 #define PAGES_PER_TRIM 16
 #define BYTES_PER_TRIM ((gsize) 2 << 20)
 
+#define RECYCLED_BYTES ((gsize) 8 << 20)
+
 struct KgeHeap
 {
   gsize used;
@@ -38,6 +40,8 @@ struct KgeHeap
   KgeSlabs slabs;
   KgeSpans spans;
   KgeRetired retired;
+  gboolean has_recycled;
+  gsize turnover; /* Asked of malloc since the last trim; as much is likely to be wanted again. */
 };
 
 KgeHeap *
@@ -121,12 +125,19 @@ measure (void *block, gsize size)
   return is_large (size) ? *large_header (block, kge_heap_round (size)) : kge_heap_round (size);
 }
 
+static void
+recycle (KgeHeap *heap, gsize size)
+{
+  heap->turnover += size;
+  kge_retired_recycle (&heap->retired, size);
+}
+
 static void *
 resize_large (KgeHeap *heap, void *block, gsize old_size, gsize size)
 {
   gsize *header = block != NULL ? large_header (block, old_size) : NULL;
 
-  kge_retired_recycle (&heap->retired, size - MIN (size, old_size));
+  recycle (heap, size - MIN (size, old_size));
   header = g_try_realloc (header, size + sizeof size);
   if (header == NULL)
     return NULL;
@@ -143,8 +154,7 @@ alloc_middling (KgeHeap *heap, gsize size)
 
   if (block == NULL)
     return NULL;
-  heap->used += size;
-  heap->used_outside_slabs += size;
+  kge_heap_adopt (heap, size);
   return block;
 }
 
@@ -190,6 +200,42 @@ kge_heap_alloc0 (KgeHeap *heap, gsize size)
 }
 
 void
+kge_heap_adopt (KgeHeap *heap, gsize size)
+{
+  heap->used += size;
+  heap->used_outside_slabs += size;
+}
+
+static void
+uncount (KgeHeap *heap, gsize size)
+{
+  heap->used -= size;
+  heap->used_outside_slabs -= size;
+  heap->measure_at -= size; /* The process holds it a while longer. */
+}
+
+void
+kge_heap_disown (KgeHeap *heap, void *block, gsize size)
+{
+  uncount (heap, size);
+  if (CHECKED_BLOCKS)
+    g_free (block);
+  else
+    kge_retired_add (&heap->retired, block, size);
+}
+
+void
+kge_heap_recycle (KgeHeap *heap, gsize size)
+{
+  /* glibc keeps free pages up to twice the largest block that it has been given back. With less,
+   * blocks of mixed lengths would have their pages dropped and faulted in again all the time. */
+  if (!heap->has_recycled)
+    g_free (g_try_malloc (RECYCLED_BYTES / 2));
+  heap->has_recycled = TRUE;
+  recycle (heap, size);
+}
+
+void
 kge_heap_free (KgeHeap *heap, void *block, gsize size)
 {
   if (block == NULL)
@@ -200,15 +246,13 @@ kge_heap_free (KgeHeap *heap, void *block, gsize size)
       return;
     }
   size = measure (block, size);
-  heap->used -= size;
-  heap->used_outside_slabs -= size;
-  heap->measure_at -= size; /* The process holds it a while longer. */
-  if (CHECKED_BLOCKS)
-    g_free ((gsize *) block - 1);
-  else if (is_large (size))
-    kge_retired_add (&heap->retired, (gsize *) block - 1, size);
-  else
-    kge_spans_free (&heap->spans, block, size);
+  if (is_large (size))
+    {
+      kge_heap_disown (heap, (gsize *) block - 1, size);
+      return;
+    }
+  uncount (heap, size);
+  kge_spans_free (&heap->spans, block, size);
 }
 
 void *
@@ -324,17 +368,10 @@ kge_heap_gather (KgeHeap *heap, void *block, gsize size)
   return moved;
 }
 
-static gboolean
-holds_more_than (const KgeHeap *heap, gsize spare_pages)
-{
-  return kge_slabs_trimmable (&heap->slabs) > spare_pages
-         || MAX (heap->spans.backed, heap->retired.size) > spare_pages * KGE_PAGE_BYTES;
-}
-
 gboolean
 kge_heap_can_trim (const KgeHeap *heap)
 {
-  return holds_more_than (heap, 0);
+  return kge_slabs_trimmable (&heap->slabs) > 0 || heap->spans.backed > 0 || heap->retired.size > 0;
 }
 
 gboolean
@@ -343,13 +380,18 @@ kge_heap_trim (KgeHeap *heap, gboolean keeps_spare)
   gsize spare = keeps_spare ? SPARE_PAGES : 0;
   gsize pages = kge_slabs_trimmable (&heap->slabs);
 
-  if (heap->retired.size > spare * KGE_PAGE_BYTES)
+  if (heap->retired.size > spare * KGE_PAGE_BYTES + (keeps_spare ? heap->turnover : 0))
     kge_retired_release (&heap->retired, BYTES_PER_TRIM);
   else if (heap->spans.backed > spare * KGE_PAGE_BYTES)
     kge_spans_release (&heap->spans, BYTES_PER_TRIM);
   else if (pages > spare)
     kge_slabs_trim (&heap->slabs, MIN (PAGES_PER_TRIM, pages - spare));
-  return holds_more_than (heap, spare);
+  else
+    {
+      heap->turnover = 0;
+      return FALSE;
+    }
+  return TRUE;
 }
 
 KgeRandom *

@@ -40,6 +40,13 @@ void *kge_heap_alloc_loose (KgeHeap *heap, gsize size) G_GNUC_MALLOC;
 void *kge_heap_try_alloc (KgeHeap *heap, gsize size) G_GNUC_MALLOC;
 void *kge_heap_try_resize (KgeHeap *heap, void *block, gsize old_size, gsize size);
 
+/* Counts a block from malloc as stored data, until it is disowned, which frees it. */
+void kge_heap_adopt (KgeHeap *heap, gsize size);
+void kge_heap_disown (KgeHeap *heap, void *block, gsize size);
+
+/* Before malloc is asked for @size: gives it freed blocks whose pages are still there. */
+void kge_heap_recycle (KgeHeap *heap, gsize size);
+
 /* The size that a request for @size really takes. Any size between the two names the same block. */
 static inline gsize
 kge_heap_round (gsize size)
@@ -77,8 +84,8 @@ gsize kge_heap_slack (const KgeHeap *heap);
 /* Returns @block, or a copy in its stead if that helps to empty a page. */
 void *kge_heap_gather (KgeHeap *heap, void *block, gsize size);
 
-/* Gives some empty pages back to the system, except a few if it @keeps_spare. Returns whether more
- * are left to give. */
+/* Gives some empty pages back to the system, except a few if it @keeps_spare. Returns FALSE if
+ * none were left to give. */
 gboolean kge_heap_trim (KgeHeap *heap, gboolean keeps_spare);
 gboolean kge_heap_can_trim (const KgeHeap *heap);
 

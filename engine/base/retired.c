@@ -5,6 +5,9 @@
 /* malloc may release a block's pages as it takes it, which is quick up to about this size. */
 #define QUICKLY_FREED ((gsize) 4 << 20)
 
+/* Filling a new page takes at least as long as releasing this many. */
+#define FILLING_COST 4
+
 /* It takes the start of the block. */
 struct KgeRetiredBlock
 {
@@ -57,8 +60,9 @@ void
 kge_retired_recycle (KgeRetired *retired, gsize size)
 {
   for (gsize freed = 0; freed < size && retired->latest != NULL;)
-    freed += retired->latest->size <= MAX (size, QUICKLY_FREED) ? free_latest (retired)
-                                                                : release_latest (retired, size);
+    freed += retired->latest->size / FILLING_COST <= MAX (size, QUICKLY_FREED / FILLING_COST)
+                 ? free_latest (retired)
+                 : release_latest (retired, size);
 }
 
 void

@@ -103,11 +103,16 @@ is_met (const Options *options, const KgeKey *key)
   return kge_slice_is (options->operand, digest) != negated;
 }
 
+/* @sole is the call, if this is the only value that it stores; else NULL. */
 static inline void
-store (KgeKey *key, KgeSlice value, const Options *options)
+store (KgeKey *key, KgeSlice value, const Options *options, KgeCall *sole)
 {
-  kge_key_set_string (key, value,
-                      options->keeps_deadline ? kge_key_deadline (key) : options->deadline);
+  gint64 deadline = options->keeps_deadline ? kge_key_deadline (key) : options->deadline;
+
+  if (sole != NULL)
+    kge_key_set_argument (key, sole, value, deadline);
+  else
+    kge_key_set_string (key, value, deadline);
   kge_key_changed (key, KGE_EVENT_STRING, "set");
   if (options->deadline != KGE_NEVER)
     kge_notify (key->server, key->db, key->name, KGE_EVENT_GENERIC, "expire");
@@ -145,7 +150,7 @@ set_with (KgeCall *call, KgeSlice value, const Options *options)
     }
   if (!is_met (options, &key))
     return FALSE;
-  store (&key, value, options);
+  store (&key, value, options, call);
   propagate_set (call, &key, value);
   return TRUE;
 }
@@ -160,7 +165,7 @@ cmd_set (KgeCall *call)
   if (G_LIKELY (call->argc == 3))
     {
       kge_key_open_write (&key, call, call->argv[1], KGE_TYPE_ANY);
-      store (&key, call->argv[2], &options);
+      store (&key, call->argv[2], &options, call);
       kge_reply_ok (call);
       return;
     }
@@ -223,7 +228,7 @@ set_pairs (KgeCall *call, int first, int end, const Options *options)
     {
       kge_keys_prefetch (call, i, first, 2);
       kge_key_open_write (&key, call, call->argv[i], KGE_TYPE_ANY);
-      store (&key, call->argv[i + 1], options);
+      store (&key, call->argv[i + 1], options, NULL);
       if (first > 1)
         propagate_set (call, &key, call->argv[i + 1]);
     }

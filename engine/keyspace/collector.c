@@ -105,10 +105,8 @@ kge_collect_entry (KgeServer *server, KgeEntry *entry)
 {
   if (!kge_entry_is_inline (entry))
     {
-      KgeBlob *blob = kge_entry_value (entry);
-
       if (entry->type == KGE_TYPE_STRING)
-        kge_heap_free (server->heap, blob, sizeof *blob + blob->capacity);
+        kge_blob_free (server->heap, kge_entry_value (entry));
       else
         kge_collect_value (server, entry->type, kge_entry_value (entry));
     }

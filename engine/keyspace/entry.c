@@ -2,8 +2,6 @@
 
 #include "types/hash.h"
 
-#define LARGE_BLOB (64 * 1024)
-
 KgeEntry *
 kge_entry_new (KgeHeap *heap, KgeSlice key, gsize inline_length, gint64 deadline)
 {
@@ -22,31 +20,6 @@ kge_entry_new (KgeHeap *heap, KgeSlice key, gsize inline_length, gint64 deadline
   return entry;
 }
 
-KgeBlob *
-kge_blob_try_resize (KgeHeap *heap, KgeBlob *blob, gsize capacity)
-{
-  gsize size = kge_heap_round (sizeof *blob + capacity);
-
-  if (size >= LARGE_BLOB
-      && !kge_heap_has_room (heap, size - (blob != NULL ? MIN (blob->capacity, size) : 0)))
-    return NULL;
-  blob = kge_heap_try_resize (heap, blob, blob != NULL ? sizeof *blob + blob->capacity : 0, size);
-  if (blob != NULL)
-    blob->capacity = size - sizeof *blob;
-  return blob;
-}
-
-KgeBlob *
-kge_blob_new (KgeHeap *heap, KgeSlice string)
-{
-  gsize size = kge_heap_round (sizeof (KgeBlob) + string.length);
-  KgeBlob *blob = kge_heap_alloc (heap, size);
-
-  *blob = (KgeBlob){ string.length, size - sizeof *blob };
-  kge_copy (blob->data, string.data, string.length);
-  return blob;
-}
-
 gsize
 kge_entry_memory (const KgeEntry *entry, gsize samples)
 {
@@ -55,7 +28,7 @@ kge_entry_memory (const KgeEntry *entry, gsize samples)
   if (kge_entry_is_inline (entry))
     return kge_heap_round_loose (kge_entry_size (entry));
   if (entry->type == KGE_TYPE_STRING)
-    return size + sizeof (KgeBlob) + ((KgeBlob *) kge_entry_value (entry))->capacity;
+    return size + kge_blob_memory (kge_entry_value (entry));
   return size + kge_type_info (entry->type)->memory (kge_entry_value (entry), samples);
 }
 

@@ -10,6 +10,7 @@
 
 #pragma once
 
+#include "keyspace/blob.h"
 #include "types/type.h"
 
 #define KGE_MAX_KEY_LENGTH ((1 << 29) - 1)
@@ -30,13 +31,6 @@ typedef struct
   guint16 key_length_high; /* An inline entry has none. */
 } KgeEntry;
 #pragma pack(pop)
-
-typedef struct
-{
-  gsize length;
-  gsize capacity;
-  char data[];
-} KgeBlob;
 
 static inline gboolean
 kge_entry_is_inline (const KgeEntry *entry)
@@ -104,12 +98,9 @@ kge_entry_key (const void *item)
 static inline KgeSlice
 kge_entry_string (const KgeEntry *entry)
 {
-  const KgeBlob *blob;
-
   if (G_LIKELY (kge_entry_is_inline (entry)))
     return KGE_SLICE (kge_entry_key (entry).data + entry->key_length_low, entry->inline_length);
-  blob = kge_entry_value (entry);
-  return KGE_SLICE (blob->data, blob->length);
+  return kge_blob_string (kge_entry_value (entry));
 }
 
 static inline gsize
@@ -129,10 +120,6 @@ kge_entry_size (const KgeEntry *entry)
 
 /* An entry with its key and deadline. Its string, or its pointer, is for the caller to fill in. */
 KgeEntry *kge_entry_new (KgeHeap *heap, KgeSlice key, gsize inline_length, gint64 deadline);
-
-/* Makes room for @capacity bytes in @blob, which may be NULL. Returns NULL if memory is short. */
-KgeBlob *kge_blob_try_resize (KgeHeap *heap, KgeBlob *blob, gsize capacity);
-KgeBlob *kge_blob_new (KgeHeap *heap, KgeSlice string);
 
 /* The bytes of the entry and its value; see KgeTypeInfo for @samples. */
 gsize kge_entry_memory (const KgeEntry *entry, gsize samples);

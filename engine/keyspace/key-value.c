@@ -10,6 +10,9 @@
 /* A string that grows doubles its room up to this size, and then gains an eighth at a time. */
 #define DOUBLING_LIMIT (1 << 20)
 
+/* A shorter string is copied within the cache, for less than a new buffer costs. */
+#define LEAST_ADOPTED (96 * 1024)
+
 static inline void
 note_deadline (KgeKey *key, gint64 deadline)
 {
@@ -96,7 +99,8 @@ fits_blob (const KgeEntry *entry, gsize length)
   if (entry == NULL || entry->type != KGE_TYPE_STRING || kge_entry_is_inline (entry))
     return FALSE;
   blob = kge_entry_value (entry);
-  return length <= blob->capacity && length > blob->capacity - blob->capacity / 8;
+  return kge_blob_adopted (blob) == NULL && length <= blob->capacity
+         && length > blob->capacity - blob->capacity / 8;
 }
 
 static void
@@ -141,6 +145,18 @@ kge_key_set_string (KgeKey *key, KgeSlice string, gint64 deadline)
 }
 
 void
+kge_key_set_argument (KgeKey *key, KgeCall *call, KgeSlice string, gint64 deadline)
+{
+  KgeBuffer input;
+
+  if (G_UNLIKELY (string.length >= LEAST_ADOPTED) && kge_client_give_input (call, string, &input))
+    kge_key_set_value (key, KGE_TYPE_STRING, kge_blob_new_adopting (call->heap, string, input),
+                       deadline);
+  else
+    kge_key_set_string (key, string, deadline);
+}
+
+void
 kge_key_set_value (KgeKey *key, KgeType type, void *value, gint64 deadline)
 {
   KgeEntry *entry = kge_entry_new (key->server->heap, key->name, KGE_NOT_INLINE, deadline);
@@ -162,7 +178,7 @@ grow_blob (KgeKey *key, gsize length)
   gsize spare = old.length == 0 ? 0 : MAX (MIN (length, DOUBLING_LIMIT), length / 8);
 
   if ((!has_blob || length > blob->capacity)
-      && (blob = kge_blob_try_resize (heap, blob, length + spare)) == NULL)
+      && (blob = kge_blob_try_grow (heap, blob, length + spare)) == NULL)
     return FALSE;
   memset (blob->data + old.length, 0, length - old.length);
   blob->length = length;

@@ -96,6 +96,10 @@ kge_key_deadline (const KgeKey *key)
 void kge_key_set_string (KgeKey *key, KgeSlice string, gint64 deadline);
 void kge_key_set_value (KgeKey *key, KgeType type, void *value, gint64 deadline);
 
+/* As kge_key_set_string(), for an argument of @call. The key may take the memory of all the
+ * arguments, so the command must not go on to replace or delete its value. */
+void kge_key_set_argument (KgeKey *key, KgeCall *call, KgeSlice string, gint64 deadline);
+
 /* Makes the string at least @length long, creating it or adding zero bytes, and returns it for
  * changing in place. Returns NULL, having replied, if it would be too long or memory is short. */
 char *kge_key_grow_string (KgeKey *key, KgeCall *call, gsize length);

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'blob.c',
   'collector.c',
   'compaction.c',
   'entry.c',

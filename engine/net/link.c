@@ -7,10 +7,15 @@
 #define MOST_HELD_INPUT (512 * 1024)
 #define LONG_REPLIES (32 * 1024)
 #define CACHED_REPLIES (256 * 1024)
+#define CACHED_FEED (128 * 1024)
 
-/* With a long command only so much of the next is read as tells whether that is long too; whatever
- * follows it in the buffer would have to be moved. */
+/* With the last words of a long command only so much of the next is read as tells whether that is
+ * long too; whatever follows it in the buffer would have to be moved. */
 #define NEXT_HEADER 1024
+#define FEW_WORDS 8
+
+/* Beyond this a command gets room only as its bytes arrive. */
+#define TRUSTED_LENGTH ((gsize) 64 << 20)
 
 /* Long commands that are waiting are read on, so that their replies leave together. */
 #define MOST_READS 4
@@ -85,21 +90,40 @@ receive_bytes (KgeClient *client, char *room, gsize size)
   return count;
 }
 
+/* The buffer is made to fit the command, so that a key can take it. Returns how much to read. */
+static gsize
+make_room_for_long_command (KgeClient *client)
+{
+  KgeBuffer *input = &client->input;
+  gsize ahead = client->progress.words_left > FEW_WORDS ? READ_SIZE : NEXT_HEADER;
+  gsize wanted = MAX (client->progress.needed + ahead, READ_SIZE);
+
+  kge_buffer_borrow (input, &client->server->inputs);
+  if (input->capacity < MIN (wanted, input->length + READ_SIZE)
+      || (input->capacity < wanted && input->capacity < TRUSTED_LENGTH))
+    kge_buffer_grow_to (input,
+                        CLAMP (wanted, input->capacity + input->capacity / KGE_INPUT_SLACK_SHARE,
+                               MAX (input->capacity * 2, TRUSTED_LENGTH)));
+
+  /* Its pages count only as they are filled. */
+  if (input->length > 0 && input->heap != NULL && !kge_heap_has_room (input->heap, READ_SIZE))
+    input->failed = TRUE;
+  return MIN (input->capacity, wanted) - input->length;
+}
+
 static gssize
 read_long_command (KgeClient *client)
 {
   KgeBuffer *input = &client->input;
-  gsize wanted = MAX (client->progress.needed + NEXT_HEADER, READ_SIZE);
-  char *room;
+  gsize size = make_room_for_long_command (client);
   gssize count;
 
-  kge_buffer_borrow (input, &client->server->inputs);
-  if ((room = kge_buffer_reserve (input, READ_SIZE)) == NULL)
+  if (input->failed)
     {
       kge_client_run_input (client); /* It reports the failure. */
       return UV_ENOMEM;
     }
-  count = receive_bytes (client, room, MIN (input->capacity, wanted) - input->length);
+  count = receive_bytes (client, input->data + input->length, size);
   if (count < 0)
     return count;
   input->length += count;
@@ -154,7 +178,8 @@ read_waiting_input (KgeClient *client)
 }
 
 /* Replies that leave together share one write to the AOF, and wake their reader once. Long ones, or
- * those of many clients, gain more by leaving while they are still in the cache. */
+ * those of many clients, gain more by leaving while they are still in the cache; and so does the
+ * stream for the replicas, which leaves with them. */
 static gboolean
 should_hold_replies (const KgeClient *client)
 {
@@ -162,7 +187,8 @@ should_hold_replies (const KgeClient *client)
   gsize length = client->output.length;
 
   return server->aof_feed.buffer.length > 0
-         || (length < LONG_REPLIES && length * server->pending_clients->len < CACHED_REPLIES);
+         || (length < LONG_REPLIES && length * server->pending_clients->len < CACHED_REPLIES
+             && server->replica_feed.buffer.length < CACHED_FEED);
 }
 
 /* Input that is held, other than by CLIENT PAUSE, or has been released but has yet to run. */
@@ -275,8 +301,9 @@ static gssize
 send_output (KgeClient *client)
 {
   KgeBuffer *output = &client->output;
-  gssize count = send_bytes (
-      client, KGE_SLICE (output->data + client->output_sent, output->length - client->output_sent));
+  gsize waiting = output->length - client->output_sent;
+  gboolean is_growing = client->output_left > 0 && waiting > client->output_left;
+  gssize count = send_bytes (client, KGE_SLICE (output->data + client->output_sent, waiting));
 
   if (count < 0)
     return count;
@@ -288,11 +315,13 @@ send_output (KgeClient *client)
     client->active_at = client->server->now;
 
   /* A reader that never quite catches up must not keep all that it has read. */
-  if (client->output_sent < output->length && client->output_sent > output->length / 2)
+  if (is_growing && client->output_sent < output->length
+      && client->output_sent > output->length / 2)
     {
       kge_buffer_consume (output, client->output_sent);
       client->output_sent = 0;
     }
+  client->output_left = output->length - client->output_sent;
   return count;
 }
 

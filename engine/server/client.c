@@ -223,14 +223,53 @@ run_commands (KgeClient *client, KgeSlice input)
   return used;
 }
 
+gboolean
+kge_client_give_input (const KgeCall *call, KgeSlice argument, KgeBuffer *given)
+{
+  KgeClient *client = call->client;
+  KgeBuffer *input = &client->input;
+  gsize start = (guintptr) argument.data - (guintptr) input->data;
+  gsize end = (guintptr) call->raw.data + call->raw.length - (guintptr) input->data;
+
+  /* A primary's command is looked at again after it has run. */
+  if (start >= end || end > input->length || client->flags & KGE_CLIENT_REPLAY || input->failed
+      || input->capacity - argument.length > argument.length / KGE_INPUT_SLACK_SHARE)
+    return FALSE;
+  *given = *input;
+  *input = (KgeBuffer){ .heap = input->heap };
+  if (end < given->length)
+    kge_buffer_append (input, KGE_SLICE (given->data + end, given->length - end));
+  client->flags |= KGE_CLIENT_GAVE_INPUT;
+  return TRUE;
+}
+
+/* Returns the length of what has run. */
+static gsize
+run_kept_input (KgeClient *client)
+{
+  gsize total = 0;
+
+  for (;;)
+    {
+      gsize used = run_commands (client, kge_buffer_slice (&client->input));
+
+      total += used;
+      if (!(client->flags & KGE_CLIENT_GAVE_INPUT))
+        {
+          kge_buffer_consume (&client->input, used);
+          return total;
+        }
+      client->flags &= ~KGE_CLIENT_GAVE_INPUT;
+    }
+}
+
 void
 kge_client_run_input (KgeClient *client)
 {
   gsize used;
 
   client->resume = FALSE;
-  used = run_commands (client, kge_buffer_slice (&client->input));
-  kge_buffer_consume (&client->input, used);
+  used = run_kept_input (client);
   check_input (client);
   if (client->input.length > 0)
     return;

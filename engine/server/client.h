@@ -15,6 +15,9 @@
 /* A longer command is read straight into a buffer. */
 #define KGE_LONG_COMMAND (32 * 1024)
 
+/* That buffer grows by at least this share, and a key may take it with as much to spare. */
+#define KGE_INPUT_SLACK_SHARE 8
+
 typedef struct KgeBlock KgeBlock;
 typedef struct KgeLink KgeLink;
 typedef struct KgeTracker KgeTracker;
@@ -49,10 +52,12 @@ typedef enum
   KGE_CLIENT_RUNNING = 1 << 23, /* Its input is being run, further up the stack. */
   KGE_CLIENT_HAS_SPOKEN = 1 << 24,
   KGE_CLIENT_AWAITS_TURN = 1 << 25, /* In one of eviction's queues of writers. */
+  KGE_CLIENT_GAVE_INPUT = 1 << 26, /* What is being run belongs to a key; the rest is in `input`. */
 } KgeClientFlags;
 
 #define KGE_CLIENT_HALTED                                                                          \
-  (KGE_CLIENT_BLOCKED | KGE_CLIENT_PAUSED | KGE_CLIENT_CLOSE_AFTER_REPLY | KGE_CLIENT_CLOSED)
+  (KGE_CLIENT_BLOCKED | KGE_CLIENT_PAUSED | KGE_CLIENT_CLOSE_AFTER_REPLY | KGE_CLIENT_CLOSED       \
+   | KGE_CLIENT_GAVE_INPUT)
 
 typedef enum
 {
@@ -76,6 +81,7 @@ struct KgeClient
   KgeShare share; /* It is sent before `output`. */
   KgeBuffer output;
   gsize output_sent;
+  gsize output_left;   /* What the last sending left of it. */
   KgeBuffer pushes;    /* Pushed during the client's own command; they follow its reply. */
   KgeBuffer unheard;   /* Takes the replies that are dropped. */
   KgeBuffer input;     /* What has arrived but not run. */
@@ -128,6 +134,10 @@ void kge_client_receive (KgeClient *client, KgeSlice bytes);
 
 /* The same, for bytes that have been added to `input`. */
 void kge_client_run_input (KgeClient *client);
+
+/* If @argument of @call nearly fills its client's `input`, moves that to @given and returns TRUE.
+ * The caller must keep its memory until the command has been run and propagated. */
+gboolean kge_client_give_input (const KgeCall *call, KgeSlice argument, KgeBuffer *given);
 
 /* Has `output` sent before the loop next sleeps. */
 void kge_client_schedule (KgeClient *client);
