@@ -154,7 +154,7 @@ alloc_middling (KgeHeap *heap, gsize size)
 
   if (block == NULL)
     return NULL;
-  kge_heap_adopt (heap, size);
+  kge_heap_recount (heap, size);
   return block;
 }
 
@@ -200,17 +200,16 @@ kge_heap_alloc0 (KgeHeap *heap, gsize size)
 }
 
 void
-kge_heap_adopt (KgeHeap *heap, gsize size)
+kge_heap_recount (KgeHeap *heap, gssize change)
 {
-  heap->used += size;
-  heap->used_outside_slabs += size;
+  heap->used += change;
+  heap->used_outside_slabs += change;
 }
 
 static void
 uncount (KgeHeap *heap, gsize size)
 {
-  heap->used -= size;
-  heap->used_outside_slabs -= size;
+  kge_heap_recount (heap, -(gssize) size);
   heap->measure_at -= size; /* The process holds it a while longer. */
 }
 

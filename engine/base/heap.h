@@ -40,8 +40,10 @@ void *kge_heap_alloc_loose (KgeHeap *heap, gsize size) G_GNUC_MALLOC;
 void *kge_heap_try_alloc (KgeHeap *heap, gsize size) G_GNUC_MALLOC;
 void *kge_heap_try_resize (KgeHeap *heap, void *block, gsize old_size, gsize size);
 
-/* Counts a block from malloc as stored data, until it is disowned, which frees it. */
-void kge_heap_adopt (KgeHeap *heap, gsize size);
+/* Counts @change more bytes outside the slabs as stored data, such as a block from malloc. */
+void kge_heap_recount (KgeHeap *heap, gssize change);
+
+/* Frees a block from malloc that has been counted. */
 void kge_heap_disown (KgeHeap *heap, void *block, gsize size);
 
 /* Before malloc is asked for @size: gives it freed blocks whose pages are still there. */

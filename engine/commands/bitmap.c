@@ -193,6 +193,8 @@ store_combination (KgeCall *call,
   if (!in_place && (!kge_heap_has_room (call->heap, 2 * length) || !(copy = g_try_malloc (length))))
     return kge_reply_no_memory (call);
   result = in_place ? kge_key_grow_string (key, call, 0) : copy;
+  if (result == NULL)
+    return FALSE;
   kge_bits_combine (result, length, operation, sources, count);
   if (!in_place)
     kge_key_set_string (key, KGE_SLICE (copy, length), KGE_NEVER);

@@ -8,10 +8,12 @@
 static inline void
 reply_string (KgeCall *call, const KgeKey *key)
 {
-  if (key->entry != NULL && key->entry->type == KGE_TYPE_STRING)
-    kge_reply_bulk (call, kge_entry_string (key->entry));
-  else
+  if (key->entry == NULL || key->entry->type != KGE_TYPE_STRING)
     kge_reply_null (call);
+  else if (G_UNLIKELY (kge_entry_string (key->entry).length >= KGE_LEAST_LOAN))
+    kge_loan_reply (call, kge_entry_string (key->entry));
+  else
+    kge_reply_bulk (call, kge_entry_string (key->entry));
 }
 
 static void

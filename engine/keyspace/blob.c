@@ -20,7 +20,7 @@ kge_blob_new_adopting (KgeHeap *heap, KgeSlice string, KgeBuffer buffer)
   KgeBlob *blob = kge_blob_new (heap, KGE_SLICE (&adopted, sizeof adopted));
 
   blob->length = string.length;
-  kge_heap_adopt (heap, adopted.size);
+  kge_heap_recount (heap, adopted.size);
   return blob;
 }
 

@@ -1,6 +1,7 @@
 #include "keyspace/collector.h"
 
 #include "keyspace/compaction.h"
+#include "server/loan.h"
 
 #define SLICE_ELEMENTS 2048
 
@@ -106,7 +107,7 @@ kge_collect_entry (KgeServer *server, KgeEntry *entry)
   if (!kge_entry_is_inline (entry))
     {
       if (entry->type == KGE_TYPE_STRING)
-        kge_blob_free (server->heap, kge_entry_value (entry));
+        kge_loans_free_blob (server, kge_entry_value (entry));
       else
         kge_collect_value (server, entry->type, kge_entry_value (entry));
     }

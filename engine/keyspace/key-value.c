@@ -92,15 +92,16 @@ fits_inline (const KgeEntry *entry, gsize length, gint64 deadline)
 }
 
 static gboolean
-fits_blob (const KgeEntry *entry, gsize length)
+fits_blob (const KgeKey *key, gsize length)
 {
+  const KgeEntry *entry = key->entry;
   const KgeBlob *blob;
 
   if (entry == NULL || entry->type != KGE_TYPE_STRING || kge_entry_is_inline (entry))
     return FALSE;
   blob = kge_entry_value (entry);
   return kge_blob_adopted (blob) == NULL && length <= blob->capacity
-         && length > blob->capacity - blob->capacity / 8;
+         && length > blob->capacity - blob->capacity / 8 && !kge_loans_hold (key->server, blob);
 }
 
 static void
@@ -108,12 +109,12 @@ set_long_string (KgeKey *key, KgeSlice string, gint64 deadline)
 {
   KgeBlob *blob;
 
-  if (!fits_blob (key->entry, string.length))
+  if (!fits_blob (key, string.length))
     {
       kge_key_set_value (key, KGE_TYPE_STRING, kge_blob_new (key->server->heap, string), deadline);
       return;
     }
-  blob = kge_key_value (key);
+  blob = kge_entry_value (key->entry);
   memmove (blob->data, string.data, string.length);
   blob->length = string.length;
   kge_key_set_deadline (key, deadline);
@@ -192,11 +193,33 @@ grow_blob (KgeKey *key, gsize length)
   return TRUE;
 }
 
+/* Gives the key a copy of a string that is being sent. Returns FALSE if memory is short. */
+static gboolean
+part_from_loans (KgeKey *key)
+{
+  KgeServer *server = key->server;
+  KgeSlice string = kge_key_string (key);
+
+  if (G_LIKELY (string.length < KGE_LEAST_LOAN) || !kge_loans_hold (server, kge_key_value (key)))
+    return TRUE;
+  if (!kge_heap_has_room (server->heap, string.length))
+    return FALSE;
+  kge_key_set_value (key, KGE_TYPE_STRING, kge_blob_new (server->heap, string),
+                     kge_key_deadline (key));
+  return TRUE;
+}
+
 char *
 kge_key_grow_string (KgeKey *key, KgeCall *call, gsize length)
 {
-  KgeSlice old = kge_key_string (key);
+  KgeSlice old;
 
+  if (!part_from_loans (key))
+    {
+      kge_reply_no_memory (call);
+      return NULL;
+    }
+  old = kge_key_string (key);
   if (key->entry != NULL && length <= old.length)
     return (char *) old.data;
   if (length > (gsize) key->server->config->proto_max_bulk_len

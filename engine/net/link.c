@@ -184,7 +184,7 @@ static gboolean
 should_hold_replies (const KgeClient *client)
 {
   const KgeServer *server = client->server;
-  gsize length = client->output.length;
+  gsize length = client->output.length + client->loan.rest.length;
 
   return server->aof_feed.buffer.length > 0
          || (length < LONG_REPLIES && length * server->pending_clients->len < CACHED_REPLIES
@@ -256,16 +256,20 @@ kge_client_attach (KgeClient *client, KgeLink *link)
 }
 
 static gssize
-send_bytes (KgeClient *client, KgeSlice bytes)
+note_sent (KgeClient *client, gssize count)
 {
-  gssize count = kge_socket_send (client->link->socket, bytes);
-
   if (count >= 0)
     {
       client->server->stats.writes++;
       client->server->stats.output_bytes += count;
     }
   return count;
+}
+
+static gssize
+send_bytes (KgeClient *client, KgeSlice bytes)
+{
+  return note_sent (client, kge_socket_send (client->link->socket, bytes));
 }
 
 /* What does not leave at once joins the output, where a failure is met again. */
@@ -298,16 +302,47 @@ send_share (KgeClient *client)
 }
 
 static gssize
+send_with_loan (KgeClient *client)
+{
+  const KgeBuffer *output = &client->output;
+  KgeLoan *loan = &client->loan;
+  const KgeSlice parts[] = {
+    KGE_SLICE (output->data + client->output_sent, loan->at - client->output_sent),
+    loan->rest,
+    KGE_SLICE (output->data + loan->at, output->length - loan->at),
+  };
+  gssize count = note_sent (client, kge_socket_send_parts (client->link->socket, parts));
+  gsize sent = MAX (count, 0);
+  gsize lent = MIN (sent - MIN (sent, parts[0].length), loan->rest.length);
+
+  client->output_sent += sent - lent;
+  loan->rest = KGE_SLICE (loan->rest.data + lent, loan->rest.length - lent);
+  if (loan->rest.length == 0)
+    kge_loan_end (client);
+  return count;
+}
+
+static gssize
+send_without_loan (KgeClient *client)
+{
+  const KgeBuffer *output = &client->output;
+  gssize count = send_bytes (
+      client, KGE_SLICE (output->data + client->output_sent, output->length - client->output_sent));
+
+  client->output_sent += MAX (count, 0);
+  return count;
+}
+
+static gssize
 send_output (KgeClient *client)
 {
   KgeBuffer *output = &client->output;
-  gsize waiting = output->length - client->output_sent;
-  gboolean is_growing = client->output_left > 0 && waiting > client->output_left;
-  gssize count = send_bytes (client, KGE_SLICE (output->data + client->output_sent, waiting));
+  gboolean is_growing = client->output_left > 0 && kge_client_unsent (client) > client->output_left;
+  gssize count = G_UNLIKELY (client->loan.string != NULL) ? send_with_loan (client)
+                                                          : send_without_loan (client);
 
   if (count < 0)
     return count;
-  client->output_sent += count;
 
   /* One who is still taking in a long reply is not idle. */
   if (client->link->events & UV_WRITABLE
@@ -319,9 +354,10 @@ send_output (KgeClient *client)
       && client->output_sent > output->length / 2)
     {
       kge_buffer_consume (output, client->output_sent);
+      client->loan.at -= client->loan.string != NULL ? client->output_sent : 0;
       client->output_sent = 0;
     }
-  client->output_left = output->length - client->output_sent;
+  client->output_left = kge_client_unsent (client);
   return count;
 }
 

@@ -170,6 +170,22 @@ kge_socket_send (uv_os_sock_t socket, KgeSlice bytes)
   return count >= 0 ? count : kge_platform_socket_error ();
 }
 
+gssize
+kge_socket_send_parts (uv_os_sock_t socket, const KgeSlice parts[KGE_SOCKET_PARTS])
+{
+  uv_buf_t buffers[KGE_SOCKET_PARTS];
+  gsize left = MOST_BYTES_A_CALL;
+  gssize count;
+
+  for (int i = 0; i < KGE_SOCKET_PARTS; i++)
+    {
+      buffers[i] = uv_buf_init ((char *) parts[i].data, MIN (parts[i].length, left));
+      left -= buffers[i].len;
+    }
+  count = kge_platform_send_parts (socket, buffers, KGE_SOCKET_PARTS);
+  return count >= 0 ? count : kge_platform_socket_error ();
+}
+
 int
 kge_socket_ready_events (uv_os_sock_t socket, int events)
 {

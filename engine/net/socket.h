@@ -23,6 +23,11 @@ void kge_socket_tune (uv_os_sock_t socket, int keepalive_seconds);
 gssize kge_socket_receive (uv_os_sock_t socket, char *room, gsize size);
 gssize kge_socket_send (uv_os_sock_t socket, KgeSlice bytes);
 
+#define KGE_SOCKET_PARTS 3
+
+/* The same for several runs of bytes, some of which may be empty, as if they were one. */
+gssize kge_socket_send_parts (uv_os_sock_t socket, const KgeSlice parts[KGE_SOCKET_PARTS]);
+
 /* Which of UV_READABLE and UV_WRITABLE among @events hold now. */
 int kge_socket_ready_events (uv_os_sock_t socket, int events);
 

@@ -155,8 +155,7 @@ withhold_replies (KgeServer *server)
       if ((client->output.length > client->output_sent || client->share.broadcast != NULL)
           && !(client->flags & (KGE_CLIENT_PRIMARY | KGE_CLIENT_REPLICA)))
         {
-          kge_share_clear (&client->share);
-          client->output.length = client->output_sent;
+          kge_client_drop_output (client);
           kge_client_close (client);
         }
     }

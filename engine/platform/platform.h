@@ -45,6 +45,9 @@ gboolean kge_platform_poll (struct pollfd *entry, int milliseconds);
  */
 gboolean kge_platform_is_short_of_files (uv_os_sock_t socket);
 
+/* As send(), for several runs of bytes. It returns -1 on failure. */
+gssize kge_platform_send_parts (uv_os_sock_t socket, uv_buf_t *parts, guint count);
+
 void kge_platform_close_socket (uv_os_sock_t socket);
 
 /* These four are as described in persist/disk.h. A lock belongs to the open file, so it also holds

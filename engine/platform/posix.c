@@ -129,6 +129,15 @@ kge_platform_poll (struct pollfd *entry, int milliseconds)
   return count > 0;
 }
 
+/* libuv lays its buffers out as each system's own. */
+gssize
+kge_platform_send_parts (uv_os_sock_t socket, uv_buf_t *parts, guint count)
+{
+  const struct msghdr message = { .msg_iov = (struct iovec *) parts, .msg_iovlen = count };
+
+  return sendmsg (socket, &message, KGE_SEND_FLAGS);
+}
+
 void
 kge_platform_close_socket (uv_os_sock_t socket)
 {

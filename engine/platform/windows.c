@@ -129,6 +129,14 @@ kge_platform_poll (struct pollfd *entry, int milliseconds)
   return WSAPoll (entry, 1, milliseconds) > 0;
 }
 
+gssize
+kge_platform_send_parts (uv_os_sock_t socket, uv_buf_t *parts, guint count)
+{
+  DWORD sent;
+
+  return WSASend (socket, (WSABUF *) parts, count, &sent, 0, NULL, NULL) == 0 ? (gssize) sent : -1;
+}
+
 void
 kge_platform_close_socket (uv_os_sock_t socket)
 {

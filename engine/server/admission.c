@@ -252,7 +252,7 @@ kge_admit (KgeCall *call, KgeCommandSlot *slot)
   if (slot == NULL && speaks_http (call))
     {
       kge_log (call->server, KGE_LOG_VERBOSE, "Dropped %s, which speaks HTTP", client->address);
-      client->output.length = client->output_sent;
+      kge_client_drop_output (client);
       kge_client_close (client);
       return KGE_REFUSED;
     }

@@ -66,7 +66,7 @@ void
 kge_client_describe (KgeClient *client, GString *text)
 {
   gint64 now = client->server->now;
-  gsize unsent = client->output.length - client->output_sent;
+  gsize unsent = kge_client_unsent (client);
 
   g_string_append_printf (text, "id=%" G_GUINT64_FORMAT, client->id);
   append_word (text, "addr", client->address);

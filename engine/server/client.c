@@ -68,6 +68,14 @@ give_back (KgeBuffer *buffer)
 }
 
 void
+kge_client_drop_output (KgeClient *client)
+{
+  kge_share_clear (&client->share);
+  kge_loan_end (client);
+  client->output.length = client->output_sent;
+}
+
+void
 kge_client_free (KgeClient *client)
 {
   KgeServer *server = client->server;
@@ -89,7 +97,7 @@ kge_client_free (KgeClient *client)
 
   g_clear_pointer (&client->link, kge_link_free);
   g_clear_pointer (&client->author, kge_author_unref);
-  kge_share_clear (&client->share);
+  kge_client_drop_output (client);
   give_back (&client->output);
   kge_buffer_clear (&client->pushes);
   kge_buffer_clear (&client->unheard);
@@ -327,7 +335,7 @@ kge_client_check_output (KgeClient *client)
   const KgeOutputLimit *limit = &client->server->config->output_limits[kge_client_class (client)];
   gint64 hard =
       client->flags & KGE_CLIENT_NEEDS_AUTH ? KGE_MOST_UNAUTHENTICATED_BYTES : limit->hard;
-  gint64 waiting = client->output.length - client->output_sent;
+  gint64 waiting = kge_client_unsent (client);
 
   if (G_UNLIKELY (client->flags & KGE_CLIENT_NEEDS_AUTH))
     kge_buffer_shrink (&client->output);

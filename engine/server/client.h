@@ -7,6 +7,7 @@
 #include "server/broadcast.h"
 #include "server/census.h"
 #include "server/config.h"
+#include "server/loan.h"
 #include "server/registry.h"
 
 /* What a client may leave waiting, either way, before it has authenticated. */
@@ -80,6 +81,7 @@ struct KgeClient
 
   KgeShare share; /* It is sent before `output`. */
   KgeBuffer output;
+  KgeLoan loan;
   gsize output_sent;
   gsize output_left;   /* What the last sending left of it. */
   KgeBuffer pushes;    /* Pushed during the client's own command; they follow its reply. */
@@ -154,6 +156,9 @@ KgeBuffer *kge_client_push_buffer (KgeClient *client);
 /* For whoever carries the output: all of it has gone. */
 void kge_client_output_sent (KgeClient *client);
 
+/* Forgets all that the client has not been sent, before it is closed. */
+void kge_client_drop_output (KgeClient *client);
+
 /* Back to the state of a new connection, as RESET does. */
 void kge_client_reset (KgeClient *client);
 
@@ -168,6 +173,12 @@ kge_client_is_allowed (const KgeClient *client, KgeAllowance allowance)
 {
   return allowance == KGE_ALLOW_ANYBODY
          || (allowance == KGE_ALLOW_LOCAL && client->flags & KGE_CLIENT_LOCAL);
+}
+
+static inline gsize
+kge_client_unsent (const KgeClient *client)
+{
+  return client->output.length - client->output_sent + client->loan.rest.length;
 }
 
 KgeClientClass kge_client_class (const KgeClient *client);

@@ -19,6 +19,7 @@ engine_sources += files(
   'history.c',
   'host.c',
   'info.c',
+  'loan.c',
   'loop.c',
   'monitor.c',
   'permission.c',

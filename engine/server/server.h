@@ -89,6 +89,7 @@ struct KgeServer
   GPtrArray *monitors;
   KgeBufferPool outputs; /* Clients hold a buffer only while they have something to be sent. */
   KgeBufferPool inputs;  /* Likewise for long commands, while they arrive. */
+  GHashTable *lent;      /* The strings that are being sent (loan.h), or NULL. */
   GHashTable *clients_by_id;
   guint64 last_client_id;
   gint64 clients_due_at; /* When idle and slow clients are next looked at. */

@@ -7,13 +7,13 @@ persist_support_dep = declare_dependency(
   dependencies: engine_test_dep,
 )
 
-foreach name : ['commands', 'exchange', 'faults', 'folder', 'kill', 'replication', 'snapshot']
+foreach name : ['commands', 'exchange', 'faults', 'folder', 'kill', 'long-strings', 'replication', 'snapshot']
   test('persist-' + name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: persist_support_dep),
     depends: keyglass_server,
     env: test_env,
     protocol: 'tap',
-    suite: name in ['exchange', 'replication', 'snapshot'] ? ['engine', 'redis'] : 'engine',
+    suite: name in ['exchange', 'long-strings', 'replication', 'snapshot'] ? ['engine', 'redis'] : 'engine',
     timeout: 300,
   )
 endforeach
