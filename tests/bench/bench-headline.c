@@ -11,6 +11,7 @@
 #define FILL_DEPTH 64
 #define MOST_REQUESTS (1 << 20)
 #define MOST_REQUEST_BYTES (128 << 20)
+#define RESTARTS 5
 #define MILLION 1000000
 
 typedef struct Work Work;
@@ -140,33 +141,55 @@ measure_memory (const Work *work, Load *loads, int count)
   print_row (work->name, bytes, count, "bytes", work->target, bytes[0] < work->target + 0.5);
 }
 
+/* What the disk alone takes for the bytes of a server's snapshot. */
+static double
+time_plain_write (const Server *server)
+{
+  g_autofree char *snapshot = g_build_filename (server->process->folder, "dump.rdb", NULL);
+  g_autofree char *copy = g_strconcat (snapshot, ".copy", NULL);
+  g_autofree char *bytes = NULL;
+  gint64 start;
+  gsize size;
+
+  g_assert_true (g_file_get_contents (snapshot, &bytes, &size, NULL));
+  start = g_get_monotonic_time ();
+  g_assert_true (g_file_set_contents_full (
+      copy, bytes, (gssize) size, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+      0600, NULL));
+  return milliseconds_since (start);
+}
+
 static void
 measure_restart (const Work *work, Load *loads, int count)
 {
+  double saves[LOAD_MOST_SERVERS][RESTARTS], starts[LOAD_MOST_SERVERS][RESTARTS], writes[RESTARTS];
   double saving[LOAD_MOST_SERVERS] = { 0 }, loading[LOAD_MOST_SERVERS] = { 0 };
 
   fill (work, loads, count);
-  for (int i = 0; i < count; i++)
+  for (int round = 0; round < RESTARTS; round++)
     {
-      g_autofree char *size = server_ask (loads[i].server, "DBSIZE");
-      double saves[3], starts[3];
-
-      for (gsize round = 0; round < G_N_ELEMENTS (saves); round++)
+      for (int i = 0; i < count; i++)
         {
+          g_autofree char *size = server_ask (loads[i].server, "DBSIZE");
           gint64 start = g_get_monotonic_time ();
 
           assert_answers (loads[i].server, "SAVE", "+OK\r\n");
-          saves[round] = milliseconds_since (start);
+          saves[i][round] = milliseconds_since (start);
           test_redis_kill (loads[i].server->process);
           start = g_get_monotonic_time ();
           load_restart (&loads[i]);
-          starts[round] = milliseconds_since (start);
+          starts[i][round] = milliseconds_since (start);
           assert_answers (loads[i].server, "DBSIZE", size);
         }
-      saving[i] = median_of (saves, G_N_ELEMENTS (saves));
-      loading[i] = median_of (starts, G_N_ELEMENTS (starts));
+      writes[round] = time_plain_write (loads[0].server);
+    }
+  for (int i = 0; i < count; i++)
+    {
+      saving[i] = median_of (saves[i], RESTARTS);
+      loading[i] = median_of (starts[i], RESTARTS);
     }
   print_ratio ("save", saving, count, "ms", work->target);
+  g_print ("%-14s %-5s %8.1f\n", "  disk alone", "ms", median_of (writes, RESTARTS));
   print_ratio ("load", loading, count, "ms", work->target);
 }
 
