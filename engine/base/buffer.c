@@ -3,7 +3,6 @@
 #include "base/heap.h"
 
 #define SMALLEST_CAPACITY 256
-#define MOST_UNASKED_BYTES (256 * 1024)
 #define LEAST_RECYCLED_BYTES (64 * 1024)
 #define MOST_POOLED_BYTES (16 << 20)
 
@@ -16,7 +15,7 @@ grow_to (KgeBuffer *buffer, gsize room, gsize capacity)
   if (!buffer->failed && room < limit && buffer->length < limit - room)
     {
       capacity = MIN (capacity, limit);
-      if (buffer->heap == NULL || capacity <= MAX (MOST_UNASKED_BYTES, buffer->capacity)
+      if (buffer->heap == NULL || capacity <= MAX (KGE_MOST_UNASKED_BYTES, buffer->capacity)
           || kge_heap_has_room (buffer->heap, capacity - buffer->capacity))
         data = g_try_realloc (buffer->data, capacity);
     }

@@ -16,6 +16,9 @@ typedef struct
   gboolean failed;
 } KgeBuffer;
 
+/* A buffer gets this much without asking its heap, so that a refusal can still be told. */
+#define KGE_MOST_UNASKED_BYTES (256 * 1024)
+
 char *kge_buffer_grow (KgeBuffer *buffer, gsize room);
 
 /* To exactly @capacity, which is more than it has. Returns the end of the bytes, or NULL. */

@@ -327,6 +327,12 @@ kge_heap_has_room (KgeHeap *heap, gsize size)
 }
 
 gboolean
+kge_heap_counts_address_space (const KgeHeap *heap)
+{
+  return heap->process.is_address_space;
+}
+
+gboolean
 kge_heap_takes_data (KgeHeap *heap)
 {
   return heap->used < heap->ceiling && kge_heap_has_room (heap, 0);

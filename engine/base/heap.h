@@ -73,6 +73,9 @@ void kge_heap_set_ceiling (KgeHeap *heap, guint percent);
 /* Whether @size more bytes can be had now, in the heap or outside it. */
 gboolean kge_heap_has_room (KgeHeap *heap, gsize size);
 
+/* Whether memory counts against the process's limit before it has been touched. */
+gboolean kge_heap_counts_address_space (const KgeHeap *heap);
+
 /* Whether a command that adds data may start. */
 gboolean kge_heap_takes_data (KgeHeap *heap);
 

@@ -14,8 +14,12 @@
 #define NEXT_HEADER 1024
 #define FEW_WORDS 8
 
-/* Beyond this a command gets room only as its bytes arrive. */
+/* Beyond this a command gets room only as its bytes arrive. Under `ulimit -v` room that stays empty
+ * is lost to the other clients. */
 #define TRUSTED_LENGTH ((gsize) 64 << 20)
+#define TRUSTED_ADDRESS_SPACE ((gsize) 1 << 20)
+
+#define LONGEST_READ ((gsize) 2 << 20)
 
 /* Long commands that are waiting are read on, so that their replies leave together. */
 #define MOST_READS 4
@@ -97,18 +101,23 @@ make_room_for_long_command (KgeClient *client)
   KgeBuffer *input = &client->input;
   gsize ahead = client->progress.words_left > FEW_WORDS ? READ_SIZE : NEXT_HEADER;
   gsize wanted = MAX (client->progress.needed + ahead, READ_SIZE);
+  gboolean counts_unfilled = kge_heap_counts_address_space (client->server->heap);
+  gsize trusted = counts_unfilled ? TRUSTED_ADDRESS_SPACE : TRUSTED_LENGTH;
+  gsize size;
 
   kge_buffer_borrow (input, &client->server->inputs);
   if (input->capacity < MIN (wanted, input->length + READ_SIZE)
-      || (input->capacity < wanted && input->capacity < TRUSTED_LENGTH))
+      || (input->capacity < wanted && input->capacity < trusted))
     kge_buffer_grow_to (input,
                         CLAMP (wanted, input->capacity + input->capacity / KGE_INPUT_SLACK_SHARE,
-                               MAX (input->capacity * 2, TRUSTED_LENGTH)));
+                               MAX (input->capacity * 2, trusted)));
 
-  /* Its pages count only as they are filled. */
-  if (input->length > 0 && input->heap != NULL && !kge_heap_has_room (input->heap, READ_SIZE))
+  /* Where pages count only as they are filled, each read asks for all that it may fill. */
+  size = MIN (MIN (input->capacity, wanted) - input->length, LONGEST_READ);
+  if (wanted > KGE_MOST_UNASKED_BYTES && input->heap != NULL && !counts_unfilled
+      && !kge_heap_has_room (input->heap, size))
     input->failed = TRUE;
-  return MIN (input->capacity, wanted) - input->length;
+  return size;
 }
 
 static gssize

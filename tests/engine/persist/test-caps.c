@@ -2,13 +2,16 @@
  * refused, and the server goes on. */
 
 #include "server-process.h"
+#include "small-container.h"
 
+#include <signal.h>
+
+#define PART_BYTES 6000000
 #define LARGE_VALUE "SETRANGE large 4000000 x"
 
 static Server *
-start_with_cap (const char *cap)
+start_program (const char **program)
 {
-  const char *program[] = { "prlimit", cap, "--nofile=100", ENGINE_PATH, NULL };
   Server *server = g_new (Server, 1);
 
   *server = (Server){
@@ -19,6 +22,12 @@ start_with_cap (const char *cap)
   g_assert_nonnull (server->process);
   server_reconnect (server);
   return server;
+}
+
+static Server *
+start_with_cap (const char *cap)
+{
+  return start_program ((const char *[]){ "prlimit", cap, "--nofile=100", ENGINE_PATH, NULL });
 }
 
 static Server *
@@ -261,6 +270,81 @@ test_stalled_readers_are_closed (void)
   assert_recovers (server);
 }
 
+/* The server may have closed the connection. */
+static void
+send_raw (Server *client, KgeSlice bytes)
+{
+  for (gssize sent; bytes.length > 0; bytes = KGE_SLICE (bytes.data + sent, bytes.length - sent))
+    if ((sent = g_socket_send (client->socket, bytes.data, bytes.length, NULL, NULL)) < 0)
+      return;
+}
+
+/* Returns a client that has sent the first of an argument of @length bytes. */
+static Server *
+begin_upload (Server *server, gsize length)
+{
+  g_autofree char *start =
+      g_strdup_printf ("*2\r\n$6\r\nEXISTS\r\n$%" G_GSIZE_FORMAT "\r\n", length);
+  Server *client = connect_again (server);
+
+  assert_answers (client, "PING", "+PONG\r\n");
+  send_raw (client, kge_slice_of (start));
+  assert_answers (server, "PING", "+PONG\r\n");
+  send_raw (client, KGE_LITERAL ("x"));
+  assert_answers (server, "PING", "+PONG\r\n");
+  return client;
+}
+
+static gint64
+peak_resident_bytes (Server *server)
+{
+  g_autofree char *path =
+      g_strdup_printf ("/proc/%d/status", (int) server_stat (server, "process_id"));
+  g_autofree char *status = NULL;
+
+  g_assert_true (g_file_get_contents (path, &status, NULL, NULL));
+  return g_ascii_strtoll (strstr (status, "VmHWM:") + strlen ("VmHWM:"), NULL, 10) * 1024;
+}
+
+static void
+test_uploads_stay_in_the_container (void)
+{
+  g_autoptr (Server) server =
+      start_program ((const char *[]){ "env", "LD_PRELOAD=" CONTAINER_PATH, ENGINE_PATH, NULL });
+  g_autoptr (GPtrArray) clients = g_ptr_array_new_with_free_func (disconnect);
+  g_autofree char *part = g_strnfill (PART_BYTES, 'x');
+  pid_t pid = server_stat (server, "process_id");
+
+  for (guint i = 0; i < 60; i++)
+    g_ptr_array_add (clients, begin_upload (server, 50000000));
+
+  /* What piles up while the server is stopped is read in long pieces. */
+  for (guint round = 0; round < 7; round++)
+    {
+      kill (pid, SIGSTOP);
+      for (guint i = 0; i < clients->len; i++)
+        g_socket_send_with_blocking (((Server *) clients->pdata[i])->socket, part, PART_BYTES,
+                                     FALSE, NULL, NULL);
+      kill (pid, SIGCONT);
+      for (guint i = 0; i < 10; i++)
+        assert_answers (server, "PING", "+PONG\r\n");
+    }
+  g_assert_cmpint (server_stat (server, "client_query_buffer_limit_disconnections"), >, 0);
+  g_assert_cmpint (peak_resident_bytes (server), <, CONTAINER_BYTES);
+}
+
+static void
+test_stalled_uploads_leave_room (void)
+{
+  g_autoptr (Server) server = start_capped ();
+  g_autoptr (GPtrArray) clients = g_ptr_array_new_with_free_func (disconnect);
+
+  for (guint i = 0; i < 30; i++)
+    g_ptr_array_add (clients, begin_upload (server, 30000000));
+  assert_answers (server, "SETRANGE large 50000000 x", ":*");
+  g_assert_cmpint (server_stat (server, "client_query_buffer_limit_disconnections"), ==, 0);
+}
+
 static void
 test_monitor_is_closed (void)
 {
@@ -305,6 +389,8 @@ main (int argc, char **argv)
   g_test_add_func ("/caps/replica/repeats-no-write", test_replica_repeats_no_write);
   g_test_add_func ("/caps/restore", test_restore_names_the_cause);
   g_test_add_func ("/caps/stalled-readers", test_stalled_readers_are_closed);
+  g_test_add_func ("/caps/uploads/container", test_uploads_stay_in_the_container);
+  g_test_add_func ("/caps/uploads/stalled", test_stalled_uploads_leave_room);
   g_test_add_func ("/caps/descriptors", test_clients_leave_descriptors);
   g_test_add_func ("/caps/monitor", test_monitor_is_closed);
   return g_test_run ();

@@ -1,0 +1,3 @@
+#pragma once
+
+#define CONTAINER_BYTES 200000000
