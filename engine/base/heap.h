@@ -94,5 +94,9 @@ void *kge_heap_gather (KgeHeap *heap, void *block, gsize size);
 gboolean kge_heap_trim (KgeHeap *heap, gboolean keeps_spare);
 gboolean kge_heap_can_trim (const KgeHeap *heap);
 
+/* malloc keeps the pages of free blocks that lie between live ones. This has it give them back if
+ * the process has grown by much more than the heap and @buffers bytes outside it account for. */
+void kge_heap_trim_malloc (KgeHeap *heap, gsize buffers);
+
 /* The instance's generator, which data structures seed themselves and sample with. */
 KgeRandom *kge_heap_random (KgeHeap *heap);

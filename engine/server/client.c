@@ -357,6 +357,8 @@ kge_client_check_output (KgeClient *client)
 void
 kge_client_output_sent (KgeClient *client)
 {
+  if (G_UNLIKELY (client->output.capacity > LARGE_BUFFER_SIZE))
+    look_again_at (client->server, client->server->now + IDLE_AFTER_MS);
   client->output_sent = 0;
   kge_buffer_return (&client->output, &client->server->outputs);
   kge_census_note (client);
@@ -472,14 +474,27 @@ look_at (KgeClient *client)
   kge_census_note (client);
 }
 
+/* A busy server takes up what the pools free here, so that is looked for only the next time. */
+static void
+release_spare_buffers (KgeServer *server)
+{
+  const KgeCensusTotals *totals = &kge_census_take (server)->totals;
+  gsize pooled = server->outputs.size + server->inputs.size;
+
+  kge_heap_trim_malloc (server->heap, totals->others_memory + totals->replicas_memory + pooled);
+  kge_buffer_pool_clear (&server->outputs);
+  kge_buffer_pool_clear (&server->inputs);
+  if (pooled > LARGE_BUFFER_SIZE)
+    look_again_at (server, server->now + IDLE_AFTER_MS);
+}
+
 gint64
 kge_clients_tick (KgeServer *server)
 {
   if (server->now < server->clients_due_at)
     return server->clients_due_at;
   server->clients_due_at = KGE_NEVER;
-  kge_buffer_pool_clear (&server->outputs);
-  kge_buffer_pool_clear (&server->inputs);
+  release_spare_buffers (server);
   kge_feeds_rest (server);
   server->census.largest_input = server->census.largest_output = 0;
   for (GList *node = server->clients.head; node != NULL; node = node->next)

@@ -346,6 +346,31 @@ test_stalled_uploads_leave_room (void)
 }
 
 static void
+test_uploads_give_memory_back (void)
+{
+  g_autoptr (Server) server = server_start (NULL, "--maxclients 100");
+  g_autoptr (GPtrArray) clients = g_ptr_array_new_with_free_func (disconnect);
+  g_autofree char *value = g_strnfill (3000000, 'x');
+
+  /* The keys between the clients' buffers stay. The clients' own values go to no key. */
+  for (guint i = 0; i < 50; i++)
+    {
+      g_ptr_array_add (clients, begin_upload (server, 3000001));
+      send_raw (clients->pdata[i], kge_slice_of (value));
+      g_free (server_ask (server, "SET %u %.*s", i, 100000 + 1000 * i, value));
+    }
+  for (guint i = 0; i < clients->len; i++)
+    {
+      send_raw (clients->pdata[i], KGE_LITERAL ("\r\n"));
+      g_string_free (server_receive (clients->pdata[i]), TRUE);
+    }
+  for (guint i = 0; i < 300 && server_stat (server, "used_memory_rss") >= 50000000; i++)
+    g_usleep (100 * G_TIME_SPAN_MILLISECOND);
+  g_assert_cmpint (server_stat (server, "used_memory_rss"), <, 50000000);
+  g_assert_cmpint (server_stat (server, "used_memory"), >, 5000000);
+}
+
+static void
 test_monitor_is_closed (void)
 {
   g_autoptr (Server) server = start_capped ();
@@ -391,6 +416,7 @@ main (int argc, char **argv)
   g_test_add_func ("/caps/stalled-readers", test_stalled_readers_are_closed);
   g_test_add_func ("/caps/uploads/container", test_uploads_stay_in_the_container);
   g_test_add_func ("/caps/uploads/stalled", test_stalled_uploads_leave_room);
+  g_test_add_func ("/caps/uploads/memory-goes-back", test_uploads_give_memory_back);
   g_test_add_func ("/caps/descriptors", test_clients_leave_descriptors);
   g_test_add_func ("/caps/monitor", test_monitor_is_closed);
   return g_test_run ();
