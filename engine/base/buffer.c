@@ -15,6 +15,8 @@ grow_to (KgeBuffer *buffer, gsize room, gsize capacity)
   if (!buffer->failed && room < limit && buffer->length < limit - room)
     {
       capacity = MIN (capacity, limit);
+      if (buffer->heap != NULL && capacity > MAX (LEAST_RECYCLED_BYTES, buffer->capacity))
+        kge_heap_recycle (buffer->heap, capacity - buffer->capacity);
       if (buffer->heap == NULL || capacity <= MAX (KGE_MOST_UNASKED_BYTES, buffer->capacity)
           || kge_heap_has_room (buffer->heap, capacity - buffer->capacity))
         data = g_try_realloc (buffer->data, capacity);
@@ -41,8 +43,6 @@ kge_buffer_grow (KgeBuffer *buffer, gsize room)
 char *
 kge_buffer_grow_to (KgeBuffer *buffer, gsize capacity)
 {
-  if (buffer->heap != NULL && capacity > LEAST_RECYCLED_BYTES)
-    kge_heap_recycle (buffer->heap, capacity - buffer->capacity);
   return grow_to (buffer, 1, capacity);
 }
 
@@ -83,6 +83,16 @@ kge_buffer_shrink (KgeBuffer *buffer)
 }
 
 void
+kge_buffer_retire (KgeBuffer *buffer)
+{
+  if (buffer->data != NULL && buffer->heap != NULL && buffer->capacity > LEAST_RECYCLED_BYTES)
+    kge_heap_retire (buffer->heap, buffer->data, buffer->capacity);
+  else
+    g_free (buffer->data);
+  *buffer = (KgeBuffer){ .limit = buffer->limit, .heap = buffer->heap };
+}
+
+void
 kge_buffer_return (KgeBuffer *buffer, KgeBufferPool *pool)
 {
   if (buffer->data != NULL && !buffer->failed && pool->count < KGE_POOLED_BUFFERS
@@ -92,14 +102,13 @@ kge_buffer_return (KgeBuffer *buffer, KgeBufferPool *pool)
       pool->size += buffer->capacity;
       buffer->data = NULL;
     }
-  g_free (buffer->data);
-  *buffer = (KgeBuffer){ .limit = buffer->limit, .heap = buffer->heap };
+  kge_buffer_retire (buffer);
 }
 
 void
 kge_buffer_pool_clear (KgeBufferPool *pool)
 {
   while (pool->count > 0)
-    g_free (pool->buffers[--pool->count].data);
+    kge_buffer_retire (&pool->buffers[--pool->count]);
   pool->size = 0;
 }

@@ -59,6 +59,10 @@ void kge_buffer_consume (KgeBuffer *buffer, gsize length);
 /* Empties the buffer and forgets a failure. Its memory is freed if larger than @keep. */
 void kge_buffer_reset (KgeBuffer *buffer, gsize keep);
 
+/* Clears the buffer. Its heap uses large memory again or gives it back to the system, where
+ * malloc() would keep the pages. */
+void kge_buffer_retire (KgeBuffer *buffer);
+
 /* Frees the room beyond the bytes. */
 void kge_buffer_shrink (KgeBuffer *buffer);
 

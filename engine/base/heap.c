@@ -25,7 +25,6 @@
 #define BYTES_PER_TRIM ((gsize) 2 << 20)
 
 #define RECYCLED_BYTES ((gsize) 8 << 20)
-#define MOST_STRAY_BYTES (2 * RECYCLED_BYTES)
 
 struct KgeHeap
 {
@@ -43,7 +42,6 @@ struct KgeHeap
   KgeRetired retired;
   gboolean has_recycled;
   gsize turnover; /* Asked of malloc since the last trim; as much is likely to be wanted again. */
-  gsize lasting_stray; /* Resident bytes that trimming malloc did not give back. */
 };
 
 KgeHeap *
@@ -219,6 +217,12 @@ void
 kge_heap_disown (KgeHeap *heap, void *block, gsize size)
 {
   uncount (heap, size);
+  kge_heap_retire (heap, block, size);
+}
+
+void
+kge_heap_retire (KgeHeap *heap, void *block, gsize size)
+{
   if (CHECKED_BLOCKS)
     g_free (block);
   else
@@ -399,26 +403,6 @@ kge_heap_trim (KgeHeap *heap, gboolean keeps_spare)
       return FALSE;
     }
   return TRUE;
-}
-
-static gsize
-measure_stray (const KgeHeap *heap, gsize buffers)
-{
-  gsize resident = kge_process_memory_resident ();
-
-  return resident - MIN (resident, kge_heap_held (heap) + buffers);
-}
-
-void
-kge_heap_trim_malloc (KgeHeap *heap, gsize buffers)
-{
-  gsize stray = measure_stray (heap, buffers);
-
-  heap->lasting_stray = MIN (heap->lasting_stray, stray);
-  if (stray - heap->lasting_stray <= MOST_STRAY_BYTES)
-    return;
-  kge_process_memory_trim ();
-  heap->lasting_stray = measure_stray (heap, buffers);
 }
 
 KgeRandom *

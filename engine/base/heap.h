@@ -46,6 +46,9 @@ void kge_heap_recount (KgeHeap *heap, gssize change);
 /* Frees a block from malloc that has been counted. */
 void kge_heap_disown (KgeHeap *heap, void *block, gsize size);
 
+/* Frees a large one that has not. */
+void kge_heap_retire (KgeHeap *heap, void *block, gsize size);
+
 /* Before malloc is asked for @size: gives it freed blocks whose pages are still there. */
 void kge_heap_recycle (KgeHeap *heap, gsize size);
 
@@ -93,10 +96,6 @@ void *kge_heap_gather (KgeHeap *heap, void *block, gsize size);
  * none were left to give. */
 gboolean kge_heap_trim (KgeHeap *heap, gboolean keeps_spare);
 gboolean kge_heap_can_trim (const KgeHeap *heap);
-
-/* malloc keeps the pages of free blocks that lie between live ones. This has it give them back if
- * the process has grown by much more than the heap and @buffers bytes outside it account for. */
-void kge_heap_trim_malloc (KgeHeap *heap, gsize buffers);
 
 /* The instance's generator, which data structures seed themselves and sample with. */
 KgeRandom *kge_heap_random (KgeHeap *heap);

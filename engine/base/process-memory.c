@@ -24,32 +24,18 @@ kge_process_memory_find (void)
 }
 
 gsize
-kge_process_memory_resident (void)
+kge_process_memory_taken (const KgeProcessMemory *memory)
 {
   size_t resident = 0;
 
-  uv_resident_set_memory (&resident);
-  return resident;
-}
-
-void
-kge_process_memory_trim (void)
-{
-#ifdef __GLIBC__
-  malloc_trim (0);
-#endif
-}
-
-gsize
-kge_process_memory_taken (const KgeProcessMemory *memory)
-{
 #ifdef __linux__
   g_autofree char *pages = NULL;
 
   if (memory->is_address_space && g_file_get_contents ("/proc/self/statm", &pages, NULL, NULL))
     return g_ascii_strtoull (pages, NULL, 10) * sysconf (_SC_PAGESIZE);
 #endif
-  return kge_process_memory_resident ();
+  uv_resident_set_memory (&resident);
+  return resident;
 }
 
 gsize
@@ -58,9 +44,9 @@ kge_process_memory_needed (const KgeProcessMemory *memory)
   gsize reusable = 0;
   gsize taken;
 
-  kge_process_memory_trim ();
 #ifdef __GLIBC__
   /* Trimmed pages are no longer resident, but stay mapped. */
+  malloc_trim (0);
   reusable = memory->is_address_space ? mallinfo2 ().fordblks : 0;
 #endif
   taken = kge_process_memory_taken (memory);

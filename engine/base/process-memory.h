@@ -14,11 +14,6 @@ typedef struct
 /* The least of the machine's memory, a container's limit and `ulimit -v`. */
 KgeProcessMemory kge_process_memory_find (void);
 
-gsize kge_process_memory_resident (void);
-
-/* Has malloc() give back the pages of its free blocks. It can take milliseconds. */
-void kge_process_memory_trim (void);
-
 /* What now counts against the limit. It takes several microseconds. */
 gsize kge_process_memory_taken (const KgeProcessMemory *memory);
 

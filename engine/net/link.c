@@ -193,7 +193,7 @@ static gboolean
 should_hold_replies (const KgeClient *client)
 {
   const KgeServer *server = client->server;
-  gsize length = client->output.length + client->loan.rest.length;
+  gsize length = client->output.length + client->loans.unsent;
 
   return server->aof_feed.buffer.length > 0
          || (length < LONG_REPLIES && length * server->pending_clients->len < CACHED_REPLIES
@@ -310,24 +310,25 @@ send_share (KgeClient *client)
   kge_share_clear (&client->share);
 }
 
+/* Sends up to the place of the second loan. */
 static gssize
 send_with_loan (KgeClient *client)
 {
   const KgeBuffer *output = &client->output;
-  KgeLoan *loan = &client->loan;
+  const GList *first = client->loans.queue.head;
+  const KgeLoan *loan = first->data;
+  gsize end = first->next != NULL ? ((const KgeLoan *) first->next->data)->at : output->length;
   const KgeSlice parts[] = {
     KGE_SLICE (output->data + client->output_sent, loan->at - client->output_sent),
     loan->rest,
-    KGE_SLICE (output->data + loan->at, output->length - loan->at),
+    KGE_SLICE (output->data + loan->at, end - loan->at),
   };
   gssize count = note_sent (client, kge_socket_send_parts (client->link->socket, parts));
   gsize sent = MAX (count, 0);
   gsize lent = MIN (sent - MIN (sent, parts[0].length), loan->rest.length);
 
   client->output_sent += sent - lent;
-  loan->rest = KGE_SLICE (loan->rest.data + lent, loan->rest.length - lent);
-  if (loan->rest.length == 0)
-    kge_loan_end (client);
+  kge_loan_advance (client, lent);
   return count;
 }
 
@@ -347,8 +348,8 @@ send_output (KgeClient *client)
 {
   KgeBuffer *output = &client->output;
   gboolean is_growing = client->output_left > 0 && kge_client_unsent (client) > client->output_left;
-  gssize count = G_UNLIKELY (client->loan.string != NULL) ? send_with_loan (client)
-                                                          : send_without_loan (client);
+  gssize count =
+      G_UNLIKELY (client->loans.unsent > 0) ? send_with_loan (client) : send_without_loan (client);
 
   if (count < 0)
     return count;
@@ -363,7 +364,8 @@ send_output (KgeClient *client)
       && client->output_sent > output->length / 2)
     {
       kge_buffer_consume (output, client->output_sent);
-      client->loan.at -= client->loan.string != NULL ? client->output_sent : 0;
+      for (GList *node = client->loans.queue.head; node != NULL; node = node->next)
+        ((KgeLoan *) node->data)->at -= client->output_sent;
       client->output_sent = 0;
     }
   client->output_left = kge_client_unsent (client);

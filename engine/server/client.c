@@ -1,6 +1,5 @@
 #include "server/client.h"
 
-#include "base/retired.h"
 #include "net/link.h"
 #include "server/acl.h"
 #include "server/blocking.h"
@@ -55,23 +54,11 @@ leave_modules (KgeClient *client)
   kge_monitors_remove (client);
 }
 
-/* malloc() would keep the pages of what a stalled client has piled up. */
-static void
-give_back (KgeBuffer *buffer)
-{
-  KgeRetired retired = { 0 };
-
-  if (buffer->capacity >= LARGE_BUFFER_SIZE)
-    kge_retired_add (&retired, g_steal_pointer (&buffer->data), buffer->capacity);
-  kge_retired_release (&retired, G_MAXSIZE);
-  kge_buffer_clear (buffer);
-}
-
 void
 kge_client_drop_output (KgeClient *client)
 {
   kge_share_clear (&client->share);
-  kge_loan_end (client);
+  kge_loans_cancel (client);
   client->output.length = client->output_sent;
 }
 
@@ -98,10 +85,12 @@ kge_client_free (KgeClient *client)
   g_clear_pointer (&client->link, kge_link_free);
   g_clear_pointer (&client->author, kge_author_unref);
   kge_client_drop_output (client);
-  give_back (&client->output);
+  if (client->output.capacity + client->input.capacity > LARGE_BUFFER_SIZE)
+    kge_server_wake_at (server, server->now);
+  kge_buffer_retire (&client->output);
   kge_buffer_clear (&client->pushes);
   kge_buffer_clear (&client->unheard);
-  give_back (&client->input);
+  kge_buffer_retire (&client->input);
   g_free (client->name);
   g_free (client->library_name);
   g_free (client->library_version);
@@ -474,18 +463,14 @@ look_at (KgeClient *client)
   kge_census_note (client);
 }
 
-/* A busy server takes up what the pools free here, so that is looked for only the next time. */
+/* Their pages go back to the system in later ticks. */
 static void
 release_spare_buffers (KgeServer *server)
 {
-  const KgeCensusTotals *totals = &kge_census_take (server)->totals;
-  gsize pooled = server->outputs.size + server->inputs.size;
-
-  kge_heap_trim_malloc (server->heap, totals->others_memory + totals->replicas_memory + pooled);
+  if (server->outputs.size + server->inputs.size > LARGE_BUFFER_SIZE)
+    kge_server_wake_at (server, server->now);
   kge_buffer_pool_clear (&server->outputs);
   kge_buffer_pool_clear (&server->inputs);
-  if (pooled > LARGE_BUFFER_SIZE)
-    look_again_at (server, server->now + IDLE_AFTER_MS);
 }
 
 gint64

@@ -81,7 +81,7 @@ struct KgeClient
 
   KgeShare share; /* It is sent before `output`. */
   KgeBuffer output;
-  KgeLoan loan;
+  KgeLoans loans;
   gsize output_sent;
   gsize output_left;   /* What the last sending left of it. */
   KgeBuffer pushes;    /* Pushed during the client's own command; they follow its reply. */
@@ -178,7 +178,7 @@ kge_client_is_allowed (const KgeClient *client, KgeAllowance allowance)
 static inline gsize
 kge_client_unsent (const KgeClient *client)
 {
-  return client->output.length - client->output_sent + client->loan.rest.length;
+  return client->output.length - client->output_sent + client->loans.unsent;
 }
 
 KgeClientClass kge_client_class (const KgeClient *client);

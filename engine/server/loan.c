@@ -4,6 +4,9 @@
 #include "server/client.h"
 #include "server/server.h"
 
+/* More is copied, so that a reader who stalls runs into the limits on its output. */
+#define MOST_LENT_BYTES (64 << 20)
+
 typedef struct
 {
   guint loans;
@@ -16,8 +19,9 @@ can_borrow (const KgeCall *call)
 {
   const KgeClient *client = call->client;
 
-  return client->link != NULL && call->output == &client->output && client->loan.string == NULL
-         && client->share.broadcast == NULL && !(client->flags & KGE_CLIENT_NO_WAITING)
+  return client->link != NULL && call->output == &client->output
+         && client->loans.unsent < MOST_LENT_BYTES && client->share.broadcast == NULL
+         && !(client->flags & KGE_CLIENT_NO_WAITING)
          && call->server->config->output_limits[kge_client_class (client)].hard == 0;
 }
 
@@ -26,6 +30,7 @@ kge_loan_reply (KgeCall *call, KgeSlice string)
 {
   KgeServer *server = call->server;
   KgeBuffer *output = call->output;
+  KgeLoan *loan;
   Lent *lent;
 
   if (!can_borrow (call))
@@ -40,19 +45,19 @@ kge_loan_reply (KgeCall *call, KgeSlice string)
   lent->loans++;
 
   kge_resp_header (output, '$', string.length);
-  call->client->loan = (KgeLoan){ string, output->length, string.data };
+  loan = g_new (KgeLoan, 1);
+  *loan = (KgeLoan){ string, output->length, string.data };
+  g_queue_push_tail (&call->client->loans.queue, loan);
+  call->client->loans.unsent += string.length;
   kge_buffer_append (output, KGE_LITERAL ("\r\n"));
 }
 
-void
-kge_loan_end (KgeClient *client)
+static void
+end_loan (KgeServer *server, const char *string)
 {
-  KgeServer *server = client->server;
-  const char *string = client->loan.string;
-  Lent *lent = string != NULL ? g_hash_table_lookup (server->lent, string) : NULL;
+  Lent *lent = g_hash_table_lookup (server->lent, string);
 
-  client->loan = (KgeLoan){ 0 };
-  if (lent == NULL || --lent->loans > 0)
+  if (--lent->loans > 0)
     return;
   if (lent->orphan != NULL)
     {
@@ -62,6 +67,26 @@ kge_loan_end (KgeClient *client)
   g_hash_table_remove (server->lent, string);
   if (g_hash_table_size (server->lent) == 0)
     g_clear_pointer (&server->lent, g_hash_table_unref);
+}
+
+void
+kge_loan_advance (KgeClient *client, gsize count)
+{
+  KgeLoan *loan = g_queue_peek_head (&client->loans.queue);
+
+  client->loans.unsent -= count;
+  loan->rest = KGE_SLICE (loan->rest.data + count, loan->rest.length - count);
+  if (loan->rest.length > 0)
+    return;
+  end_loan (client->server, loan->string);
+  g_free (g_queue_pop_head (&client->loans.queue));
+}
+
+void
+kge_loans_cancel (KgeClient *client)
+{
+  for (const KgeLoan *loan; (loan = g_queue_peek_head (&client->loans.queue)) != NULL;)
+    kge_loan_advance (client, loan->rest.length);
 }
 
 static Lent *

@@ -9,7 +9,6 @@
 /* A shorter string is sent as quickly from a copy, which the kernel then finds in the cache. */
 #define KGE_LEAST_LOAN (2 << 20)
 
-/* All zeroes is none. */
 typedef struct
 {
   KgeSlice rest;      /* What has yet to be sent. */
@@ -17,11 +16,20 @@ typedef struct
   const char *string; /* The start of the stored string. */
 } KgeLoan;
 
+/* One client's. All zeroes is none. */
+typedef struct
+{
+  GQueue queue; /* Of KgeLoan, in order. */
+  gsize unsent;
+} KgeLoans;
+
 /* Replies with a key's whole @string, of at least KGE_LEAST_LOAN bytes. */
 void kge_loan_reply (KgeCall *call, KgeSlice string);
 
-/* Ends the loan of @client, if it has one. */
-void kge_loan_end (KgeClient *client);
+/* @count more bytes of the client's first loan have been sent. */
+void kge_loan_advance (KgeClient *client, gsize count);
+
+void kge_loans_cancel (KgeClient *client);
 
 gboolean kge_loans_hold (const KgeServer *server, const KgeBlob *blob);
 

@@ -276,12 +276,25 @@ static void
 measure_long_strings (Run *run)
 {
   g_autofree char *value = g_strdup_printf (" %020000d", 0);
+  g_autofree char *longer = g_strnfill (3000000, 'x');
 
   fill (run->server, &(Pattern){ "SET long:", value, 5 }, 0, key_count / 500);
   begin (run, FEW_KEYS);
   fill (run->server, &(Pattern){ "DEL long:", "", 4 }, 0, key_count / 500);
   watch_for (run, 2000);
   end (run, "20-KB-del");
+
+  for (int i = 0; i < 100; i++)
+    {
+      KgeSlice words[] = { KGE_LITERAL ("SET"), KGE_INTEGER_TEXT (i), kge_slice_of (longer) };
+
+      server_send_words (run->server, G_N_ELEMENTS (words), words);
+      g_string_free (server_receive (run->server), TRUE);
+    }
+  begin (run, FEW_KEYS);
+  fill (run->server, &(Pattern){ "DEL ", "", 4 }, 0, 100);
+  watch_for (run, 2000);
+  end (run, "3-MB-del");
 }
 
 static void

@@ -259,11 +259,12 @@ test_stalled_readers_are_closed (void)
   g_autoptr (Server) server = start_capped ();
   g_autoptr (GPtrArray) readers = g_ptr_array_new_with_free_func (disconnect);
 
-  assert_answers (server, LARGE_VALUE, ":*");
+  /* A longer one would be sent from where it is stored, and take no memory. */
+  assert_answers (server, "SETRANGE k 2000000 x", ":*");
   for (guint i = 0; i < 30; i++)
     {
       g_ptr_array_add (readers, connect_again (server));
-      server_send (readers->pdata[i], "MGET large large large large large large large large");
+      server_send (readers->pdata[i], "MGET k k k k k k k k k k k k k k k k");
     }
   server_await (server, "INFO stats", "*client_output_buffer_limit_disconnections:2?\r\n*");
   g_ptr_array_set_size (readers, 0);
