@@ -21,8 +21,10 @@
 
 #define LONGEST_READ ((gsize) 2 << 20)
 
-/* Long commands that are waiting are read on, so that their replies leave together. */
+/* Long commands that are waiting are read on, so that their replies leave together, but not for so
+ * long that the other clients notice. */
 #define MOST_READS 4
+#define MOST_READ_ON (512 * 1024)
 #define FEW_COMMANDS 64
 
 static void
@@ -171,9 +173,12 @@ read_waiting_input (KgeClient *client)
 {
   const KgeServer *server = client->server;
   guint64 before = server->stats.commands;
+  guint64 bytes_before = server->stats.input_bytes;
   gssize count = read_and_run (client);
 
-  for (int reads = 1; reads < MOST_READS && count >= KGE_LONG_COMMAND; reads++)
+  for (int reads = 1; reads < MOST_READS && count >= KGE_LONG_COMMAND
+                      && server->stats.input_bytes - bytes_before < MOST_READ_ON;
+       reads++)
     {
       gboolean has_more = count == READ_SIZE && server->stats.commands - before < FEW_COMMANDS
                           && client->output.length < LONG_REPLIES
