@@ -24,7 +24,10 @@
 #define PAGES_PER_TRIM 16
 #define BYTES_PER_TRIM ((gsize) 2 << 20)
 
-#define RECYCLED_BYTES ((gsize) 8 << 20)
+/* glibc ignores a block of 32 MiB or more. */
+#define RECYCLED_BLOCKS 4
+#define LEAST_RECYCLED_BYTES ((gsize) 4 << 20)
+#define MOST_RECYCLED_BYTES ((gsize) 31 << 20)
 
 struct KgeHeap
 {
@@ -40,7 +43,7 @@ struct KgeHeap
   KgeSlabs slabs;
   KgeSpans spans;
   KgeRetired retired;
-  gboolean has_recycled;
+  gsize largest_hint;
   gsize turnover; /* Asked of malloc since the last trim; as much is likely to be wanted again. */
 };
 
@@ -232,11 +235,12 @@ kge_heap_retire (KgeHeap *heap, void *block, gsize size)
 void
 kge_heap_recycle (KgeHeap *heap, gsize size)
 {
+  gsize hint = CLAMP (size * RECYCLED_BLOCKS, LEAST_RECYCLED_BYTES, MOST_RECYCLED_BYTES);
+
   /* glibc keeps free pages up to twice the largest block that it has been given back. With less,
    * blocks of mixed lengths would have their pages dropped and faulted in again all the time. */
-  if (!heap->has_recycled)
-    g_free (g_try_malloc (RECYCLED_BYTES / 2));
-  heap->has_recycled = TRUE;
+  if (hint > heap->largest_hint)
+    g_free (g_try_malloc (heap->largest_hint = hint));
   recycle (heap, size);
 }
 
