@@ -44,6 +44,7 @@ struct KgeHeap
   KgeSpans spans;
   KgeRetired retired;
   gsize largest_hint;
+  gsize kept_by_malloc; /* At most, at the end of its heap. */
   gsize turnover; /* Asked of malloc since the last trim; as much is likely to be wanted again. */
 };
 
@@ -241,6 +242,7 @@ kge_heap_recycle (KgeHeap *heap, gsize size)
    * blocks of mixed lengths would have their pages dropped and faulted in again all the time. */
   if (hint > heap->largest_hint)
     g_free (g_try_malloc (heap->largest_hint = hint));
+  heap->kept_by_malloc = 2 * heap->largest_hint;
   recycle (heap, size);
 }
 
@@ -331,7 +333,8 @@ measure_room (KgeHeap *heap, gsize size)
 gboolean
 kge_heap_has_room (KgeHeap *heap, gsize size)
 {
-  if (G_LIKELY (size < RESERVE_SIZE / 4 && (heap->measure_at -= size) > (gssize) heap->used))
+  if (G_LIKELY (size <= G_MAXINT && (heap->measure_at -= size) > (gssize) heap->used
+                && (size < RESERVE_SIZE / 4 || can_map (size))))
     return TRUE;
   return measure_room (heap, size);
 }
@@ -386,7 +389,8 @@ kge_heap_gather (KgeHeap *heap, void *block, gsize size)
 gboolean
 kge_heap_can_trim (const KgeHeap *heap)
 {
-  return kge_slabs_trimmable (&heap->slabs) > 0 || heap->spans.backed > 0 || heap->retired.size > 0;
+  return kge_slabs_trimmable (&heap->slabs) > 0 || heap->spans.backed > 0 || heap->retired.size > 0
+         || heap->kept_by_malloc > 0;
 }
 
 gboolean
@@ -401,6 +405,11 @@ kge_heap_trim (KgeHeap *heap, gboolean keeps_spare)
     kge_spans_release (&heap->spans, BYTES_PER_TRIM);
   else if (pages > spare)
     kge_slabs_trim (&heap->slabs, MIN (PAGES_PER_TRIM, pages - spare));
+  else if (!keeps_spare && heap->kept_by_malloc > 0)
+    {
+      heap->kept_by_malloc -= MIN (heap->kept_by_malloc, 2 * BYTES_PER_TRIM);
+      kge_process_memory_trim (heap->kept_by_malloc);
+    }
   else
     {
       heap->turnover = 0;

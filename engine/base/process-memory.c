@@ -38,15 +38,23 @@ kge_process_memory_taken (const KgeProcessMemory *memory)
   return resident;
 }
 
+void
+kge_process_memory_trim (gsize keep)
+{
+#ifdef __GLIBC__
+  malloc_trim (keep);
+#endif
+}
+
 gsize
 kge_process_memory_needed (const KgeProcessMemory *memory)
 {
   gsize reusable = 0;
   gsize taken;
 
+  kge_process_memory_trim (0);
 #ifdef __GLIBC__
   /* Trimmed pages are no longer resident, but stay mapped. */
-  malloc_trim (0);
   reusable = memory->is_address_space ? mallinfo2 ().fordblks : 0;
 #endif
   taken = kge_process_memory_taken (memory);

@@ -17,5 +17,9 @@ KgeProcessMemory kge_process_memory_find (void);
 /* What now counts against the limit. It takes several microseconds. */
 gsize kge_process_memory_taken (const KgeProcessMemory *memory);
 
-/* The same, without what malloc() keeps of freed blocks. It can take milliseconds. */
+/* Has malloc() give back the pages of its free blocks, except @keep bytes at the end of its heap.
+ */
+void kge_process_memory_trim (gsize keep);
+
+/* What is taken, without what malloc() keeps of freed blocks. It can take milliseconds. */
 gsize kge_process_memory_needed (const KgeProcessMemory *memory);

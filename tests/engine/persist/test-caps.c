@@ -347,6 +347,14 @@ test_stalled_uploads_leave_room (void)
 }
 
 static void
+assert_resident_falls_below (Server *server, gint64 bytes)
+{
+  for (guint i = 0; i < 300 && server_stat (server, "used_memory_rss") >= bytes; i++)
+    g_usleep (100 * G_TIME_SPAN_MILLISECOND);
+  g_assert_cmpint (server_stat (server, "used_memory_rss"), <, bytes);
+}
+
+static void
 test_uploads_give_memory_back (void)
 {
   g_autoptr (Server) server = server_start (NULL, "--maxclients 100");
@@ -365,10 +373,26 @@ test_uploads_give_memory_back (void)
       send_raw (clients->pdata[i], KGE_LITERAL ("\r\n"));
       g_string_free (server_receive (clients->pdata[i]), TRUE);
     }
-  for (guint i = 0; i < 300 && server_stat (server, "used_memory_rss") >= 50000000; i++)
-    g_usleep (100 * G_TIME_SPAN_MILLISECOND);
-  g_assert_cmpint (server_stat (server, "used_memory_rss"), <, 50000000);
+  assert_resident_falls_below (server, 50000000);
   g_assert_cmpint (server_stat (server, "used_memory"), >, 5000000);
+}
+
+static void
+test_deleted_uploads_give_memory_back (void)
+{
+  g_autoptr (Server) server = server_start (NULL, "--maxclients 100");
+  g_autofree char *value = g_strnfill (8000000, 'x');
+
+  for (int i = 0; i < 40; i++)
+    {
+      KgeSlice words[] = { KGE_LITERAL ("SET"), KGE_INTEGER_TEXT (i % 7),
+                           KGE_SLICE (value, 8000000 - i % 4 * 1500000) };
+
+      server_send_words (server, G_N_ELEMENTS (words), words);
+      g_string_free (server_receive (server), TRUE);
+    }
+  assert_answers (server, "FLUSHALL", "+OK\r\n");
+  assert_resident_falls_below (server, 20000000);
 }
 
 static void
@@ -418,6 +442,7 @@ main (int argc, char **argv)
   g_test_add_func ("/caps/uploads/container", test_uploads_stay_in_the_container);
   g_test_add_func ("/caps/uploads/stalled", test_stalled_uploads_leave_room);
   g_test_add_func ("/caps/uploads/memory-goes-back", test_uploads_give_memory_back);
+  g_test_add_func ("/caps/uploads/deleted", test_deleted_uploads_give_memory_back);
   g_test_add_func ("/caps/descriptors", test_clients_leave_descriptors);
   g_test_add_func ("/caps/monitor", test_monitor_is_closed);
   return g_test_run ();
