@@ -310,8 +310,8 @@ peak_resident_bytes (Server *server)
 static void
 test_uploads_stay_in_the_container (void)
 {
-  g_autoptr (Server) server =
-      start_program ((const char *[]){ "env", "LD_PRELOAD=" CONTAINER_PATH, ENGINE_PATH, NULL });
+  g_autoptr (Server) server = start_program ((const char *[]){
+      "env", "-u", "MALLOC_PERTURB_", "LD_PRELOAD=" CONTAINER_PATH, ENGINE_PATH, NULL });
   g_autoptr (GPtrArray) clients = g_ptr_array_new_with_free_func (disconnect);
   g_autofree char *part = g_strnfill (PART_BYTES, 'x');
   pid_t pid = server_stat (server, "process_id");
@@ -346,6 +346,13 @@ test_stalled_uploads_leave_room (void)
   g_assert_cmpint (server_stat (server, "client_query_buffer_limit_disconnections"), ==, 0);
 }
 
+/* Meson has glibc overwrite each block that is freed, which makes its released pages resident. */
+static Server *
+start_unperturbed (void)
+{
+  return start_program ((const char *[]){ "env", "-u", "MALLOC_PERTURB_", ENGINE_PATH, NULL });
+}
+
 static void
 assert_resident_falls_below (Server *server, gint64 bytes)
 {
@@ -357,7 +364,7 @@ assert_resident_falls_below (Server *server, gint64 bytes)
 static void
 test_uploads_give_memory_back (void)
 {
-  g_autoptr (Server) server = server_start (NULL, "--maxclients 100");
+  g_autoptr (Server) server = start_unperturbed ();
   g_autoptr (GPtrArray) clients = g_ptr_array_new_with_free_func (disconnect);
   g_autofree char *value = g_strnfill (3000000, 'x');
 
@@ -380,7 +387,7 @@ test_uploads_give_memory_back (void)
 static void
 test_deleted_uploads_give_memory_back (void)
 {
-  g_autoptr (Server) server = server_start (NULL, "--maxclients 100");
+  g_autoptr (Server) server = start_unperturbed ();
   g_autofree char *value = g_strnfill (8000000, 'x');
 
   for (int i = 0; i < 40; i++)
