@@ -310,8 +310,9 @@ peak_resident_bytes (Server *server)
 static void
 test_uploads_stay_in_the_container (void)
 {
-  g_autoptr (Server) server = start_program ((const char *[]){
-      "env", "-u", "MALLOC_PERTURB_", "LD_PRELOAD=" CONTAINER_PATH, ENGINE_PATH, NULL });
+  const char *preload = "LD_PRELOAD=" CONTAINER_PATH;
+  g_autoptr (Server) server = start_program (
+      (const char *[]){ "env", "-u", "MALLOC_PERTURB_", preload, ENGINE_PATH, NULL });
   g_autoptr (GPtrArray) clients = g_ptr_array_new_with_free_func (disconnect);
   g_autofree char *part = g_strnfill (PART_BYTES, 'x');
   pid_t pid = server_stat (server, "process_id");
