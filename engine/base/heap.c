@@ -24,10 +24,10 @@
 #define PAGES_PER_TRIM 16
 #define BYTES_PER_TRIM ((gsize) 2 << 20)
 
-/* glibc ignores a block of 32 MiB or more. */
-#define RECYCLED_BLOCKS 4
-#define LEAST_RECYCLED_BYTES ((gsize) 4 << 20)
-#define MOST_RECYCLED_BYTES ((gsize) 31 << 20)
+/* See kge_heap_recycle(). glibc takes no hint of 32 MiB or more. */
+#define BLOCKS_IN_HINT 4
+#define LEAST_HINT ((gsize) 4 << 20)
+#define MOST_HINT ((gsize) 31 << 20)
 
 struct KgeHeap
 {
@@ -146,8 +146,7 @@ resize_large (KgeHeap *heap, void *block, gsize old_size, gsize size)
   if (header == NULL)
     return NULL;
   *header = size;
-  heap->used += size - old_size;
-  heap->used_outside_slabs += size - old_size;
+  kge_heap_recount (heap, (gssize) (size - old_size));
   return header + 1;
 }
 
@@ -236,7 +235,7 @@ kge_heap_retire (KgeHeap *heap, void *block, gsize size)
 void
 kge_heap_recycle (KgeHeap *heap, gsize size)
 {
-  gsize hint = CLAMP (size * RECYCLED_BLOCKS, LEAST_RECYCLED_BYTES, MOST_RECYCLED_BYTES);
+  gsize hint = CLAMP (size * BLOCKS_IN_HINT, LEAST_HINT, MOST_HINT);
 
   /* glibc keeps free pages up to twice the largest block that it has been given back. With less,
    * blocks of mixed lengths would have their pages dropped and faulted in again all the time. */
