@@ -29,10 +29,22 @@ struct KgeList
 {
   Chunk *head;
   Chunk *tail;
-  gsize length;
-  Chunk *ungathered;       /* Where gathering goes on; a number would have to be walked to. */
-  KgeBookmarks *bookmarks; /* Or NULL. */
+  gsize length : 63;
+  gsize is_gathering : 1;
+
+  /* One word serves both, since every short list pays for it. Either may be NULL. */
+  union
+  {
+    Chunk *ungathered; /* Where gathering goes on; a number would have to be walked to. */
+    KgeBookmarks *bookmarks;
+  };
 };
+
+static inline gboolean
+has_bookmarks (const KgeList *list)
+{
+  return list->bookmarks != NULL && !list->is_gathering;
+}
 
 static inline gsize
 element_size (gsize length)
@@ -77,14 +89,14 @@ can_take (const Chunk *chunk, gsize size)
 static inline void
 forget_bookmark (KgeList *list, const Chunk *chunk)
 {
-  if (G_UNLIKELY (list->bookmarks != NULL))
+  if (G_UNLIKELY (has_bookmarks (list)))
     kge_bookmarks_forget (list->bookmarks, chunk, chunk->bookmark);
 }
 
 static void
 drop_bookmarks (KgeHeap *heap, KgeList *list)
 {
-  if (list->bookmarks != NULL)
+  if (has_bookmarks (list))
     kge_bookmarks_free (heap, g_steal_pointer (&list->bookmarks));
 }
 
@@ -92,7 +104,7 @@ drop_bookmarks (KgeHeap *heap, KgeList *list)
 static inline void
 renumber (KgeHeap *heap, KgeList *list, KgeListEnd end, gssize change)
 {
-  if (G_LIKELY (list->bookmarks == NULL))
+  if (G_LIKELY (!has_bookmarks (list)))
     return;
   if (!kge_bookmarks_fit (list->bookmarks, list->length))
     drop_bookmarks (heap, list);
@@ -339,7 +351,7 @@ find_chunk (KgeHeap *heap, KgeList *list, gsize index)
   KgeBookmark at = { NULL, 0 };
   gsize walked = 0;
 
-  if (list->bookmarks != NULL)
+  if (has_bookmarks (list))
     at = kge_bookmarks_find (list->bookmarks, index, from_end);
   if (at.chunk == NULL)
     at = index == from_end ? (KgeBookmark){ list->head, 0 }
@@ -349,9 +361,9 @@ find_chunk (KgeHeap *heap, KgeList *list, gsize index)
   for (; index < at.first; walked++)
     at = (KgeBookmark){ at.chunk->previous, at.first - at.chunk->previous->count };
 
-  if (list->bookmarks == NULL && walked >= LONG_WALK)
+  if (list->bookmarks == NULL && !list->is_gathering && walked >= LONG_WALK)
     list->bookmarks = kge_bookmarks_try_new (heap, list->length, from_end / walked);
-  if (list->bookmarks != NULL)
+  if (has_bookmarks (list))
     at.chunk->bookmark = kge_bookmarks_add (list->bookmarks, at);
   return at;
 }
@@ -440,7 +452,7 @@ insert_at (KgeHeap *heap, KgeList *list, KgeListCursor cursor, KgeSlice element)
 void
 kge_list_insert (KgeHeap *heap, KgeList *list, KgeListCursor cursor, KgeSlice element)
 {
-  if (list->bookmarks != NULL)
+  if (has_bookmarks (list))
     for (const Chunk *chunk = cursor.chunk; chunk != NULL; chunk = chunk->previous)
       forget_bookmark (list, chunk);
   insert_at (heap, list, cursor, element);
@@ -598,7 +610,7 @@ list_memory (const void *value, gsize samples)
       bytes += sizeof *chunk + chunk->capacity;
       elements += chunk->count;
     }
-  return sizeof *list + (list->bookmarks != NULL ? kge_bookmarks_memory (list->bookmarks) : 0)
+  return sizeof *list + (has_bookmarks (list) ? kge_bookmarks_memory (list->bookmarks) : 0)
          + (gsize) ((unsigned __int128) bytes * list->length / MAX (elements, 1));
 }
 
@@ -606,15 +618,13 @@ static void *
 list_gather (KgeGathering *gathering, void *value, guint64 *cursor)
 {
   KgeList *list = *cursor == 0 ? kge_gather (gathering, value, sizeof *list) : value;
-  Chunk *chunk = *cursor == 0 ? list->head : list->ungathered;
+  Chunk *chunk = *cursor == 0 ? list->head : list->is_gathering ? list->ungathered : NULL;
 
   drop_bookmarks (gathering->heap, list);
+  list->ungathered = chunk != NULL ? chunk->next : NULL;
   if (chunk != NULL)
-    {
-      list->ungathered = chunk->next;
-      link_chunk (list, kge_gather (gathering, chunk, sizeof *chunk + chunk->capacity));
-    }
-  *cursor = list->ungathered != NULL;
+    link_chunk (list, kge_gather (gathering, chunk, sizeof *chunk + chunk->capacity));
+  *cursor = list->is_gathering = list->ungathered != NULL;
   return list;
 }
 
