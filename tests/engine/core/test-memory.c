@@ -35,12 +35,15 @@ let_time_pass (TestEngine *engine, int milliseconds)
     test_engine_advance_ms (engine, 1);
 }
 
+/* Each size class in use keeps a partly filled page. The hash seed decides over how many classes
+ * the table's segments are spread, so it is fixed. */
 static void
 test_scattered_deletes_give_memory_back (void)
 {
   g_autoptr (TestEngine) engine = test_engine_new ();
   KgeHeap *heap = engine->server->heap;
 
+  engine->server->dbs[0].store->table.seed = 1;
   fill_and_thin_out (engine);
   let_time_pass (engine, 2000);
   g_assert_cmpuint (kge_heap_held (heap), <, kge_heap_used (heap) + (1 << 20));
