@@ -242,7 +242,7 @@ evict (KgeServer *server, guint most_steps)
   Outcome outcome = OUTCOME_PROGRESS;
   guint steps = 0;
 
-  kge_turns_charge_writer (server->evictor->turns);
+  server->evictor->used_after_run += kge_turns_charge_writer (server->evictor->turns);
   server->over_memory = FALSE;
   if (server->paused_until > 0)
     return;

@@ -4,26 +4,58 @@
 #include "server/server.h"
 #include "server/transaction.h"
 
-/* Clients who send this much at once, or are likely to add it, take turns of about so many steps.
+/* Writes that are likely to add this much, and long pipelines, take turns of about so many steps.
  * Runs of a few steps do not count: taking turns would cost more than they do. */
-#define MUCH_DATA (8 * 1024)
+#define MUCH_DATA 2048
+#define LONG_PIPELINE (8 * 1024)
 #define TURN_STEPS 2048
 #define FEW_STEPS 16
 
 /* Room for this much takes more than a turn, where keys are tiny. */
 #define LONG_VALUE (64 * 1024)
 
+/* After so many surprises, only quick commands and habits are taken at their word. */
+#define MOST_SUSPECTS 4
+#define USES_FOR_HABIT 16
+
+/* Some programs make up a new script for each call. */
+#define MOST_KINDS 4096
+
+/* A command, or one script. */
+typedef gconstpointer Kind;
+
+typedef struct
+{
+  guint64 id; /* The client may have gone. */
+  gsize size;
+} Waiter;
+
+typedef struct
+{
+  gsize least; /* The queue is for writes that add this much. */
+  GArray *waiters;
+
+  /* The kind of each write that has added so much by surprise since eviction last caught up. */
+  Kind suspects[MOST_SUSPECTS];
+  guint suspect_count;
+} Queue;
+
+typedef struct
+{
+  guint64 client; /* Its id; 0 once it has been charged. */
+  gsize sent;
+  gsize expected;
+  gsize used_before;
+} Write;
+
 struct KgeTurns
 {
   KgeServer *server;
-  gsize steps;    /* In this turn. */
-  guint64 writer; /* The id of the client that wrote last, until it has been charged; else 0. */
-  gsize used_before_write;
-  const KgeCommand *suspect; /* It has added a long value lately. */
-
-  /* The ids of the clients that are held, in order. Some may have gone. */
-  GArray *waiters;
-  GArray *long_waiters;
+  gsize steps; /* In this turn. */
+  Write last;
+  Queue middling;
+  Queue longest;
+  GHashTable *uses; /* By kind, since it last added much more than was sent. */
 };
 
 KgeTurns *
@@ -31,36 +63,50 @@ kge_turns_new (KgeServer *server)
 {
   KgeTurns *self = g_new (KgeTurns, 1);
 
-  *self = (KgeTurns){ server, .waiters = g_array_new (FALSE, FALSE, sizeof (guint64)),
-                      .long_waiters = g_array_new (FALSE, FALSE, sizeof (guint64)) };
+  *self =
+      (KgeTurns){ server, .middling = { MUCH_DATA, g_array_new (FALSE, FALSE, sizeof (Waiter)) },
+                  .longest = { LONG_VALUE, g_array_new (FALSE, FALSE, sizeof (Waiter)) },
+                  .uses = g_hash_table_new (NULL, NULL) };
   return self;
 }
 
 void
 kge_turns_free (KgeTurns *self)
 {
-  g_array_unref (self->waiters);
-  g_array_unref (self->long_waiters);
+  g_array_unref (self->middling.waiters);
+  g_array_unref (self->longest.waiters);
+  g_hash_table_unref (self->uses);
   g_free (self);
 }
 
-void
+/* Returns whether @client's last write has become one of the queue's suspects. */
+static gboolean
+note_surprise (Queue *queue, const KgeClient *client, gsize expected)
+{
+  if (expected >= queue->least || client->last_added < expected + queue->least
+      || queue->suspect_count == MOST_SUSPECTS)
+    return FALSE;
+  queue->suspects[queue->suspect_count++] = client->last_write;
+  return TRUE;
+}
+
+gsize
 kge_turns_charge_writer (KgeTurns *self)
 {
   gsize used = kge_heap_used (self->server->heap);
+  const Write write = self->last;
   KgeClient *client;
 
-  if (self->writer != 0 && used >= self->used_before_write + MUCH_DATA
-      && (client = kge_clients_find (self->server, self->writer)) != NULL)
-    {
-      client->last_added = used - self->used_before_write;
-
-      /* What a quick command adds shows in its length. */
-      if (client->last_added >= LONG_VALUE
-          && !(client->last_write->flags & (KGE_CMD_FAST | KGE_CMD_BRIEF)))
-        self->suspect = client->last_write;
-    }
-  self->writer = 0;
+  self->last.client = 0;
+  if (write.client == 0 || used < write.used_before + write.sent + MUCH_DATA
+      || (client = kge_clients_find (self->server, write.client)) == NULL)
+    return 0;
+  client->last_added = used - write.used_before;
+  g_hash_table_remove (self->uses, client->last_write);
+  if (note_surprise (&self->longest, client, write.expected))
+    return client->last_added;
+  note_surprise (&self->middling, client, write.expected);
+  return 0;
 }
 
 void
@@ -69,31 +115,66 @@ kge_turns_spend (KgeTurns *self, guint steps)
   self->steps += steps > FEW_STEPS ? steps : 0;
 }
 
-/* A short command can add much, as SETRANGE and COPY do. It is judged by its client's last write,
- * and if that was another command, by what it did for others too. */
-static gsize
-expected_size (const KgeTurns *self, const KgeCall *call)
+/* Each script is a kind of its own, so that a lock's does not wait for another's long values. */
+static Kind
+kind_of (const KgeCall *call)
 {
-  const KgeClient *client = call->client;
-
-  if (call->command == self->suspect && call->command != client->last_write)
-    return LONG_VALUE;
-  return MAX (call->raw.length + kge_transaction_memory (client), client->last_added);
+  if (call->command->acl & KGE_ACL_SCRIPTING)
+    return GSIZE_TO_POINTER (kge_hash_bytes (call->argv[1], 0));
+  return call->command;
 }
 
-/* The queue that @call must wait in, or NULL. */
-static GArray *
-choose_queue (const KgeTurns *self, const KgeCall *call, gboolean is_far_behind)
+static gboolean
+is_trusted (const KgeTurns *self, const KgeCall *call, Kind kind)
 {
-  gsize size;
+  return call->command->flags & (KGE_CMD_FAST | KGE_CMD_BRIEF)
+         || GPOINTER_TO_UINT (g_hash_table_lookup (self->uses, kind)) >= USES_FOR_HABIT;
+}
 
-  if (self->steps < TURN_STEPS && !is_far_behind)
-    return NULL;
-  size = expected_size (self, call);
+static void
+count_use (KgeTurns *self, Kind kind)
+{
+  guint uses = GPOINTER_TO_UINT (g_hash_table_lookup (self->uses, kind));
+
+  if (g_hash_table_size (self->uses) >= MOST_KINDS)
+    g_hash_table_remove_all (self->uses);
+  g_hash_table_insert (self->uses, (gpointer) kind, GUINT_TO_POINTER (uses + 1));
+}
+
+/* A client that has just used a kind is judged by that use, until the kind surprises again. */
+static gboolean
+suspects (const KgeTurns *self, const Queue *queue, const KgeCall *call, Kind kind)
+{
+  guint surprises = 0;
+
+  for (guint i = 0; i < queue->suspect_count; i++)
+    surprises += queue->suspects[i] == kind;
+  return surprises > (kind == call->client->last_write ? 1 : 0)
+         || (queue->suspect_count == MOST_SUSPECTS && !is_trusted (self, call, kind));
+}
+
+/* A short command can add much, as SETRANGE and COPY do. It is judged by what its kind last did for
+ * its client, and for others. */
+static gsize
+expected_size (const KgeTurns *self, const KgeCall *call, Kind kind, gsize sent)
+{
+  gsize size = MAX (sent, kind == call->client->last_write ? call->client->last_added : 0);
+
+  if (suspects (self, &self->longest, call, kind))
+    return LONG_VALUE;
+  return suspects (self, &self->middling, call, kind) ? MAX (size, MUCH_DATA) : size;
+}
+
+/* Where @client must wait to add @size bytes, or NULL. */
+static Queue *
+choose_queue (KgeTurns *self, const KgeClient *client, gsize size, gboolean is_far_behind)
+{
+  gboolean is_spent = self->steps >= TURN_STEPS;
+
   if (size >= LONG_VALUE)
-    return self->long_waiters;
-  if (self->steps >= TURN_STEPS && MAX (size, call->client->running_input) >= MUCH_DATA)
-    return self->waiters;
+    return is_spent || is_far_behind ? &self->longest : NULL;
+  if (size >= MUCH_DATA || client->running_input >= LONG_PIPELINE)
+    return is_spent ? &self->middling : NULL;
   return NULL;
 }
 
@@ -101,50 +182,63 @@ gboolean
 kge_turns_hold (KgeTurns *self, const KgeCall *call, gboolean is_far_behind)
 {
   KgeClient *client = call->client;
-  GArray *queue = choose_queue (self, call, is_far_behind);
+  Kind kind = kind_of (call);
+  gsize sent = call->raw.length + kge_transaction_memory (client);
+  gsize size = expected_size (self, call, kind, sent);
+  Queue *queue = choose_queue (self, client, size, is_far_behind);
 
   if (queue == NULL)
     {
-      client->last_write = call->command;
+      if (!is_trusted (self, call, kind))
+        count_use (self, kind);
+      client->last_write = kind;
       client->last_added = 0;
-      self->writer = client->id;
-      self->used_before_write = kge_heap_used (call->heap);
+      self->last = (Write){ client->id, sent, size, kge_heap_used (call->heap) };
       return FALSE;
     }
 
   /* One whom a fault, a pause or a snapshot has released meanwhile keeps its place. */
   if (!(client->flags & KGE_CLIENT_AWAITS_TURN))
-    g_array_append_val (queue, client->id);
+    {
+      Waiter waiter = { client->id, MAX (size, client->running_input) };
+
+      g_array_append_val (queue->waiters, waiter);
+    }
   client->flags |= KGE_CLIENT_AWAITS_TURN;
   kge_server_wake_at (self->server, self->server->now);
   return TRUE;
 }
 
+/* Releases enough to fill a turn, or newcomers would take it and overtake the rest. */
 static gboolean
-release_first (KgeTurns *self, GArray *queue)
+release_next (KgeTurns *self, Queue *queue)
 {
-  KgeClient *client;
+  guint count = 0;
 
-  if (queue->len == 0)
-    return FALSE;
-  client = kge_clients_find (self->server, g_array_index (queue, guint64, 0));
-  g_array_remove_index (queue, 0);
-  if (client != NULL)
+  for (gsize size = 0; size < LONG_VALUE && count < queue->waiters->len; count++)
     {
-      client->flags &= ~KGE_CLIENT_AWAITS_TURN;
-      kge_client_unpause (client);
+      const Waiter *waiter = &g_array_index (queue->waiters, Waiter, count);
+      KgeClient *client = kge_clients_find (self->server, waiter->id);
+
+      size += waiter->size;
+      if (client != NULL)
+        {
+          client->flags &= ~KGE_CLIENT_AWAITS_TURN;
+          kge_client_unpause (client);
+        }
     }
-  return TRUE;
+  g_array_remove_range (queue->waiters, 0, count);
+  return count > 0;
 }
 
 /* A long value goes first, or the other's steps would end the turn before it had come. */
 gboolean
 kge_turns_advance (KgeTurns *self, gboolean is_far_behind)
 {
-  gboolean released_long = !is_far_behind && release_first (self, self->long_waiters);
+  gboolean released_long = !is_far_behind && release_next (self, &self->longest);
 
   if (self->steps == 0 && !is_far_behind && !released_long)
-    self->suspect = NULL;
+    self->middling.suspect_count = self->longest.suspect_count = 0;
   self->steps = 0;
-  return release_first (self, self->waiters) || released_long;
+  return release_next (self, &self->middling) || released_long;
 }

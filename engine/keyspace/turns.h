@@ -10,8 +10,10 @@ typedef struct KgeTurns KgeTurns;
 KgeTurns *kge_turns_new (KgeServer *server);
 void kge_turns_free (KgeTurns *self);
 
-/* Before eviction frees anything: notes what the last write added. */
-void kge_turns_charge_writer (KgeTurns *self);
+/* Before eviction frees anything: notes what the last write added. Returns how much of that may be
+ * evicted for later, however far behind: what came as a surprise, which only a few writes can do.
+ */
+gsize kge_turns_charge_writer (KgeTurns *self);
 
 /* After a run of eviction. */
 void kge_turns_spend (KgeTurns *self, guint steps);

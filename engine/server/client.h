@@ -111,8 +111,8 @@ struct KgeClient
   GList node; /* In the server's list of clients. */
   KgeCensusEntry census;
 
-  /* With `maxmemory`: its last write, and what that took from a full cache, if it was much. */
-  const KgeCommand *last_write;
+  /* With `maxmemory`: its last write's kind, and what that added, if much more than it sent. */
+  gconstpointer last_write;
   gsize last_added;
 
   /* For replication, all optional. */

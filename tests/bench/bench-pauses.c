@@ -11,7 +11,6 @@
 
 #define FILL_BATCH 500
 #define WRITE_BATCH 16
-#define CROWD 8
 #define FEW_KEYS 1000
 #define VALUE "0123456789abcdef0123456789abcdef"
 
@@ -346,46 +345,81 @@ measure_displacement (Run *run)
   end (run, "setrange");
 }
 
-/* New clients each make a long value at the same moment. */
-static void
-send_crowd (Run *run, int first)
+typedef struct
 {
-  Server crowd[CROWD];
+  const char *name;
+  int size;
+  int offset;
+  gboolean uses_script;
+  gboolean has_pipelines_beside;
+} Crowd;
 
-  for (int i = 0; i < CROWD; i++)
-    {
-      crowd[i] = (Server){ run->server->process, .input = g_string_new (NULL) };
-      server_reconnect (&crowd[i]);
-      assert_answers (&crowd[i], "PING", "+PONG*");
-    }
-  for (int i = 0; i < CROWD; i++)
-    {
-      KgeSlice words[] = { KGE_LITERAL ("SETRANGE"), KGE_INTEGER_TEXT (first + i),
-                           KGE_LITERAL ("999999"), KGE_LITERAL ("x") };
+static void
+send_from_crowd (const Crowd *crowd, Server *members, int offset)
+{
+  g_autofree char *expected = g_strdup_printf (":%d\r\n", offset + 1);
+  KgeSlice position = KGE_INTEGER_TEXT (offset);
 
-      server_send_words (&crowd[i], G_N_ELEMENTS (words), words);
-    }
-  for (int i = 0; i < CROWD; i++)
+  for (int i = 0; i < crowd->size; i++)
     {
-      expect_replies (&crowd[i], 1, ":1000000\r\n");
-      g_object_unref (crowd[i].socket);
-      g_string_free (crowd[i].input, TRUE);
+      g_autofree char *key = g_strdup_printf ("%s:%d", crowd->name, i);
+      KgeSlice plain[] = { KGE_LITERAL ("SETRANGE"), kge_slice_of (key), position,
+                           KGE_LITERAL ("x") };
+      KgeSlice script[] = { KGE_LITERAL ("EVAL"),
+                            KGE_LITERAL ("return redis.call('SETRANGE', KEYS[1], ARGV[1], 'x')"),
+                            KGE_LITERAL ("1"), kge_slice_of (key), position };
+
+      if (crowd->uses_script)
+        server_send_words (&members[i], G_N_ELEMENTS (script), script);
+      else
+        server_send_words (&members[i], G_N_ELEMENTS (plain), plain);
     }
+  for (int i = 0; i < crowd->size; i++)
+    expect_replies (&members[i], 1, expected);
+}
+
+/* New clients each make a short value, and then all a long one at the same moment. */
+static void
+measure_crowd (Run *run, const Crowd *crowd)
+{
+  g_autofree Server *members = g_new (Server, crowd->size);
+
+  for (int i = 0; i < crowd->size; i++)
+    {
+      members[i] = (Server){ run->server->process, .input = g_string_new (NULL) };
+      server_reconnect (&members[i]);
+    }
+  send_from_crowd (crowd, members, 0);
+  run->sends_long_pipelines = crowd->has_pipelines_beside;
+  begin (run, FEW_KEYS);
+  send_from_crowd (crowd, members, crowd->offset);
   watch_for (run, 100);
+  end (run, crowd->name);
+  for (int i = 0; i < crowd->size; i++)
+    {
+      g_object_unref (members[i].socket);
+      g_string_free (members[i].input, TRUE);
+    }
 }
 
 /* The cache is small, so that a crowd's values are a large part of it. */
 static void
 measure_crowds (Run *run)
 {
-  fill_cache (run, 1000000);
-  begin (run, FEW_KEYS);
-  send_crowd (run, 0);
-  end (run, "crowd");
-  run->sends_long_pipelines = TRUE;
-  begin (run, FEW_KEYS);
-  send_crowd (run, CROWD);
-  end (run, "pipelines");
+  static const Crowd crowds[] = {
+    { "crowd", 8, 999999 },
+    { "scripts", 8, 999999, .uses_script = TRUE },
+    { "pipelines", 8, 999999, .has_pipelines_beside = TRUE },
+    { "hundreds", 300, 9999 },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (crowds); i++)
+    {
+      assert_answers (run->server, "CONFIG SET maxmemory 0", "+OK\r\n");
+      assert_answers (run->server, "FLUSHALL SYNC", "+OK\r\n");
+      fill_cache (run, 1000000);
+      measure_crowd (run, &crowds[i]);
+    }
 }
 
 /* Keys are stored in order, so the tenth that stays is spread over every page. */
@@ -473,7 +507,7 @@ measure_server (const char *program)
   for (gsize i = 0; i < G_N_ELEMENTS (groups); i++)
     if (only == NULL || g_regex_match_simple (only, groups[i].name, 0, 0))
       {
-        g_autoptr (Server) server = server_start (program, "--maxclients 20");
+        g_autoptr (Server) server = server_start (program, "--maxclients 400");
 
         groups[i].measure (&(Run){ server, name });
       }

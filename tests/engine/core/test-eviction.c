@@ -2,6 +2,7 @@
 
 #define LIMIT 200000
 #define VALUE "0123456789012345678901234567890123456789"
+#define PUT_SCRIPT "EVAL \"return redis.call('SET', KEYS[1], ARGV[1])\""
 
 static void
 test_refuses_without_a_policy (void)
@@ -209,29 +210,82 @@ test_short_commands_take_turns (gconstpointer data)
   g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 10000000);
 }
 
-/* Each has only written little before, so one's write must speak for the others'. */
-static void
-test_crowd_takes_turns (gconstpointer data)
+/* Its members each send `request`, with their number and a small offset, and then with a large. */
+typedef struct
 {
-  g_autoptr (TestEngine) engine = new_full_cache ();
-  KgeClient *writers[8];
-  guint64 before;
+  const char *name;
+  const char *request;
+  int size;
+  int offset;
+} Crowd;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (writers); i++)
-    assert_client_reply (writers[i] = test_engine_connect (engine), "SET short 1", "+OK\r\n");
-  before = engine->server->stats.evicted_keys;
-  for (gsize i = 0; i < G_N_ELEMENTS (writers); i++)
+static const Crowd crowds[] = {
+  { "setrange", "SETRANGE long:%d %d x\r\n", 8, 700000 },
+  { "setbit", "SETBIT long:%d %d 1\r\n", 8, 5600000 },
+  { "one-script", "EVAL \"return redis.call('SETRANGE', KEYS[1], ARGV[1], 'x')\" 1 long:%d %d\r\n",
+    8, 700000 },
+  { "many-scripts", "EVAL \"return redis.call('SETRANGE', 'long:%d', ARGV[1], 'x')\" 0 %d\r\n", 8,
+    700000 },
+  { "middling", "SETRANGE long:%d %d x\r\n", 150, 20000 },
+  { "short", "SETRANGE long:%d %d x\r\n", 500, 2000 },
+};
+
+static void
+send_from_crowd (KgeClient **writers, const Crowd *crowd, int offset)
+{
+  for (int i = 0; i < crowd->size; i++)
     {
-      g_autofree char *request = g_strdup_printf (data, (int) i);
+      g_autofree char *request = g_strdup_printf (crowd->request, i, offset);
 
       kge_client_receive (writers[i], kge_slice_of (request));
     }
+}
+
+static void
+assert_crowd_takes_turns (const Crowd *crowd, gboolean has_sent_small)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  g_autofree KgeClient **writers = g_new0 (KgeClient *, crowd->size);
+  guint64 before;
+
+  for (int i = 0; i < crowd->size; i++)
+    assert_client_reply (writers[i] = test_engine_connect (engine), "SET short 1", "+OK\r\n");
+  for (int i = 0; i < 20; i++)
+    assert_reply (engine, PUT_SCRIPT " 1 lock 1", "+OK\r\n");
+  if (has_sent_small)
+    send_from_crowd (writers, crowd, 1);
+  before = engine->server->stats.evicted_keys;
+  send_from_crowd (writers, crowd, crowd->offset);
   assert_reply (engine, "SET short 1", "+OK\r\n");
-  g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 5000);
+  assert_reply (engine, PUT_SCRIPT " 1 lock 1", "+OK\r\n");
+  g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 10000);
+  g_assert_cmpuint (kge_heap_used (engine->server->heap), <, 16000000);
+
   test_engine_advance_ms (engine, 1);
-  for (gsize i = 0; i < G_N_ELEMENTS (writers); i++)
-    assert_client_matches (writers[i], "", ":*\r\n");
+  for (int i = 0; i < crowd->size; i++)
+    assert_client_matches (writers[i], "", has_sent_small ? ":*\r\n:*\r\n" : ":*\r\n");
   g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 10000000);
+}
+
+/* Each has only written little before, so one's write must speak for the others'. */
+static void
+test_crowd_takes_turns (gconstpointer crowd)
+{
+  assert_crowd_takes_turns (crowd, FALSE);
+  assert_crowd_takes_turns (crowd, TRUE);
+}
+
+/* The long value was in its request, and says nothing of what the script will do next. */
+static void
+test_script_passes_its_long_arguments (void)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  g_autofree char *value = g_strnfill (1500000, 'x');
+  g_autofree char *line = g_strconcat (PUT_SCRIPT " 1 long ", value, NULL);
+
+  assert_reply (engine, line, "+OK\r\n");
+  assert_reply (engine, PUT_SCRIPT " 1 short 1", "+OK\r\n");
+  g_assert_cmpuint (kge_heap_used (engine->server->heap), >, 11000000);
 }
 
 static void
@@ -332,16 +386,18 @@ main (int argc, char **argv)
       "EVAL \"return redis.call('SETRANGE', KEYS[1], 700000, 'x')\" 1 long:%d\r\n",
       test_short_commands_take_turns);
   g_test_add_func ("/eviction/pipeline-displaces-in-turns", test_pipeline_displaces_in_turns);
-  g_test_add_data_func ("/eviction/crowd-takes-turns/setrange", "SETRANGE long:%d 999999 x\r\n",
-                        test_crowd_takes_turns);
-  g_test_add_data_func (
-      "/eviction/crowd-takes-turns/script",
-      "EVAL \"return redis.call('SETRANGE', KEYS[1], 700000, 'x')\" 1 long:%d\r\n",
-      test_crowd_takes_turns);
+  g_test_add_func ("/eviction/script-passes-its-long-arguments",
+                   test_script_passes_its_long_arguments);
   g_test_add_func ("/eviction/pipeline-passes-long-writes", test_pipeline_passes_long_writes);
   g_test_add_func ("/eviction/transactions-take-turns", test_transactions_take_turns);
   g_test_add_func ("/eviction/held-writer-is-not-idle", test_held_writer_is_not_idle);
   g_test_add_func ("/eviction/writer-queues-once", test_writer_queues_once);
+  for (gsize i = 0; i < G_N_ELEMENTS (crowds); i++)
+    {
+      g_autofree char *path = g_strconcat ("/eviction/crowd-takes-turns/", crowds[i].name, NULL);
+
+      g_test_add_data_func (path, &crowds[i], test_crowd_takes_turns);
+    }
   for (gsize i = 0; i < G_N_ELEMENTS (interruptions); i++)
     {
       g_autofree char *path = g_strconcat ("/eviction/held-write-goes-on/", interruptions[i], NULL);
