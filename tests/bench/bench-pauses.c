@@ -2,12 +2,15 @@
  *
  *   bench-pauses [--keys N] [--only REGEX] SERVER...
  *
- * The row `nothing` shows the machine's own noise. Snapshots are of N keys, and growth is to 2N. */
+ * The row `nothing` shows the machine's own noise. Snapshots are of N keys, and growth is to 2N.
+ * `to arrival` is the longest time from a request until its reply lay in the socket. It leaves out
+ * the client's own wait for a core. */
 
 #include "load.h"
 #include "protocol/resp.h"
 
 #include <stdio.h>
+#include <sys/socket.h>
 
 #define FILL_BATCH 500
 #define WRITE_BATCH 16
@@ -32,8 +35,7 @@ typedef struct
   GThread *thread;
   int is_done;
   GArray *waits; /* Milliseconds, for each of its batches. */
-  double longest_wait;
-  double work_in_longest; /* The server's processor time meanwhile; the rest was the machine's. */
+  double longest_to_arrival;
   gint64 started_at;
   double memory_before;
   double memory_peak;
@@ -43,12 +45,39 @@ static const Pattern set_key = { "SET key:", " " VALUE, 5 };
 static int key_count = 5000000;
 static char *only;
 
-/* With @range above 0, the numbers are drawn from below it. */
-static void
+/* Reads @size bytes. Returns the real time at which the last arrived, if the socket stamps them. */
+static gint64
+receive_replies (Server *server, gsize size)
+{
+  char replies[FILL_BATCH * 5];
+  struct timeval arrival = { 0 };
+
+  while (size > 0)
+    {
+      _Alignas(struct cmsghdr) char control[CMSG_SPACE (sizeof arrival)];
+      struct msghdr message = { .msg_iov = &(struct iovec){ replies, size },
+                                .msg_iovlen = 1,
+                                .msg_control = control,
+                                .msg_controllen = sizeof control };
+      gssize moved;
+
+      g_socket_condition_wait (server->socket, G_IO_IN, NULL, NULL);
+      moved = recvmsg (g_socket_get_fd (server->socket), &message, 0);
+      if (moved <= 0 || memchr (replies, '-', moved) != NULL)
+        g_error ("The server has refused a write");
+      if (CMSG_FIRSTHDR (&message) != NULL)
+        memcpy (&arrival, CMSG_DATA (CMSG_FIRSTHDR (&message)), sizeof arrival);
+      size -= moved;
+    }
+  return arrival.tv_sec * G_USEC_PER_SEC + arrival.tv_usec;
+}
+
+/* With @range above 0, the numbers are drawn from below it. Returns the milliseconds to arrival. */
+static double
 send_batch (Server *server, const Pattern *pattern, int first, int count, int range)
 {
   g_autoptr (GString) request = g_string_new (NULL);
-  char replies[FILL_BATCH * 5];
+  gint64 sent_at;
   gssize moved;
 
   for (int i = 0; i < count; i++)
@@ -59,15 +88,13 @@ send_batch (Server *server, const Pattern *pattern, int first, int count, int ra
       g_string_append_len (request, number.data, number.length);
       g_string_append (g_string_append (request, pattern->after), "\r\n");
     }
+  sent_at = g_get_real_time ();
   for (gsize done = 0; done < request->len; done += moved)
     if ((moved =
              g_socket_send (server->socket, request->str + done, request->len - done, NULL, NULL))
         <= 0)
       g_error ("The server has gone");
-  for (gsize left = count * pattern->reply_size; left > 0; left -= moved)
-    if ((moved = g_socket_receive (server->socket, replies, left, NULL, NULL)) <= 0
-        || memchr (replies, '-', moved) != NULL)
-      g_error ("The server has refused a write");
+  return (double) (receive_replies (server, count * pattern->reply_size) - sent_at) / 1000;
 }
 
 static void
@@ -90,18 +117,13 @@ keep_writing (void *data)
 
   while (!g_atomic_int_get (&run->is_done))
     {
-      double worked = process_time (run->server);
       gint64 start = g_get_monotonic_time ();
-      double wait;
+      double to_arrival =
+          send_batch (&run->connection, &set_key, 0, batch_size (run), run->written_keys);
+      double wait = milliseconds_since (start);
 
-      send_batch (&run->connection, &set_key, 0, batch_size (run), run->written_keys);
-      wait = milliseconds_since (start);
       g_array_append_val (run->waits, wait);
-      if (wait > run->longest_wait)
-        {
-          run->longest_wait = wait;
-          run->work_in_longest = (process_time (run->server) - worked) / 1e6;
-        }
+      run->longest_to_arrival = MAX (run->longest_to_arrival, to_arrival);
     }
   return NULL;
 }
@@ -112,11 +134,12 @@ begin (Run *run, int written_keys)
   run->written_keys = written_keys;
   run->connection = (Server){ run->server->process, .input = g_string_new (NULL) };
   run->is_done = FALSE;
-  run->longest_wait = 0;
+  run->longest_to_arrival = 0;
   run->waits = g_array_new (FALSE, FALSE, sizeof (double));
   run->memory_before = run->memory_peak = process_memory (run->server);
   run->started_at = g_get_monotonic_time ();
   server_reconnect (&run->connection);
+  g_socket_set_option (run->connection.socket, SOL_SOCKET, SO_TIMESTAMP, TRUE, NULL);
   run->thread = g_thread_new ("writer", keep_writing, run);
 }
 
@@ -158,7 +181,7 @@ end (Run *run, const char *work)
   printf ("%-16s %-9s %7.2f %9.0f %7.0f %7.0f %7.1f %9.2f %9.2f %10.2f %10.2f\n", run->name, work,
           seconds, (double) count * batch_size (run) / seconds, run->memory_before, memory,
           (MAX (run->memory_peak, memory) / run->memory_before - 1) * 100, median,
-          waits[(gsize) ((double) count * 0.999)], run->longest_wait, run->work_in_longest);
+          waits[(gsize) ((double) count * 0.999)], waits[count - 1], run->longest_to_arrival);
   fflush (stdout);
   g_array_unref (run->waits);
   g_object_unref (run->connection.socket);
@@ -535,7 +558,8 @@ main (int argc, char **argv)
       return 2;
     }
   printf ("%-16s %-9s %7s %9s %7s %7s %7s %9s %9s %10s %10s\n", "server", "work", "seconds",
-          "writes/s", "MiB", "after", "peak +%", "median ms", "p99.9 ms", "longest ms", "its work");
+          "writes/s", "MiB", "after", "peak +%", "median ms", "p99.9 ms", "longest ms",
+          "to arrival");
   for (int i = 1; i < argc; i++)
     measure_server (argv[i]);
   return 0;
