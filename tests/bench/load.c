@@ -144,8 +144,11 @@ load_add_replica (Load *load)
   assert_answers (load->server, "CONFIG SET repl-diskless-sync-delay 0", "+OK*");
   load->replica = server_start (load->server->process->argv[0], "--replicaof 127.0.0.1 %d",
                                 load->server->process->port);
+  server_await (load->replica, "INFO replication", "*master_link_status:up*");
+
+  /* Valkey sends its replica nothing for up to a second after the sync. */
   assert_answers (load->server, "SET replicated yes", "+OK*");
-  assert_answers (load->server, "WAIT 1 0", ":1*");
+  server_await (load->replica, "GET replicated", "$3*");
 }
 
 void
