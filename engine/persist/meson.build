@@ -20,6 +20,7 @@ engine_sources += files(
   'increment.c',
   'install.c',
   'loader.c',
+  'lzf-output.c',
   'manifest.c',
   'packed.c',
   'payload.c',

@@ -4,13 +4,12 @@
 
 #include "persist/rdb-write.h"
 
+#include "persist/lzf-output.h"
 #include "script/library.h"
 #include "types/hash.h"
 #include "types/integers.h"
 #include "types/set.h"
 #include "types/zset.h"
-
-#include <lzf.h>
 
 #define ELEMENTS_A_PART 32
 
@@ -39,7 +38,7 @@ write_compressed (KgeRdbWriter *writer, KgeSlice string)
 {
   char *room = kge_buffer_reserve (&writer->scratch, string.length);
   gsize worthwhile = string.length - string.length / 8;
-  gsize size = room != NULL ? lzf_compress (string.data, string.length, room, worthwhile) : 0;
+  gsize size = room != NULL ? kge_lzf_compress (string, room, worthwhile) : 0;
 
   if (size == 0)
     return FALSE;
