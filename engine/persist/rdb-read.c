@@ -4,6 +4,7 @@
 #include "persist/packed.h"
 #include "server/server.h"
 #include "types/hash.h"
+#include "types/integers.h"
 #include "types/list.h"
 #include "types/set.h"
 #include "types/zset.h"
@@ -35,6 +36,7 @@ kge_rdb_reader_clear (KgeRdbReader *reader)
   kge_rdb_drop_value (reader);
   kge_rdb_input_clear (&reader->input);
   kge_buffer_clear (&reader->name);
+  kge_pack_builder_clear (&reader->builder);
 }
 
 void
@@ -71,44 +73,98 @@ kge_rdb_trust_count (KgeRdbReader *reader, guint64 count)
   return is_credible ? count : 0;
 }
 
+static KgePackLimits
+limits_of (const KgeRdbReader *reader)
+{
+  const KgeConfig *config = reader->server->config;
+
+  return reader->type == KGE_TYPE_SET    ? kge_set_limits (config)
+         : reader->type == KGE_TYPE_ZSET ? kge_zset_limits (config)
+                                         : kge_hash_limits (config);
+}
+
+static void *
+new_collection (KgeRdbReader *reader, gsize expected)
+{
+  KgeHeap *heap = reader->server->heap;
+
+  if (reader->type == KGE_TYPE_LIST)
+    return kge_list_new (heap);
+  if (reader->type == KGE_TYPE_SET)
+    return kge_set_new_for (heap, limits_of (reader), expected);
+  if (reader->type == KGE_TYPE_ZSET)
+    return kge_zset_new_for (heap, limits_of (reader), expected);
+  return kge_hash_new_for (heap, limits_of (reader), expected);
+}
+
+/* What may end as a pack starts in the builder. */
+static void
+begin_collection (KgeRdbReader *reader, gsize expected)
+{
+  if (reader->type == KGE_TYPE_LIST || expected > limits_of (reader).rows
+      || !kge_pack_builder_begin (&reader->builder, limits_of (reader)))
+    reader->collection = new_collection (reader, expected);
+}
+
+static void
+report_twins (KgeRdbReader *reader)
+{
+  kge_rdb_damaged (&reader->input, "a %s has the same %s twice",
+                   reader->type == KGE_TYPE_ZSET ? "sorted set" : kge_type_name (reader->type),
+                   reader->type == KGE_TYPE_HASH ? "field" : "member");
+}
+
+/* Returns the address of the collection, to which any further rows go one by one. */
+static void *
+leave_builder (KgeRdbReader *reader)
+{
+  if (reader->collection == NULL && reader->builder.rows > 0
+      && (reader->collection = kge_pack_builder_end (&reader->builder, reader->server->heap))
+             == NULL)
+    report_twins (reader);
+  if (reader->collection == NULL)
+    reader->collection = new_collection (reader, 0);
+  return &reader->collection;
+}
+
 static void
 add_element (KgeRdbReader *reader, KgeSlice element)
 {
-  KgeServer *server = reader->server;
+  KgeHeap *heap = reader->server->heap;
 
-  if (!kge_rdb_check_room (reader, element.length))
+  if (!kge_rdb_check_room (reader, element.length)
+      || (reader->collection == NULL && kge_set_pack_next (&reader->builder, element)))
     return;
   if (reader->type == KGE_TYPE_LIST)
-    kge_list_push (server->heap, reader->collection, KGE_LIST_TAIL, element);
-  else if (!kge_set_add (server->heap, (KgeSet **) &reader->collection,
-                         kge_set_limits (server->config), element))
-    kge_rdb_damaged (&reader->input, "a set has the same member twice");
+    kge_list_push (heap, reader->collection, KGE_LIST_TAIL, element);
+  else if (!kge_set_add (heap, leave_builder (reader), limits_of (reader), element))
+    report_twins (reader);
 }
 
 static void
 add_scored (KgeRdbReader *reader, KgeSlice member, double score)
 {
-  KgeServer *server = reader->server;
+  KgeScored scored = { member, score };
 
   if (isnan (score))
     kge_rdb_damaged (&reader->input, "a sorted set has a score that is not a number");
-  if (kge_rdb_check_room (reader, member.length)
-      && !kge_zset_add (server->heap, (KgeZset **) &reader->collection,
-                        kge_zset_limits (server->config), (KgeScored){ member, score }))
-    kge_rdb_damaged (&reader->input, "a sorted set has the same member twice");
+  if (!kge_rdb_check_room (reader, member.length)
+      || (reader->collection == NULL && kge_zset_pack_next (&reader->builder, scored)))
+    return;
+  if (!kge_zset_add (reader->server->heap, leave_builder (reader), limits_of (reader), scored))
+    report_twins (reader);
 }
 
 static void
 add_field (KgeRdbReader *reader, const KgeField *field)
 {
-  KgeServer *server = reader->server;
-
   if (field->deadline < 0)
     kge_rdb_damaged (&reader->input, "a hash field has an impossible deadline");
-  if (kge_rdb_check_room (reader, field->name.length + field->value.length)
-      && !kge_hash_set (server->heap, (KgeHash **) &reader->collection,
-                        kge_hash_limits (server->config), field))
-    kge_rdb_damaged (&reader->input, "a hash has the same field twice");
+  if (!kge_rdb_check_room (reader, field->name.length + field->value.length)
+      || (reader->collection == NULL && kge_hash_pack_next (&reader->builder, field)))
+    return;
+  if (!kge_hash_set (reader->server->heap, leave_builder (reader), limits_of (reader), field))
+    report_twins (reader);
 }
 
 static double
@@ -145,6 +201,7 @@ read_plain_field (KgeRdbReader *reader, const Encoding *encoding, guint64 earlie
   gboolean is_valkey = encoding->has_deadlines && input->version == KGE_RDB_VALKEY_VERSION;
   guint64 time = encoding->has_deadlines && !is_valkey ? kge_rdb_read_length (input) : 0;
   KgeField field = { .deadline = time == 0 ? KGE_NEVER : (gint64) (time + earliest - 1) };
+  KgeHash **hash;
 
   field.name = kge_rdb_keep_string (input, &reader->name);
   field.value = kge_rdb_read_string (input);
@@ -155,25 +212,11 @@ read_plain_field (KgeRdbReader *reader, const Encoding *encoding, guint64 earlie
   field.deadline = kge_rdb_read_fixed (input, 8);
   if (field.deadline < -1)
     kge_rdb_damaged (input, "a hash field has an impossible deadline");
-  if (input->error == NULL && field.deadline != -1)
-    kge_hash_set_deadline (reader->server->heap, (KgeHash **) &reader->collection, field.name,
-                           field.deadline);
-}
-
-static void
-create_collection (KgeRdbReader *reader, gsize expected)
-{
-  KgeHeap *heap = reader->server->heap;
-  const KgeConfig *config = reader->server->config;
-
-  if (reader->type == KGE_TYPE_LIST)
-    reader->collection = kge_list_new (heap);
-  else if (reader->type == KGE_TYPE_SET)
-    reader->collection = kge_set_new_for (heap, kge_set_limits (config), expected);
-  else if (reader->type == KGE_TYPE_ZSET)
-    reader->collection = kge_zset_new_for (heap, kge_zset_limits (config), expected);
-  else
-    reader->collection = kge_hash_new_for (heap, kge_hash_limits (config), expected);
+  if (field.deadline == -1)
+    return;
+  hash = leave_builder (reader);
+  if (input->error == NULL)
+    kge_hash_set_deadline (reader->server->heap, hash, field.name, field.deadline);
 }
 
 static void
@@ -183,7 +226,7 @@ read_plain (KgeRdbReader *reader, const Encoding *encoding)
   guint64 earliest = encoding->has_earliest ? kge_rdb_read_fixed (input, 8) : 1;
   guint64 left = kge_rdb_read_length (input);
 
-  create_collection (reader, kge_rdb_trust_count (reader, left));
+  begin_collection (reader, kge_rdb_trust_count (reader, left));
   while (kge_rdb_has_more (input, &left))
     if (encoding->type == KGE_TYPE_HASH)
       read_plain_field (reader, encoding, earliest);
@@ -223,6 +266,22 @@ read_packed_row (KgeRdbReader *reader,
     }
 }
 
+/* An intset that is in order and within the limit is already laid out as a small set. */
+static gboolean
+adopt_integers (KgeRdbReader *reader, const KgePackedReader *packed)
+{
+  KgeSlice bytes = KGE_SLICE (packed->at, packed->end - packed->at);
+
+  if (G_BYTE_ORDER != G_LITTLE_ENDIAN || packed->kind != KGE_PACKED_INTSET || packed->damaged
+      || reader->collection != NULL || packed->expected > limits_of (reader).integers
+      || bytes.length != (gsize) packed->expected * packed->width
+      || !kge_rdb_check_room (reader, bytes.length))
+    return FALSE;
+  reader->collection =
+      kge_integers_new_from (reader->server->heap, bytes, g_bit_storage (packed->width) - 1);
+  return reader->collection != NULL;
+}
+
 static void
 read_packed (KgeRdbReader *reader, const Encoding *encoding)
 {
@@ -233,6 +292,8 @@ read_packed (KgeRdbReader *reader, const Encoding *encoding)
   if (encoding->has_earliest)
     kge_rdb_read_fixed (input, 8);
   kge_packed_open (&packed, encoding->packing, kge_rdb_read_string (input));
+  if (adopt_integers (reader, &packed))
+    return;
   while (input->error == NULL && kge_packed_next (&packed, &first))
     read_packed_row (reader, encoding, &packed, kge_packed_text (&first));
   if (packed.damaged)
@@ -308,8 +369,9 @@ kge_rdb_read_value (KgeRdbReader *reader, guint type)
   else
     {
       if (encodings[type].read != read_plain)
-        create_collection (reader, 0);
+        begin_collection (reader, 0);
       encodings[type].read (reader, &encodings[type]);
+      leave_builder (reader);
     }
 
   if (input->error != NULL

@@ -4,12 +4,14 @@
 
 #include "keyspace/key.h"
 #include "persist/rdb-input.h"
+#include "types/pack-builder.h"
 
 typedef struct
 {
   KgeRdbInput input;
   KgeServer *server;
-  KgeBuffer name; /* The field or member whose value is being read. */
+  KgeBuffer name;         /* The field or member whose value is being read. */
+  KgePackBuilder builder; /* Has the rows so far, until `collection` is made. */
 
   /* The value that was read last. The reader owns `collection` until it is stored. */
   KgeType type;

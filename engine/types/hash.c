@@ -279,6 +279,16 @@ kge_hash_set (KgeHeap *heap, KgeHash **hash, KgePackLimits limits, const KgeFiel
   return TRUE;
 }
 
+gboolean
+kge_hash_pack_next (KgePackBuilder *builder, const KgeField *field)
+{
+  if (field->deadline != KGE_NEVER
+      || !kge_pack_builder_takes (builder, MAX (field->name.length, field->value.length)))
+    return FALSE;
+  kge_pack_builder_add (builder, (KgeSlice[]){ field->name, field->value }, 2);
+  return TRUE;
+}
+
 void
 kge_hash_set_deadline (KgeHeap *heap, KgeHash **hash, KgeSlice name, gint64 deadline)
 {

@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "types/pack.h"
+#include "types/pack-builder.h"
 #include "types/type.h"
 
 typedef struct KgeHash KgeHash;
@@ -39,6 +39,9 @@ gboolean kge_hash_get (const KgeHash *hash, KgeSlice name, KgeField *field);
 
 /* Returns whether the field is new. */
 gboolean kge_hash_set (KgeHeap *heap, KgeHash **hash, KgePackLimits limits, const KgeField *field);
+
+/* Returns FALSE, having done nothing, if @field cannot come next in a packed hash. */
+gboolean kge_hash_pack_next (KgePackBuilder *builder, const KgeField *field);
 
 /* The field must exist. KGE_NEVER clears its deadline. */
 void kge_hash_set_deadline (KgeHeap *heap, KgeHash **hash, KgeSlice name, gint64 deadline);

@@ -48,6 +48,23 @@ resize (KgeHeap *heap, KgeIntegers *integers, gsize count, guint shift)
 }
 
 KgeIntegers *
+kge_integers_new_from (KgeHeap *heap, KgeSlice bytes, guint shift)
+{
+  gsize count = bytes.length >> shift;
+  KgeIntegers *integers = resize (heap, kge_integers_new (heap), count, shift);
+  gboolean is_rising = TRUE;
+
+  integers->shift = shift;
+  memcpy (integers->bytes, bytes.data, count << shift);
+  for (gsize i = 1; i < count; i++)
+    is_rising &= kge_integers_get (integers, i - 1) < kge_integers_get (integers, i);
+  if (is_rising)
+    return integers;
+  kge_pack_free (heap, (KgePack *) integers);
+  return NULL;
+}
+
+KgeIntegers *
 kge_integers_insert (KgeHeap *heap, KgeIntegers *integers, gsize index, gint64 value)
 {
   guint needed = value == (gint16) value ? 1 : value == (gint32) value ? 2 : 3;

@@ -17,6 +17,9 @@ G_STATIC_ASSERT (G_STRUCT_OFFSET (KgeIntegers, size) == G_STRUCT_OFFSET (KgePack
 
 KgeIntegers *kge_integers_new (KgeHeap *heap);
 
+/* From native integers of 1 << @shift bytes. Returns NULL unless each is above the last. */
+KgeIntegers *kge_integers_new_from (KgeHeap *heap, KgeSlice bytes, guint shift);
+
 static inline gsize
 kge_integers_count (const KgeIntegers *integers)
 {

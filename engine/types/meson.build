@@ -7,6 +7,7 @@ engine_sources += files(
   'integers.c',
   'large.c',
   'list.c',
+  'pack-builder.c',
   'pack.c',
   'rank-tree.c',
   'set.c',

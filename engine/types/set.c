@@ -184,6 +184,17 @@ kge_set_add (KgeHeap *heap, KgeSet **set, KgePackLimits limits, KgeSlice member)
 }
 
 gboolean
+kge_set_pack_next (KgePackBuilder *builder, KgeSlice member)
+{
+  /* A set that starts with an integer may have nothing else. */
+  if (!kge_pack_builder_takes (builder, member.length)
+      || (builder->rows == 0 && kge_parse_integer (member, &(gint64){ 0 })))
+    return FALSE;
+  kge_pack_builder_add (builder, &member, 1);
+  return TRUE;
+}
+
+gboolean
 kge_set_remove (KgeHeap *heap, KgeSet **set, KgeSlice member)
 {
   KgePackCursor cursor;

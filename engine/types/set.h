@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "types/pack.h"
+#include "types/pack-builder.h"
 #include "types/type.h"
 
 typedef struct KgeSet KgeSet;
@@ -28,6 +28,9 @@ gboolean kge_set_contains (const KgeSet *set, KgeSlice member);
 /* Both return whether the set changed. */
 gboolean kge_set_add (KgeHeap *heap, KgeSet **set, KgePackLimits limits, KgeSlice member);
 gboolean kge_set_remove (KgeHeap *heap, KgeSet **set, KgeSlice member);
+
+/* Returns FALSE, having done nothing, if @member cannot come next in a packed set. */
+gboolean kge_set_pack_next (KgePackBuilder *builder, KgeSlice member);
 
 /* As kge_table_scan(). A small set is visited whole. */
 guint64

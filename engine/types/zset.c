@@ -22,6 +22,8 @@ pack_score (guint64 *room, double score)
   guint64 bits;
   gsize zeroes;
 
+  /* As in Redis, a small set keeps no negative zero. */
+  score += 0.0;
   memcpy (&bits, &score, sizeof bits);
   zeroes = bits != 0 ? __builtin_ctzll (bits) / 8 : 8;
   *room = GUINT64_TO_LE (bits);
@@ -81,8 +83,7 @@ static KgePack *
 put_packed (KgeHeap *heap, KgePack *pack, const KgeZsetPlace *place, KgeScored scored)
 {
   guint64 room;
-  /* As in Redis, a small set keeps no negative zero. */
-  KgeSlice row[] = { scored.member, pack_score (&room, scored.score + 0.0) };
+  KgeSlice row[] = { scored.member, pack_score (&room, scored.score) };
   KgePackCursor cursor = find_packed_place (pack, place->cursor, scored);
   gsize index = kge_pack_index (pack, cursor);
   gsize old_index = kge_pack_index (pack, place->cursor);
@@ -250,6 +251,20 @@ kge_zset_add (KgeHeap *heap, KgeZset **zset, KgePackLimits limits, KgeScored sco
   kge_zset_find (*zset, scored.member, &place);
   kge_zset_put (heap, zset, limits, &place, scored);
   return !place.found;
+}
+
+gboolean
+kge_zset_pack_next (KgePackBuilder *builder, KgeScored scored)
+{
+  KgePackCursor cursor = kge_pack_builder_cursor (builder);
+  guint64 room;
+
+  if (!kge_pack_builder_takes (builder, scored.member.length)
+      || (builder->rows > 0 && !comes_before (previous_row (&cursor), scored)))
+    return FALSE;
+  kge_pack_builder_add (builder, (KgeSlice[]){ scored.member, pack_score (&room, scored.score) },
+                        2);
+  return TRUE;
 }
 
 static void
@@ -515,7 +530,7 @@ pack_rows (KgeHeap *heap, KgeKeyed *rows, gsize count)
   for (gsize i = 0; i < count; i++)
     {
       strings[2 * i] = kge_ranked_member (rows[i].item);
-      strings[2 * i + 1] = pack_score (&rows[i].key, item_scored (rows[i].item).score + 0.0);
+      strings[2 * i + 1] = pack_score (&rows[i].key, item_scored (rows[i].item).score);
     }
   pack = kge_pack_splice (heap, pack, kge_pack_start (pack), 0, strings, 2 * count);
   for (gsize i = 0; i < count; i++)

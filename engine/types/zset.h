@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "types/pack.h"
+#include "types/pack-builder.h"
 #include "types/type.h"
 
 typedef struct KgeZset KgeZset;
@@ -54,6 +54,9 @@ void kge_zset_put (KgeHeap *heap,
 
 /* Finds and puts. Returns whether the member is new. */
 gboolean kge_zset_add (KgeHeap *heap, KgeZset **zset, KgePackLimits limits, KgeScored scored);
+
+/* Returns FALSE, having done nothing, if @scored cannot come next in a packed sorted set. */
+gboolean kge_zset_pack_next (KgePackBuilder *builder, KgeScored scored);
 
 gboolean kge_zset_remove (KgeHeap *heap, KgeZset **zset, KgeSlice member);
 void kge_zset_remove_range (KgeHeap *heap, KgeZset **zset, gsize first, gsize count);

@@ -27,7 +27,7 @@ struct Work
   double target; /* The least ratio, or the most bytes. */
   int keys;
   guint depth;
-  const char *fill[3];
+  const char *fill[6];
   const char *run[4];
   gboolean appends; /* The AOF is on. */
 };
@@ -188,9 +188,10 @@ measure_restart (const Work *work, Load *loads, int count)
       saving[i] = median_of (saves[i], RESTARTS);
       loading[i] = median_of (starts[i], RESTARTS);
     }
-  print_ratio ("save", saving, count, "ms", work->target);
+  g_print ("%s\n", work->name);
+  print_ratio ("  save", saving, count, "ms", work->target);
   g_print ("%-14s %-5s %8.1f\n", "  disk alone", "ms", median_of (writes, RESTARTS));
-  print_ratio ("load", loading, count, "ms", work->target);
+  print_ratio ("  load", loading, count, "ms", work->target);
 }
 
 /* Processor time in each second that a server with keys and clients has nothing to do. */
@@ -215,6 +216,10 @@ measure_idling (const Work *work, Load *loads, int count)
 #define HSET                                                                                       \
   "HSET u:# field0 ~12 field1 ~12 field2 ~12 field3 ~12 field4 ~12 field5 ~12 field6 ~12 "         \
   "field7 ~12 field8 ~12 field9 ~12"
+#define TEN(text) text text text text text text text text text text
+#define FIFTY(text) TEN (text text text text text)
+#define ORDER                                                                                      \
+  "{\"@class\":\"shop.Order\",\"id\":?,\"buyer\":\"~12\",\"status\":\"PAID\",\"total\":%.%,\"items\":[?]},"
 #define UNLOCK                                                                                     \
   "EVAL if_redis.call('get',KEYS[1])==ARGV[1]_then_return_redis.call('del',KEYS[1])_else_return_0" \
   "_end 1 lock:# nobody"
@@ -241,6 +246,10 @@ static const Work works[] = {
   { "single-get", measure_speed, 1.15, MILLION, 1, { SET }, { GET } },
   { "large-get", measure_speed, 1.15, 10000, 4, { "SET key:# ~16000" }, { GET } },
   { "restart", measure_restart, 2, MILLION, 0, { SET, "ZADD z:% ? p:#" } },
+  { "restart-small", measure_restart, 2, 10000, 0,
+    { "HSET h:#" FIFTY (" f? ~12"), "SADD s:#" FIFTY (" m?"), "SADD n:#" FIFTY (" ?"),
+      "ZADD z:#" FIFTY (" ? m?"), "RPUSH l:#" FIFTY (" ~12") } },
+  { "restart-json", measure_restart, 2, 100000, 0, { "SET key:# [" TEN (ORDER) "0]" } },
   { "memory-string", measure_memory, 66, MILLION, 0, { SET } },
   { "memory-ttl", measure_memory, 76, MILLION, 0, { SET " EX 3600" } },
   { "memory-counter", measure_memory, 42, MILLION, 0, { "INCR n:#" } },

@@ -7,7 +7,17 @@ persist_support_dep = declare_dependency(
   dependencies: engine_test_dep,
 )
 
-foreach name : ['commands', 'exchange', 'faults', 'folder', 'kill', 'long-strings', 'replication', 'snapshot']
+foreach name : [
+  'commands',
+  'encodings',
+  'exchange',
+  'faults',
+  'folder',
+  'kill',
+  'long-strings',
+  'replication',
+  'snapshot',
+]
   test('persist-' + name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: persist_support_dep),
     depends: keyglass_server,
