@@ -14,8 +14,8 @@
 #define LONG_SIZE_MARK 0xFE
 #define ZIPLIST_HEADER_SIZE 10
 
-static gboolean
-damage (KgePackedReader *reader)
+gboolean
+kge_packed_damage (KgePackedReader *reader)
 {
   reader->damaged = TRUE;
   reader->at = reader->end;
@@ -29,7 +29,7 @@ take (KgePackedReader *reader, guint64 size)
 
   if (G_UNLIKELY (size > (gsize) (reader->end - start)))
     {
-      damage (reader);
+      kge_packed_damage (reader);
       return NULL;
     }
   reader->at += size;
@@ -60,7 +60,7 @@ static void
 open_list (KgePackedReader *reader, gsize header_size, gsize size)
 {
   if (take_unsigned (reader, 4) != size)
-    damage (reader);
+    kge_packed_damage (reader);
   take (reader, header_size - 6);
   reader->expected = take_unsigned (reader, 2);
   if (reader->expected == G_MAXUINT16)
@@ -78,12 +78,12 @@ kge_packed_open (KgePackedReader *reader, KgePackedKind kind, KgeSlice bytes)
       reader->width = take_unsigned (reader, 4);
       reader->expected = take_unsigned (reader, 4);
       if (reader->width != 2 && reader->width != 4 && reader->width != 8)
-        damage (reader);
+        kge_packed_damage (reader);
       return;
     }
 
   if (bytes.length == 0 || reader->end[-1] != KGE_PACKED_END)
-    damage (reader);
+    kge_packed_damage (reader);
   else
     reader->end--;
   if (kind == KGE_PACKED_ZIPMAP)
@@ -121,7 +121,7 @@ read_listpack_element (KgePackedReader *reader, KgePackedElement *element)
   else if (first <= 0xF4)
     element->number = take_signed (reader, widths[first - 0xF1]);
   else
-    damage (reader);
+    kge_packed_damage (reader);
   skip_trailer (reader, reader->at - start);
 }
 
@@ -131,7 +131,7 @@ take_short_or_long_size (KgePackedReader *reader)
   guint64 size = take_unsigned (reader, 1);
 
   if (size == KGE_PACKED_END)
-    damage (reader);
+    kge_packed_damage (reader);
   return size == LONG_SIZE_MARK ? take_unsigned (reader, 4) : size;
 }
 
@@ -160,7 +160,7 @@ read_ziplist_element (KgePackedReader *reader, KgePackedElement *element)
   else if (first > 0xF0 && first < 0xFE)
     element->number = first - 0xF1;
   else
-    damage (reader);
+    kge_packed_damage (reader);
 }
 
 static void
@@ -174,10 +174,11 @@ read_zipmap_element (KgePackedReader *reader, KgePackedElement *element)
 }
 
 gboolean
-kge_packed_next (KgePackedReader *reader, KgePackedElement *element)
+kge_packed_read_any (KgePackedReader *reader, KgePackedElement *element)
 {
   if (reader->at == reader->end)
-    return reader->expected >= 0 && reader->expected != reader->count ? damage (reader) : FALSE;
+    return reader->expected >= 0 && reader->expected != reader->count ? kge_packed_damage (reader)
+                                                                      : FALSE;
 
   element->text.data = NULL;
   if (reader->kind == KGE_PACKED_LISTPACK)
@@ -190,25 +191,4 @@ kge_packed_next (KgePackedReader *reader, KgePackedElement *element)
     element->number = take_signed (reader, reader->width);
   reader->count++;
   return !reader->damaged;
-}
-
-KgeSlice
-kge_packed_next_text (KgePackedReader *reader, KgePackedElement *element)
-{
-  if (kge_packed_next (reader, element))
-    return kge_packed_text (element);
-  damage (reader);
-  return KGE_LITERAL ("");
-}
-
-gint64
-kge_packed_next_number (KgePackedReader *reader)
-{
-  KgePackedElement element;
-
-  if (kge_packed_next (reader, &element)
-      && (element.text.data == NULL || kge_parse_integer (element.text, &element.number)))
-    return element.number;
-  damage (reader);
-  return 0;
 }

@@ -36,18 +36,60 @@ typedef struct
 
 void kge_packed_open (KgePackedReader *reader, KgePackedKind kind, KgeSlice bytes);
 
-/* Returns FALSE at the end, and also once the reader is `damaged`. */
-gboolean kge_packed_next (KgePackedReader *reader, KgePackedElement *element);
+/* Marks the reader as `damaged`, and returns FALSE. */
+gboolean kge_packed_damage (KgePackedReader *reader);
 
-/* For an element that must be there; its absence damages the reader, which then gives "" and 0. */
-KgeSlice kge_packed_next_text (KgePackedReader *reader, KgePackedElement *element);
-gint64 kge_packed_next_number (KgePackedReader *reader);
+/* For kge_packed_next(). */
+gboolean kge_packed_read_any (KgePackedReader *reader, KgePackedElement *element);
+
+/* Returns FALSE at the end, and also once the reader is `damaged`. Nearly all elements are a
+ * listpack's with one byte of head, and one of trailer that gives their size. */
+static inline gboolean
+kge_packed_next (KgePackedReader *reader, KgePackedElement *element)
+{
+  const guint8 *at = reader->at;
+  gsize left = reader->end - at;
+  gsize size;
+
+  if (reader->kind != KGE_PACKED_LISTPACK || left == 0 || *at >= 0xC0)
+    return kge_packed_read_any (reader, element);
+  size = *at < 0x80 ? 1 : 1 + (*at & 0x3F);
+  if (size >= left || at[size] != size)
+    return kge_packed_read_any (reader, element);
+  element->text = KGE_SLICE (*at < 0x80 ? NULL : at + 1, size - 1);
+  element->number = *at;
+  reader->at += size + 1;
+  reader->count++;
+  return TRUE;
+}
 
 static inline KgeSlice
 kge_packed_text (KgePackedElement *element)
 {
   return element->text.data != NULL ? element->text
                                     : kge_format_integer (element->digits, element->number);
+}
+
+/* For an element that must be there; its absence damages the reader, which then gives "" and 0. */
+static inline KgeSlice
+kge_packed_next_text (KgePackedReader *reader, KgePackedElement *element)
+{
+  if (kge_packed_next (reader, element))
+    return kge_packed_text (element);
+  kge_packed_damage (reader);
+  return KGE_LITERAL ("");
+}
+
+static inline gint64
+kge_packed_next_number (KgePackedReader *reader)
+{
+  KgePackedElement element;
+
+  if (kge_packed_next (reader, &element)
+      && (element.text.data == NULL || kge_parse_integer (element.text, &element.number)))
+    return element.number;
+  kge_packed_damage (reader);
+  return 0;
 }
 
 /* Reads @size bytes, least significant first. */

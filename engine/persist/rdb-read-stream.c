@@ -63,7 +63,7 @@ read_pairs (Node *node, gint64 pairs, gboolean shares_names, gsize *size)
       strings = (void *) kge_buffer_reserve (&node->strings, 2 * pairs * sizeof *strings);
     }
   if (elements == NULL || strings == NULL)
-    node->packed.damaged = TRUE;
+    kge_packed_damage (&node->packed);
   for (gint64 i = 0; !node->packed.damaged && i < 2 * pairs; i++)
     {
       strings[i] =

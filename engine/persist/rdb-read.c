@@ -252,7 +252,7 @@ read_packed_row (KgeRdbReader *reader,
   if (encoding->type != KGE_TYPE_HASH && encoding->type != KGE_TYPE_ZSET)
     add_element (reader, first);
   else if (!kge_packed_next (packed, &second))
-    packed->damaged = TRUE;
+    kge_packed_damage (packed);
   else if (encoding->type == KGE_TYPE_ZSET)
     add_scored (reader, first,
                 second.text.data == NULL ? second.number : parse_score (second.text));

@@ -2,7 +2,7 @@
 
 #include "base/table.h"
 
-#define FILTER_WORDS 128
+#define MOST_FILTER_WORDS 1024
 
 gboolean
 kge_pack_builder_begin (KgePackBuilder *builder, KgePackLimits limits)
@@ -30,14 +30,16 @@ kge_pack_builder_clear (KgePackBuilder *builder)
 static gboolean
 has_twins (const KgePack *pack, guint width)
 {
-  guint64 filter[FILTER_WORDS] = { 0 };
+  guint64 filter[MOST_FILTER_WORDS];
+  gsize words = MIN ((gsize) 1 << g_bit_storage (pack->count), MOST_FILTER_WORDS);
 
+  memset (filter, 0, words * sizeof *filter);
   for (KgePackCursor at = kge_pack_start (pack); kge_pack_index (pack, at) < pack->count;)
     {
       const guint8 *row = at.length;
       KgeSlice name = kge_pack_next (&at);
       guint64 hash = kge_hash_bytes (name, 0);
-      guint64 *word = &filter[hash % FILTER_WORDS];
+      guint64 *word = &filter[hash & (words - 1)];
       guint64 bit = G_GUINT64_CONSTANT (1) << (hash >> 58);
       KgePackCursor first;
 
