@@ -48,6 +48,7 @@ kge_script_cache_clear (KgeScriptCache *cache)
   KgeHeap *heap = cache->server->heap;
 
   g_clear_pointer (&cache->vm, kge_vm_free);
+  g_queue_clear (&cache->compiled);
   kge_table_destroy (&cache->by_source, heap, G_MAXSIZE, NULL, NULL);
   kge_table_destroy (&cache->by_sha1, heap, G_MAXSIZE, free_script, heap);
 }
@@ -64,10 +65,14 @@ kge_script_cache_find (const KgeScriptCache *cache, KgeSlice sha1)
   return find_in (&cache->by_sha1, KGE_SLICE (lower, KGE_SHA1_LENGTH));
 }
 
+/* It is compiled again when it is next run. */
 static void
-forget_compiled (void *script, void *user_data)
+forget_oldest_compiled (KgeScriptCache *cache)
 {
-  ((KgeScript *) script)->reference = LUA_NOREF;
+  KgeScript *script = g_queue_pop_head (&cache->compiled);
+
+  luaL_unref (cache->vm->state, LUA_REGISTRYINDEX, script->reference);
+  script->reference = LUA_NOREF;
 }
 
 gboolean
@@ -75,18 +80,24 @@ kge_script_cache_compile (KgeScriptCache *cache, KgeScript *script, GError **err
 {
   if (G_LIKELY (script->reference != LUA_NOREF))
     return TRUE;
-  /* An application that never repeats a script must not fill Lua's memory with the old ones. */
+  if (cache->compiled.length == KGE_MOST_COMPILED_SCRIPTS)
+    forget_oldest_compiled (cache);
+  /* Fewer than that can fill Lua's memory, if they are long. */
   if (cache->vm != NULL && cache->vm->used_after_collection > kge_vm_limit (cache->vm) / 4)
     {
+      while (cache->compiled.length > 0)
+        forget_oldest_compiled (cache);
       g_clear_pointer (&cache->vm, kge_vm_free);
-      kge_table_foreach (&cache->by_sha1, forget_compiled, NULL);
     }
   if (cache->vm == NULL && (cache->vm = kge_run_new_vm (cache->server, FALSE, error)) == NULL)
     return FALSE;
   script->reference =
       kge_vm_compile (cache->vm, kge_skip_shebang (source_of (script)), "@user_script",
                       "Error compiling script (new function)", error);
-  return script->reference != LUA_NOREF;
+  if (script->reference == LUA_NOREF)
+    return FALSE;
+  g_queue_push_tail (&cache->compiled, script);
+  return TRUE;
 }
 
 KgeScript *

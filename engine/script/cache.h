@@ -8,6 +8,10 @@
 
 #define KGE_SHA1_LENGTH 40
 
+/* An application that never repeats a script would make each of Lua's collections a longer pause.
+ */
+#define KGE_MOST_COMPILED_SCRIPTS 2048
+
 typedef struct
 {
   char sha1[KGE_SHA1_LENGTH + 1];
@@ -23,6 +27,7 @@ typedef struct
   KgeVm *vm; /* NULL until needed. */
   KgeTable by_sha1;
   KgeTable by_source;
+  GQueue compiled; /* The oldest first. */
   gsize bytes;
   gboolean has_shebangs;
 } KgeScriptCache;

@@ -39,6 +39,28 @@ test_cache (void)
   assert_matches (engine, "EVALSHA e0e1f9fabfc9d4800c877a703b823ac0578ff8db 0", "-NOSCRIPT *");
 }
 
+/* What Lua keeps, it must walk in each collection. */
+static void
+test_old_scripts_leave_lua (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new ();
+  guint64 least = G_MAXUINT64;
+
+  assert_reply (engine, "EVAL \"return 1\" 0", ":1\r\n");
+  for (int i = 0; i < 30000; i++)
+    {
+      g_free (test_client_ask (engine->client, "EVAL \"return 'script %d'\" 0", i));
+      if (i >= 20000 && i % 100 == 0)
+        {
+          guint64 used = test_engine_stat (engine, "used_memory_vm_eval");
+
+          least = MIN (least, used);
+        }
+    }
+  g_assert_cmpuint (least, <, 2 << 20);
+  assert_reply (engine, "EVALSHA e0e1f9fabfc9d4800c877a703b823ac0578ff8db 0", ":1\r\n");
+}
+
 static void
 test_endless_new_scripts (void)
 {
@@ -217,6 +239,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/scripts/cache", test_cache);
+  g_test_add_func ("/scripts/old-ones-leave-lua", test_old_scripts_leave_lua);
   g_test_add_func ("/scripts/endless-new-scripts", test_endless_new_scripts);
   g_test_add_func ("/scripts/greedy-script-fails-alone", test_greedy_script_fails_alone);
   g_test_add_func ("/scripts/deep-nesting-is-refused", test_deep_nesting_is_refused);
