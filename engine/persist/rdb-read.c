@@ -114,14 +114,25 @@ report_twins (KgeRdbReader *reader)
                    reader->type == KGE_TYPE_HASH ? "field" : "member");
 }
 
+static void *
+end_pack (KgeRdbReader *reader)
+{
+  KgeHeap *heap = reader->server->heap;
+  KgePack *pack = kge_pack_builder_end (&reader->builder, heap);
+
+  if (pack == NULL)
+    report_twins (reader);
+  else if (reader->type == KGE_TYPE_SET)
+    return kge_set_from_pack (heap, limits_of (reader), pack);
+  return pack;
+}
+
 /* Returns the address of the collection, to which any further rows go one by one. */
 static void *
 leave_builder (KgeRdbReader *reader)
 {
-  if (reader->collection == NULL && reader->builder.rows > 0
-      && (reader->collection = kge_pack_builder_end (&reader->builder, reader->server->heap))
-             == NULL)
-    report_twins (reader);
+  if (reader->collection == NULL && reader->builder.rows > 0)
+    reader->collection = end_pack (reader);
   if (reader->collection == NULL)
     reader->collection = new_collection (reader, 0);
   return &reader->collection;

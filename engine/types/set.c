@@ -186,12 +186,27 @@ kge_set_add (KgeHeap *heap, KgeSet **set, KgePackLimits limits, KgeSlice member)
 gboolean
 kge_set_pack_next (KgePackBuilder *builder, KgeSlice member)
 {
-  /* A set that starts with an integer may have nothing else. */
-  if (!kge_pack_builder_takes (builder, member.length)
-      || (builder->rows == 0 && kge_parse_integer (member, &(gint64){ 0 })))
+  if (!kge_pack_builder_takes (builder, member.length))
     return FALSE;
   kge_pack_builder_add (builder, &member, 1);
   return TRUE;
+}
+
+KgeSet *
+kge_set_from_pack (KgeHeap *heap, KgePackLimits limits, KgePack *pack)
+{
+  KgePackCursor cursor = kge_pack_start (pack);
+  KgeSet *set;
+
+  for (gsize i = 0; i < pack->count; i++)
+    if (!kge_parse_integer (kge_pack_next (&cursor), &(gint64){ 0 }))
+      return (KgeSet *) pack;
+  set = kge_set_new (heap);
+  cursor = kge_pack_start (pack);
+  for (gsize i = 0; i < pack->count; i++)
+    kge_set_add (heap, &set, limits, kge_pack_next (&cursor));
+  kge_pack_free (heap, pack);
+  return set;
 }
 
 gboolean

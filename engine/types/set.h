@@ -32,6 +32,9 @@ gboolean kge_set_remove (KgeHeap *heap, KgeSet **set, KgeSlice member);
 /* Returns FALSE, having done nothing, if @member cannot come next in a packed set. */
 gboolean kge_set_pack_next (KgePackBuilder *builder, KgeSlice member);
 
+/* Takes a built @pack, which is the set unless its members are all integers. */
+KgeSet *kge_set_from_pack (KgeHeap *heap, KgePackLimits limits, KgePack *pack);
+
 /* As kge_table_scan(). A small set is visited whole. */
 guint64
 kge_set_scan (const KgeSet *set, guint64 cursor, gsize count, KgeMemberFunc visit, void *user_data);

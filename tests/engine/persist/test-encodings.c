@@ -110,12 +110,14 @@ static void
 add_rows (Pair *pair, KgeRdbType type, gsize count)
 {
   gboolean long_ones = chance (20);
+  gboolean are_integers = chance (20);
   gsize variety = 1 + count * count * 2;
 
   kge_rdb_put_length (&pair->payload, count);
   for (gsize i = 0; i < count; i++)
     {
-      g_autofree char *name = pick_text (variety, long_ones);
+      g_autofree char *name =
+          are_integers ? g_strdup_printf ("%zu", pick (variety)) : pick_text (variety, long_ones);
 
       add_row (pair, type, name);
     }
