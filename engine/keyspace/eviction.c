@@ -16,6 +16,9 @@
 /* A pipeline of commands waits for all of their steps. */
 #define COMMAND_STEPS 4
 
+/* Freeing a slice of a large value takes as long as evicting so many small ones. */
+#define STEPS_IN_FREEING 32
+
 /* One long value can displace very many short ones. After so many steps the rest is left to later
  * runs, unless they are already behind by this share of the limit. */
 #define MOST_OWED_STEPS 512
@@ -253,7 +256,11 @@ evict (KgeServer *server, guint most_steps)
           kge_server_wake_at (server, server->now);
           break;
         }
-      outcome = kge_collector_step (server) ? OUTCOME_PROGRESS : evict_one (server);
+      outcome = OUTCOME_PROGRESS;
+      if (kge_collector_step (server))
+        steps += STEPS_IN_FREEING;
+      else
+        outcome = evict_one (server);
       server->over_memory = outcome == OUTCOME_NO_CANDIDATE;
     }
   note_progress (server, is_over (server) && !server->over_memory);

@@ -5,6 +5,7 @@ engine_sources += files(
   'entry.c',
   'eviction.c',
   'fast-forward.c',
+  'forecast.c',
   'key-value.c',
   'key.c',
   'prefetch.c',

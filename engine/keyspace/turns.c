@@ -1,28 +1,17 @@
 #include "keyspace/turns.h"
 
+#include "keyspace/forecast.h"
 #include "server/client.h"
 #include "server/server.h"
-#include "server/transaction.h"
 
-/* Writes that are likely to add this much, and long pipelines, take turns of about so many steps.
+/* Each queue gets about so many steps of eviction in a turn, which free so many bytes of tiny keys.
  * Runs of a few steps do not count: taking turns would cost more than they do. */
-#define MUCH_DATA 2048
-#define LONG_PIPELINE (8 * 1024)
-#define TURN_STEPS 2048
+#define TURN_STEPS 384
+#define TURN_BYTES (12 * 1024)
 #define FEW_STEPS 16
 
-/* Room for this much takes more than a turn, where keys are tiny. */
-#define LONG_VALUE (64 * 1024)
-
-/* After so many surprises, only quick commands and habits are taken at their word. */
-#define MOST_SUSPECTS 4
-#define USES_FOR_HABIT 16
-
-/* Some programs make up a new script for each call. */
-#define MOST_KINDS 4096
-
-/* A command, or one script. */
-typedef gconstpointer Kind;
+/* A pipeline of this length queues with the values of this length. */
+#define MIDDLING_VALUE (8 * 1024)
 
 typedef struct
 {
@@ -32,30 +21,25 @@ typedef struct
 
 typedef struct
 {
-  gsize least; /* The queue is for writes that add this much. */
   GArray *waiters;
-
-  /* The kind of each write that has added so much by surprise since eviction last caught up. */
-  Kind suspects[MOST_SUSPECTS];
-  guint suspect_count;
+  gsize steps; /* In this turn. */
 } Queue;
 
-typedef struct
+enum
 {
-  guint64 client; /* Its id; 0 once it has been charged. */
-  gsize sent;
-  gsize expected;
-  gsize used_before;
-} Write;
+  QUEUE_SHORT,
+  QUEUE_MIDDLING,
+  QUEUE_LONG,
+  QUEUE_COUNT,
+};
 
 struct KgeTurns
 {
   KgeServer *server;
-  gsize steps; /* In this turn. */
-  Write last;
-  Queue middling;
-  Queue longest;
-  GHashTable *uses; /* By kind, since it last added much more than was sent. */
+  KgeForecast *forecast;
+  Queue queues[QUEUE_COUNT];
+  Queue *payer; /* That of the last write, or NULL. */
+  gboolean is_turn_busy;
 };
 
 KgeTurns *
@@ -63,147 +47,73 @@ kge_turns_new (KgeServer *server)
 {
   KgeTurns *self = g_new (KgeTurns, 1);
 
-  *self =
-      (KgeTurns){ server, .middling = { MUCH_DATA, g_array_new (FALSE, FALSE, sizeof (Waiter)) },
-                  .longest = { LONG_VALUE, g_array_new (FALSE, FALSE, sizeof (Waiter)) },
-                  .uses = g_hash_table_new (NULL, NULL) };
+  *self = (KgeTurns){ server, kge_forecast_new (server) };
+  for (int i = 0; i < QUEUE_COUNT; i++)
+    self->queues[i].waiters = g_array_new (FALSE, FALSE, sizeof (Waiter));
   return self;
 }
 
 void
 kge_turns_free (KgeTurns *self)
 {
-  g_array_unref (self->middling.waiters);
-  g_array_unref (self->longest.waiters);
-  g_hash_table_unref (self->uses);
+  for (int i = 0; i < QUEUE_COUNT; i++)
+    g_array_unref (self->queues[i].waiters);
+  kge_forecast_free (self->forecast);
   g_free (self);
-}
-
-/* Returns whether @client's last write has become one of the queue's suspects. */
-static gboolean
-note_surprise (Queue *queue, const KgeClient *client, gsize expected)
-{
-  if (expected >= queue->least || client->last_added < expected + queue->least
-      || queue->suspect_count == MOST_SUSPECTS)
-    return FALSE;
-  queue->suspects[queue->suspect_count++] = client->last_write;
-  return TRUE;
 }
 
 gsize
 kge_turns_charge_writer (KgeTurns *self)
 {
-  gsize used = kge_heap_used (self->server->heap);
-  const Write write = self->last;
-  KgeClient *client;
-
-  self->last.client = 0;
-  if (write.client == 0 || used < write.used_before + write.sent + MUCH_DATA
-      || (client = kge_clients_find (self->server, write.client)) == NULL)
-    return 0;
-  client->last_added = used - write.used_before;
-  g_hash_table_remove (self->uses, client->last_write);
-  if (note_surprise (&self->longest, client, write.expected))
-    return client->last_added;
-  note_surprise (&self->middling, client, write.expected);
-  return 0;
+  return kge_forecast_learn (self->forecast);
 }
 
 void
 kge_turns_spend (KgeTurns *self, guint steps)
 {
-  self->steps += steps > FEW_STEPS ? steps : 0;
+  if (steps <= FEW_STEPS)
+    return;
+  self->is_turn_busy = TRUE;
+  kge_server_wake_at (self->server, self->server->now);
+  if (self->payer != NULL)
+    self->payer->steps += steps;
 }
 
-/* Each script is a kind of its own, so that a lock's does not wait for another's long values. */
-static Kind
-kind_of (const KgeCall *call)
-{
-  if (call->command->acl & KGE_ACL_SCRIPTING)
-    return GSIZE_TO_POINTER (kge_hash_bytes (call->argv[1], 0));
-  return call->command;
-}
-
-static gboolean
-is_trusted (const KgeTurns *self, const KgeCall *call, Kind kind)
-{
-  return call->command->flags & (KGE_CMD_FAST | KGE_CMD_BRIEF)
-         || GPOINTER_TO_UINT (g_hash_table_lookup (self->uses, kind)) >= USES_FOR_HABIT;
-}
-
-static void
-count_use (KgeTurns *self, Kind kind)
-{
-  guint uses = GPOINTER_TO_UINT (g_hash_table_lookup (self->uses, kind));
-
-  if (g_hash_table_size (self->uses) >= MOST_KINDS)
-    g_hash_table_remove_all (self->uses);
-  g_hash_table_insert (self->uses, (gpointer) kind, GUINT_TO_POINTER (uses + 1));
-}
-
-/* A client that has just used a kind is judged by that use, until the kind surprises again. */
-static gboolean
-suspects (const KgeTurns *self, const Queue *queue, const KgeCall *call, Kind kind)
-{
-  guint surprises = 0;
-
-  for (guint i = 0; i < queue->suspect_count; i++)
-    surprises += queue->suspects[i] == kind;
-  return surprises > (kind == call->client->last_write ? 1 : 0)
-         || (queue->suspect_count == MOST_SUSPECTS && !is_trusted (self, call, kind));
-}
-
-/* A short command can add much, as SETRANGE and COPY do. It is judged by what its kind last did for
- * its client, and for others. */
-static gsize
-expected_size (const KgeTurns *self, const KgeCall *call, Kind kind, gsize sent)
-{
-  gsize size = MAX (sent, kind == call->client->last_write ? call->client->last_added : 0);
-
-  if (suspects (self, &self->longest, call, kind))
-    return LONG_VALUE;
-  return suspects (self, &self->middling, call, kind) ? MAX (size, MUCH_DATA) : size;
-}
-
-/* Where @client must wait to add @size bytes, or NULL. */
+/* NULL for a write that never waits. */
 static Queue *
-choose_queue (KgeTurns *self, const KgeClient *client, gsize size, gboolean is_far_behind)
+choose_queue (KgeTurns *self, const KgeClient *client, gsize expected)
 {
-  gboolean is_spent = self->steps >= TURN_STEPS;
+  if (expected >= KGE_LONG_VALUE)
+    return &self->queues[QUEUE_LONG];
+  if (MAX (expected, client->running_input) >= MIDDLING_VALUE)
+    return &self->queues[QUEUE_MIDDLING];
+  return expected >= KGE_MUCH_DATA ? &self->queues[QUEUE_SHORT] : NULL;
+}
 
-  if (size >= LONG_VALUE)
-    return is_spent || is_far_behind ? &self->longest : NULL;
-  if (size >= MUCH_DATA || client->running_input >= LONG_PIPELINE)
-    return is_spent ? &self->middling : NULL;
-  return NULL;
+static gboolean
+is_open (const KgeTurns *self, const Queue *queue, gboolean is_far_behind)
+{
+  return queue->steps < TURN_STEPS && !(is_far_behind && queue == &self->queues[QUEUE_LONG]);
 }
 
 gboolean
 kge_turns_hold (KgeTurns *self, const KgeCall *call, gboolean is_far_behind)
 {
   KgeClient *client = call->client;
-  Kind kind = kind_of (call);
-  gsize sent = call->raw.length + kge_transaction_memory (client);
-  gsize size = expected_size (self, call, kind, sent);
-  Queue *queue = choose_queue (self, client, size, is_far_behind);
+  KgeGuess guess = kge_forecast_guess (self->forecast, call);
+  Queue *queue = choose_queue (self, client, guess.expected);
+  Waiter waiter = { client->id, MAX (guess.expected, client->running_input) };
 
-  if (queue == NULL)
+  if (queue == NULL || is_open (self, queue, is_far_behind))
     {
-      if (!is_trusted (self, call, kind))
-        count_use (self, kind);
-      client->last_write = kind;
-      client->last_added = 0;
-      self->last = (Write){ client->id, sent, size, kge_heap_used (call->heap) };
+      self->payer = queue;
+      kge_forecast_watch (self->forecast, client, &guess);
       return FALSE;
     }
 
   /* One whom a fault, a pause or a snapshot has released meanwhile keeps its place. */
   if (!(client->flags & KGE_CLIENT_AWAITS_TURN))
-    {
-      Waiter waiter = { client->id, MAX (size, client->running_input) };
-
-      g_array_append_val (queue->waiters, waiter);
-    }
+    g_array_append_val (queue->waiters, waiter);
   client->flags |= KGE_CLIENT_AWAITS_TURN;
   kge_server_wake_at (self->server, self->server->now);
   return TRUE;
@@ -215,7 +125,7 @@ release_next (KgeTurns *self, Queue *queue)
 {
   guint count = 0;
 
-  for (gsize size = 0; size < LONG_VALUE && count < queue->waiters->len; count++)
+  for (gsize size = 0; size < TURN_BYTES && count < queue->waiters->len; count++)
     {
       const Waiter *waiter = &g_array_index (queue->waiters, Waiter, count);
       KgeClient *client = kge_clients_find (self->server, waiter->id);
@@ -231,14 +141,19 @@ release_next (KgeTurns *self, Queue *queue)
   return count > 0;
 }
 
-/* A long value goes first, or the other's steps would end the turn before it had come. */
+/* A long value goes first, before the others can have put eviction far behind again. */
 gboolean
 kge_turns_advance (KgeTurns *self, gboolean is_far_behind)
 {
-  gboolean released_long = !is_far_behind && release_next (self, &self->longest);
+  gboolean is_busy = self->is_turn_busy;
 
-  if (self->steps == 0 && !is_far_behind && !released_long)
-    self->middling.suspect_count = self->longest.suspect_count = 0;
-  self->steps = 0;
-  return release_next (self, &self->middling) || released_long;
+  for (int i = QUEUE_LONG; i >= 0; i--)
+    {
+      self->queues[i].steps = 0;
+      if (is_open (self, &self->queues[i], is_far_behind))
+        is_busy |= release_next (self, &self->queues[i]);
+    }
+  kge_forecast_end_turn (self->forecast, is_far_behind, !is_busy && !is_far_behind);
+  self->is_turn_busy = FALSE;
+  return is_busy;
 }

@@ -270,6 +270,26 @@ measure_huge_key (Run *run)
   assert_answers (run->server, "DEL huge", ":1\r\n");
   watch_for (run, 2000);
   end (run, "long-del");
+
+  assert_answers (run->server, "FLUSHALL", "+OK\r\n");
+  fill (run->server, &(Pattern){ "SADD huge member:", "", 4 }, 0, key_count);
+  begin (run, FEW_KEYS);
+  assert_answers (run->server, "CONFIG SET maxmemory-policy allkeys-random maxmemory 5mb",
+                  "+OK\r\n");
+  watch_for (run, 3000);
+  end (run, "huge-lost");
+}
+
+/* An application writes its values into the text of each script. */
+static void
+measure_new_scripts (Run *run)
+{
+  const Pattern script = { "EVAL \"return redis.call('SET', 'key', ", ")\" 0", 5 };
+
+  begin (run, FEW_KEYS);
+  for (int i = 0; i < key_count / 50; i += WRITE_BATCH)
+    send_batch (run->server, &script, i, WRITE_BATCH, 0);
+  end (run, "new-lua");
 }
 
 /* Another client asks about a hash as a million of its fields fall due. */
@@ -518,12 +538,12 @@ measure_server (const char *program)
     const char *name;
     void (*measure) (Run *run);
   } groups[] = {
-    { "snapshots", measure_snapshots },   { "growth", measure_growth },
-    { "expiry", measure_expiry },         { "huge-key", measure_huge_key },
-    { "fields", measure_field_expiry },   { "long-strings", measure_long_strings },
-    { "thinning", measure_thinning },     { "huge-save", measure_huge_writes },
-    { "displace", measure_displacement }, { "crowds", measure_crowds },
-    { "restart", measure_restart },
+    { "snapshots", measure_snapshots },     { "growth", measure_growth },
+    { "expiry", measure_expiry },           { "huge-key", measure_huge_key },
+    { "fields", measure_field_expiry },     { "long-strings", measure_long_strings },
+    { "thinning", measure_thinning },       { "huge-save", measure_huge_writes },
+    { "displace", measure_displacement },   { "crowds", measure_crowds },
+    { "new-scripts", measure_new_scripts }, { "restart", measure_restart },
   };
   g_autofree char *name = g_path_get_basename (program);
 
@@ -543,7 +563,7 @@ main (int argc, char **argv)
     { "keys", 0, 0, G_OPTION_ARG_INT, &key_count, "How many keys", "N" },
     { "only", 0, 0, G_OPTION_ARG_STRING, &only,
       "Some of snapshots, growth, expiry, fields, huge-key, long-strings, huge-save, "
-      "thinning, displace, crowds, restart",
+      "thinning, displace, crowds, new-scripts, restart",
       "REGEX" },
     { 0 },
   };

@@ -219,13 +219,14 @@ typedef struct
   int offset;
 } Crowd;
 
+#define MANY_SCRIPTS "EVAL \"return redis.call('SETRANGE', 'long:%d', ARGV[1], 'x')\" 0 %d\r\n"
+
 static const Crowd crowds[] = {
   { "setrange", "SETRANGE long:%d %d x\r\n", 8, 700000 },
   { "setbit", "SETBIT long:%d %d 1\r\n", 8, 5600000 },
   { "one-script", "EVAL \"return redis.call('SETRANGE', KEYS[1], ARGV[1], 'x')\" 1 long:%d %d\r\n",
     8, 700000 },
-  { "many-scripts", "EVAL \"return redis.call('SETRANGE', 'long:%d', ARGV[1], 'x')\" 0 %d\r\n", 8,
-    700000 },
+  { "many-scripts", MANY_SCRIPTS, 8, 700000 },
   { "middling", "SETRANGE long:%d %d x\r\n", 150, 20000 },
   { "short", "SETRANGE long:%d %d x\r\n", 500, 2000 },
 };
@@ -273,6 +274,85 @@ test_crowd_takes_turns (gconstpointer crowd)
 {
   assert_crowd_takes_turns (crowd, FALSE);
   assert_crowd_takes_turns (crowd, TRUE);
+}
+
+/* Nothing could have told these apart from a lock's script. Plain writes still pass. */
+static void
+test_changed_habits_take_turns (void)
+{
+  const Crowd crowd = { "habits", MANY_SCRIPTS, 16, 300000 };
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *writers[16];
+  guint64 before;
+
+  for (int i = 0; i < crowd.size; i++)
+    writers[i] = test_engine_connect (engine);
+  for (int i = 0; i < 20; i++)
+    send_from_crowd (writers, &crowd, 1);
+  before = engine->server->stats.evicted_keys;
+  send_from_crowd (writers, &crowd, crowd.offset);
+  assert_reply (engine, "SET short 1", "+OK\r\n");
+  g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 5000);
+  test_engine_advance_ms (engine, 1);
+  assert_client_matches (writers[15], "", "*:300001\r\n");
+}
+
+/* Four kinds of long write keep coming, and are known. They say nothing about other kinds. */
+static void
+test_strangers_pass_known_writers (void)
+{
+  static const char *const writes[] = {
+    "SETBIT bit:%d 4000000 1\r\n",
+    "SETRANGE range:%d 500000 x\r\n",
+    "MULTI\r\nSETBIT queued:%d 4000000 1\r\nDEL none\r\nEXEC\r\n",
+    "EVAL \"return redis.call('SETRANGE', KEYS[1], 500000, 'x')\" 1 script:%d\r\n",
+  };
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *writers[16];
+
+  for (int i = 0; i < 16; i++)
+    {
+      g_autofree char *request = g_strdup_printf (writes[i % G_N_ELEMENTS (writes)], i);
+
+      kge_client_receive (writers[i] = test_engine_connect (engine), kge_slice_of (request));
+    }
+  while (writers[8]->output.length == 0)
+    kge_server_settle (engine->server);
+  assert_reply (engine, PUT_SCRIPT " 1 lock 1", "+OK\r\n");
+  assert_reply (engine, "MULTI", "+OK\r\n");
+  assert_reply (engine, "MSET a 1 b 2", "+QUEUED\r\n");
+  assert_reply (engine, "EXEC", "*1\r\n+OK\r\n");
+  assert_client_reply (writers[15], "", "");
+}
+
+static void
+test_short_values_pass_middling_ones (void)
+{
+  g_autoptr (TestEngine) engine = new_full_cache ();
+  KgeClient *middling = NULL;
+  KgeClient *writer = test_engine_connect (engine);
+
+  for (int i = 0; i < 30; i++)
+    send_long_writes (middling = test_engine_connect (engine), 1, 50000);
+  send_long_writes (writer, 1, 3000);
+  g_assert_cmpuint (writer->output.length, ==, strlen ("+OK\r\n"));
+  g_assert_cmpuint (middling->output.length, ==, 0);
+}
+
+static void
+test_huge_key_is_evicted_in_slices (void)
+{
+  g_autoptr (TestEngine) engine = test_engine_new_with ("maxmemory-policy", "allkeys-lru", NULL);
+  gsize full;
+
+  assert_reply (engine, "EVAL \"for i = 1, 200000 do redis.call('HSET', 'huge', i, i) end\" 0",
+                "$-1\r\n");
+  full = kge_heap_used (engine->server->heap);
+  assert_reply (engine, "CONFIG SET maxmemory 100000", "+OK\r\n");
+  assert_reply (engine, "EXISTS huge", ":0\r\n");
+  g_assert_cmpuint (kge_heap_used (engine->server->heap), >, full / 2);
+  test_engine_advance_ms (engine, 1);
+  g_assert_cmpuint (test_engine_stat (engine, "used_memory"), <=, 100000);
 }
 
 /* The long value was in its request, and says nothing of what the script will do next. */
@@ -388,6 +468,11 @@ main (int argc, char **argv)
   g_test_add_func ("/eviction/pipeline-displaces-in-turns", test_pipeline_displaces_in_turns);
   g_test_add_func ("/eviction/script-passes-its-long-arguments",
                    test_script_passes_its_long_arguments);
+  g_test_add_func ("/eviction/strangers-pass-known-writers", test_strangers_pass_known_writers);
+  g_test_add_func ("/eviction/short-values-pass-middling-ones",
+                   test_short_values_pass_middling_ones);
+  g_test_add_func ("/eviction/huge-key-goes-in-slices", test_huge_key_is_evicted_in_slices);
+  g_test_add_func ("/eviction/changed-habits-take-turns", test_changed_habits_take_turns);
   g_test_add_func ("/eviction/pipeline-passes-long-writes", test_pipeline_passes_long_writes);
   g_test_add_func ("/eviction/transactions-take-turns", test_transactions_take_turns);
   g_test_add_func ("/eviction/held-writer-is-not-idle", test_held_writer_is_not_idle);
