@@ -3,7 +3,9 @@
 /* Commands run before they are logged. With room set aside, a disk that fills up is noticed while
  * the commands that have run still fit, and later ones can be refused cleanly. */
 #define LEAST_ROOM (1024 * 1024)
-#define MOST_ROOM (16 * 1024 * 1024)
+
+/* Clients wait while more is set aside, and a file system in memory takes a page at a time. */
+#define FURTHER_ROOM (1024 * 1024)
 
 KgeIncrement *
 kge_increment_new (KgeFile *file)
@@ -46,7 +48,7 @@ keep_room (KgeIncrement *increment)
   KgeFile *file = &increment->file;
 
   if (increment->reserved < file->size + LEAST_ROOM
-      && reserve (increment, LEAST_ROOM + CLAMP (file->size / 4, LEAST_ROOM, MOST_ROOM)) != 0)
+      && reserve (increment, LEAST_ROOM + FURTHER_ROOM) != 0)
     kge_disk_check (reserve (increment, LEAST_ROOM), "extend", file->path, &increment->error);
 }
 

@@ -2,6 +2,7 @@
  * process is killed, the power is cut, or the operation fails; a new server then starts on what is
  * left. `-m thorough` tries every fault under every policy. */
 
+#include "persist/increment.h"
 #include "server/client.h"
 #include "server/server.h"
 #include "simulated-disk.h"
@@ -356,6 +357,26 @@ test_rollback (void)
     continue;
 }
 
+/* Clients wait while room is set aside. */
+static void
+test_room_is_set_aside_in_small_steps (void)
+{
+  g_autoptr (SimulatedDisk) disk = simulated_disk_new ("/data");
+  g_autofree char *bytes = g_malloc0 (1 << 19);
+  KgeIncrement *increment;
+  KgeFile file;
+
+  g_assert_true (kge_file_open (&file, &disk->disk, "/data/log", KGE_FILE_CREATE, NULL));
+  increment = kge_increment_new (&file);
+  while (increment->file.size < 12 << 20)
+    {
+      g_assert_true (kge_increment_append (increment, KGE_SLICE (bytes, 1 << 19)));
+      g_assert_cmpuint (increment->reserved, >=, increment->file.size + (1 << 20));
+      g_assert_cmpuint (increment->reserved, <=, increment->file.size + (2 << 20));
+    }
+  kge_increment_free (increment);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -374,6 +395,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/faults/full", GUINT_TO_POINTER (FAULT_FULL), test_fault);
   g_test_add_data_func ("/faults/full-at-once", GUINT_TO_POINTER (FAULT_FULL_AT_ONCE), test_fault);
   g_test_add_func ("/faults/rollback", test_rollback);
+  g_test_add_func ("/faults/room-in-small-steps", test_room_is_set_aside_in_small_steps);
   status = g_test_run ();
   test_folder_free (folder);
   return status;
