@@ -71,10 +71,7 @@ put_repeat (Output *output, gsize length, gsize distance)
 static inline guint64
 read_word (const char *bytes)
 {
-  guint64 word;
-
-  memcpy (&word, bytes, sizeof word);
-  return GUINT64_FROM_LE (word);
+  return GUINT64_FROM_LE (kge_load_64 (bytes));
 }
 
 /* Up to seven bytes short of @most, as it reads whole words. */
