@@ -259,7 +259,7 @@ assert_crowd_takes_turns (const Crowd *crowd, gboolean has_sent_small)
   send_from_crowd (writers, crowd, crowd->offset);
   assert_reply (engine, "SET short 1", "+OK\r\n");
   assert_reply (engine, PUT_SCRIPT " 1 lock 1", "+OK\r\n");
-  g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 10000);
+  g_assert_cmpuint (engine->server->stats.evicted_keys - before, <, 5000);
   g_assert_cmpuint (kge_heap_used (engine->server->heap), <, 16000000);
 
   test_engine_advance_ms (engine, 1);
